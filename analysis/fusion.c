@@ -1,0 +1,74 @@
+#include "analysis/fusion.h"
+
+/* A group goes by the id of its root. A node that stands alone gets no function. */
+static FscGroupId *plan_groups(const FscGraph *graph, const FscPartition *partition) {
+  FscGroupId *group_of = g_new(FscGroupId, graph->n_values);
+  for (FscValueId id = 0; id < graph->n_values; id++) {
+    FscNodeId node = graph->node_of[id];
+    gboolean is_fused = node != FSC_NONE && partition->sizes[partition->root_of[node]] > 1;
+    group_of[id] = is_fused ? partition->root_of[node] : FSC_NONE;
+  }
+  return group_of;
+}
+
+/* TVM looks up a group for every binding of every dataflow block. In a branch or inner function,
+ * only those that something reads have one. */
+static void check_has_node(const FscValue *binding, const FscBlock *block, gpointer data) {
+  const FscFusion *fusion = data;
+  FscFault fault = {.kind = FSC_FAULT_UNUSED_IN_INNER, .binding = binding};
+  if (block->is_dataflow && fusion->graph->node_of[binding->id] == FSC_NONE)
+    g_array_append_val(fusion->outline->faults, fault);
+}
+
+static void rewrite(FscFusion *fusion) {
+  g_autofree FscGroupId *group_of = plan_groups(fusion->graph, fusion->partition);
+  FscOutlinePlan plan = {
+      .n_values = fusion->graph->n_values,
+      .group_of = group_of,
+      .n_groups = fusion->graph->n_nodes,
+  };
+  g_autoptr(FscModule) annotated = fsc_annotate(fusion->kinds);
+  fusion->outline = fsc_outline(annotated, &plan);
+  fusion->groups = fsc_groups_new(fusion->module, &plan, fusion->outline);
+  for (guint i = 0; i < fusion->module->functions->len; i++) {
+    const FscFunction *function = fsc_module_function(fusion->module, i);
+    if (fsc_function_is_fusable(function))
+      fsc_body_visit(&function->body, check_has_node, fusion);
+  }
+}
+
+FscFusion *fsc_fusion_new(const FscModule *module, FscFusionOptions options, GError **error) {
+  FscKinds *kinds = fsc_kinds_new(module, options.as_is ? FSC_ANNOTATE_NONE : FSC_ANNOTATE_MISSING,
+                                  options.kind_overrides, error);
+  if (!kinds)
+    return NULL;
+  FscFusion *fusion = g_new0(FscFusion, 1);
+  fusion->module = module;
+  fusion->options = options;
+  fusion->kinds = kinds;
+  fusion->graph = fsc_relax_graph_new(kinds);
+  fusion->tree = fsc_post_dominators(fusion->graph);
+  fusion->partition = fsc_partition_new(
+      fusion->graph, fusion->tree,
+      (FscPartitionOptions){.is_disabled = options.opt_level == 0, .max_depth = options.max_depth});
+  rewrite(fusion);
+  return fusion;
+}
+
+void fsc_fusion_free(FscFusion *fusion) {
+  fsc_groups_free(fusion->groups);
+  fsc_outline_free(fusion->outline);
+  fsc_partition_free(fusion->partition);
+  g_free(fusion->tree);
+  fsc_graph_free(fusion->graph);
+  fsc_kinds_free(fusion->kinds);
+  g_free(fusion);
+}
+
+const FscModule *fsc_fused_module(const FscFusion *fusion, GError **error) {
+  const GArray *faults = fusion->outline->faults;
+  if (faults->len == 0)
+    return fusion->outline->module;
+  fsc_fault_to_error(&g_array_index(faults, FscFault, 0), fusion->module->store->source, error);
+  return NULL;
+}

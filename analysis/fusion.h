@@ -1,0 +1,36 @@
+/* Fusion from end to end: the rest of TVM's standard pipeline, from the stage that a module is
+ * at. Every view of fusion reads this result, and decides nothing. */
+#pragma once
+
+#include "analysis/groups.h"
+#include "analysis/partition.h"
+
+typedef struct {
+  int opt_level; /* 0 merges nothing; all higher levels are alike */
+  guint32 max_depth;
+  gboolean as_is;               /* FuseOps alone */
+  const GArray *kind_overrides; /* FscKindOverride; may be NULL */
+} FscFusionOptions;
+
+#define FSC_FUSION_DEFAULTS ((FscFusionOptions){.opt_level = 2, .max_depth = FSC_DEFAULT_MAX_DEPTH})
+
+typedef struct {
+  const FscModule *module;
+  FscFusionOptions options;
+  FscKinds *kinds;
+  FscGraph *graph;
+  FscPostDominator *tree;
+  FscPartition *partition;
+  FscOutline *outline; /* the fused module, and any faults */
+  FscGroups *groups;
+} FscFusion;
+
+/* `module` and what `options` points to must outlive the result. Where TVM would raise an error
+ * there is still a result, whose outline has faults. */
+FscFusion *fsc_fusion_new(const FscModule *module, FscFusionOptions options, GError **error);
+void fsc_fusion_free(FscFusion *fusion);
+
+/* The module that TVM makes, which `fusion` owns; or else its first fault as an error. */
+const FscModule *fsc_fused_module(const FscFusion *fusion, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FscFusion, fsc_fusion_free)

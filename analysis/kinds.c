@@ -1,0 +1,95 @@
+#include "analysis/kinds.h"
+
+#include "ir/lookup.h"
+
+static gboolean read_attribute(const FscFunction *kernel, FscKind *kind) {
+  gint64 number = 0;
+  gboolean found = fsc_term_to_integer(fsc_attribute(kernel->attributes, "op_pattern"), &number);
+  *kind = found ? (FscKind)number : FSC_KIND_OPAQUE;
+  return found;
+}
+
+static gboolean find_kind(FscStore *store, const FscFunction *kernel, FscAnnotation annotation,
+                          FscKindFinding *finding, GError **error) {
+  gboolean has_attribute = read_attribute(kernel, &finding->kind);
+  finding->origin = has_attribute ? FSC_ORIGIN_ATTRIBUTE : FSC_ORIGIN_NOT_ANNOTATED;
+  if (annotation == FSC_ANNOTATE_NONE ||
+      (has_attribute && (annotation == FSC_ANNOTATE_MISSING || finding->kind != FSC_KIND_ELEMWISE)))
+    return TRUE;
+  FscEvidence evidence;
+  if (!fsc_kernel_kind(store, kernel, &evidence, error))
+    return FALSE;
+  *finding = (FscKindFinding){evidence.kind, FSC_ORIGIN_LOOPS};
+  return TRUE;
+}
+
+FscKinds *fsc_kinds_new(const FscModule *module, FscAnnotation annotation, const GArray *overrides,
+                        GError **error) {
+  g_autoptr(FscKinds) kinds = g_new(FscKinds, 1);
+  kinds->module = module;
+  kinds->kernels = g_new0(FscKindFinding, module->functions->len);
+  for (guint i = 0; i < module->functions->len; i++) {
+    const FscFunction *function = fsc_module_function(module, i);
+    if (function->kind == FSC_FUNCTION_KERNEL &&
+        !find_kind(module->store, function, annotation, &kinds->kernels[i], error))
+      return NULL;
+  }
+  for (guint i = 0; overrides && i < overrides->len; i++) {
+    const FscKindOverride *override = &g_array_index(overrides, FscKindOverride, i);
+    const FscFunction *kernel =
+        fsc_lookup_function(module, override->kernel, FSC_FUNCTION_KERNEL, error);
+    if (!kernel)
+      return NULL;
+    kinds->kernels[fsc_module_index(module, kernel->name)] =
+        (FscKindFinding){override->kind, FSC_ORIGIN_OVERRIDE};
+  }
+  return g_steal_pointer(&kinds);
+}
+
+void fsc_kinds_free(FscKinds *kinds) {
+  g_free(kinds->kernels);
+  g_free(kinds);
+}
+
+/* A function's parameters have consecutive ids. */
+static gboolean is_weight(const FscFunction *function, const FscExpr *tuple) {
+  gint64 n_inputs = 0;
+  if (tuple->kind != FSC_EXPR_VALUE || function->n_parameters == 0 ||
+      !fsc_term_to_integer(fsc_attribute(function->attributes, "num_input"), &n_inputs))
+    return FALSE;
+  guint32 position = tuple->value->id - function->parameters[0]->id;
+  return position < function->n_parameters && position >= n_inputs;
+}
+
+FscKindFinding fsc_value_kind(const FscKinds *kinds, const FscFunction *function,
+                              const FscValue *value) {
+  const FscExpr *expr = value->expr;
+  if (expr && expr->calls_kernel)
+    return kinds->kernels[fsc_module_index(kinds->module, fsc_call_target(expr))];
+  if (fsc_expr_is_call(expr))
+    return (FscKindFinding){FSC_KIND_OPAQUE, FSC_ORIGIN_OTHER_CALL};
+  if (!expr || expr->kind != FSC_EXPR_FIELD)
+    return (FscKindFinding){FSC_KIND_OPAQUE, FSC_ORIGIN_NOT_A_CALL};
+  if (is_weight(function, expr->items[0]))
+    return (FscKindFinding){FSC_KIND_OPAQUE, FSC_ORIGIN_PACKED_WEIGHT};
+  return (FscKindFinding){FSC_KIND_INJECTIVE, FSC_ORIGIN_FIELD};
+}
+
+FscModule *fsc_annotate(const FscKinds *kinds) {
+  FscModule *module = fsc_module_copy(kinds->module);
+  FscStore *store = module->store;
+  for (guint i = 0; i < module->functions->len; i++) {
+    const FscFunction *kernel = fsc_module_function(module, i);
+    FscKindFinding finding = kinds->kernels[i];
+    FscKind stated = FSC_KIND_OPAQUE;
+    if (kernel->kind != FSC_FUNCTION_KERNEL || finding.origin == FSC_ORIGIN_NOT_ANNOTATED ||
+        (read_attribute(kernel, &stated) && stated == finding.kind))
+      continue;
+    FscFunction *annotated = fsc_arena_copy(store->arena, kernel, sizeof *kernel);
+    annotated->attributes = fsc_attributes_with(store, kernel->attributes, "op_pattern",
+                                                fsc_term_integer(store, finding.kind));
+    annotated->attributes_added = TRUE;
+    fsc_module_put(module, annotated);
+  }
+  return module;
+}

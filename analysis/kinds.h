@@ -1,0 +1,51 @@
+/* The kind with which each kernel and each binding enters fusion, and where it comes from. */
+#pragma once
+
+#include "analysis/kernel-kind.h"
+
+typedef enum {
+  FSC_ORIGIN_ATTRIBUTE,     /* the kernel's op_pattern */
+  FSC_ORIGIN_LOOPS,         /* the kernel's body, as AnnotateTIROpPattern judges it */
+  FSC_ORIGIN_OVERRIDE,      /* the user's what-if */
+  FSC_ORIGIN_NOT_ANNOTATED, /* opaque: the kernel has no op_pattern, and is taken as it is */
+  FSC_ORIGIN_OTHER_CALL,    /* opaque: a call, but not of a kernel */
+  FSC_ORIGIN_FIELD,         /* injective: a field of a tuple */
+  FSC_ORIGIN_PACKED_WEIGHT, /* opaque: a field of a parameter past num_input */
+  FSC_ORIGIN_NOT_A_CALL,    /* opaque: a parameter, constant, alias, tuple, cast, if or function */
+} FscKindOrigin;
+
+typedef struct {
+  FscKind kind;
+  FscKindOrigin origin;
+} FscKindFinding;
+
+/* Which kernels are judged by their loops. */
+typedef enum {
+  FSC_ANNOTATE_NONE,
+  FSC_ANNOTATE_MISSING,
+  FSC_ANNOTATE_LIKE_TVM, /* also those whose op_pattern is 0 */
+} FscAnnotation;
+
+typedef struct {
+  const char *kernel;
+  FscKind kind;
+} FscKindOverride;
+
+typedef struct {
+  const FscModule *module;
+  FscKindFinding *kernels; /* by function index */
+} FscKinds;
+
+/* `overrides` holds FscKindOverride, and may be NULL. `module` must outlive the result. */
+FscKinds *fsc_kinds_new(const FscModule *module, FscAnnotation annotation, const GArray *overrides,
+                        GError **error);
+void fsc_kinds_free(FscKinds *kinds);
+
+/* The kind of a parameter or binding of the global `function`. */
+FscKindFinding fsc_value_kind(const FscKinds *kinds, const FscFunction *function,
+                              const FscValue *value);
+
+/* The module with each kernel's op_pattern set to its kind. The caller frees it. */
+FscModule *fsc_annotate(const FscKinds *kinds);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FscKinds, fsc_kinds_free)

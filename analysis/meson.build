@@ -1,0 +1,10 @@
+sources += files(
+  'fusion.c',
+  'graph.c',
+  'groups.c',
+  'kernel-kind.c',
+  'kinds.c',
+  'partition.c',
+  'post-dominators.c',
+  'relax-graph.c',
+)

@@ -1,0 +1,20 @@
+sources += files(
+  'arena.c',
+  'builder.c',
+  'fingerprint.c',
+  'infer.c',
+  'kind.c',
+  'lookup.c',
+  'module.c',
+  'simplify.c',
+  'slice.c',
+  'source.c',
+  'store.c',
+  'symbols.c',
+  'term.c',
+  'type.c',
+)
+subdir('syntax')
+subdir('read')
+subdir('rewrite')
+subdir('write')

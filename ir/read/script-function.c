@@ -1,0 +1,369 @@
+/* Relax functions in TVMScript: statements, scopes and blocks. */
+
+#include "ir/infer.h"
+#include "ir/read/literal.h"
+#include "ir/read/script-reader.h"
+#include "ir/symbols.h"
+
+/* What the statements of one body have come to. */
+typedef struct {
+  FscFunction *function; /* NULL in a branch */
+  const FscExpr *result;
+  FscValue *last; /* the binding that the last statement made */
+} Body;
+
+static void read_statements(FscScriptReader *reader, FscPyBlock *block, Body *body);
+
+static void bind(FscScriptReader *reader, FscValue *value) {
+  FscShadow shadow = {value->name, g_hash_table_lookup(reader->scope, value->name)};
+  g_array_append_val(reader->shadows, shadow);
+  g_hash_table_insert(reader->scope, (gpointer)value->name, value);
+}
+
+static void leave_scope(FscScriptReader *reader, guint mark) {
+  for (guint i = reader->shadows->len; i-- > mark;) {
+    const FscShadow *shadow = &g_array_index(reader->shadows, FscShadow, i);
+    g_hash_table_insert(reader->scope, (gpointer)shadow->name, shadow->hidden);
+  }
+  g_array_set_size(reader->shadows, mark);
+}
+
+static void declare_symbol(const FscTerm *symbol, gpointer reader) {
+  g_hash_table_add(((FscScriptReader *)reader)->symbols, (gpointer)symbol->word);
+}
+
+static const char *implied_name(FscScriptReader *reader) {
+  const char *name = NULL;
+  do
+    name = fsc_fresh_name(reader->store, reader->names, reader->in_dataflow ? "lv" : "gv");
+  while (g_hash_table_contains(reader->scope, name));
+  return name;
+}
+
+/* A dump without metadata may still tell a constant's type where it binds it. */
+static void note_constant_type(const FscExpr *expr, const FscType *type) {
+  if (expr->kind == FSC_EXPR_CONSTANT && !expr->constant->type &&
+      fsc_type_is(type, FSC_TYPE_TENSOR))
+    ((FscConstant *)expr->constant)->type = type;
+  if (expr->kind != FSC_EXPR_TUPLE || !fsc_type_is(type, FSC_TYPE_TUPLE))
+    return;
+  for (guint32 i = 0; i < MIN(expr->n_items, type->n_fields); i++)
+    note_constant_type(expr->items[i], type->fields[i]);
+}
+
+FscValue *fsc_script_emit(FscScriptReader *reader, const char *name, const FscExpr *expr,
+                          const FscType *type, FscSlice where) {
+  note_constant_type(expr, type);
+  FscValue *value = fsc_value_new(reader->store, name ? name : implied_name(reader),
+                                  type ? type : fsc_infer_type(reader->module, expr), expr);
+  value->where = where;
+  value->is_local = (guint8)reader->in_dataflow;
+  fsc_builder_add(reader->builder, value, reader->in_dataflow);
+  return value;
+}
+
+static FscValue *emit_named(FscScriptReader *reader, const FscPyExpr *target, const FscExpr *expr,
+                            const FscType *type) {
+  if (target->kind != FSC_PY_NAME)
+    fsc_py_fail(reader->parser, target->text, "only a name can be bound");
+  FscValue *value =
+      fsc_script_emit(reader, fsc_script_name(reader, target->word), expr, type, target->text);
+  bind(reader, value);
+  return value;
+}
+
+gboolean fsc_script_is_declaration(const FscPyExpr *syntax) {
+  static const char *const types[] = {"int64",   "int32",   "int16", "int8",    "uint64", "uint32",
+                                      "float64", "float32", "float16", "bool", "handle", "SizeVar", NULL};
+  return fsc_py_is(syntax, FSC_PY_CALL) && fsc_py_is(syntax->first, FSC_PY_ATTRIBUTE) &&
+         !fsc_py_argument(syntax, 0, NULL) && fsc_slice_is_any(syntax->first->word, types);
+}
+
+/* n = T.int64(), or n, m = T.int64(), T.int64(). */
+static gboolean read_declarations(FscScriptReader *reader, const FscPyExpr *target,
+                                  const FscPyExpr *value) {
+  if (target->kind == FSC_PY_TUPLE && value->kind == FSC_PY_TUPLE && value->first &&
+      target->n_children == value->n_children && fsc_script_is_declaration(value->first)) {
+    for (target = target->first, value = value->first; target && value;
+         target = target->next, value = value->next)
+      if (!read_declarations(reader, target, value))
+        fsc_py_fail(reader->parser, value->text, "expected a declaration such as T.int64()");
+    return TRUE;
+  }
+  if (target->kind != FSC_PY_NAME || !fsc_script_is_declaration(value))
+    return FALSE;
+  const char *name = fsc_script_name(reader, target->word);
+  g_hash_table_add(reader->symbols, (gpointer)name);
+  g_hash_table_insert(reader->store->dialect.declarations, (gpointer)name,
+                      (gpointer)fsc_read_term(reader->store, reader->parser, value)->text);
+  return TRUE;
+}
+
+/* a, b = t */
+static void read_unpacking(FscScriptReader *reader, const FscPyStmt *stmt) {
+  const FscExpr *tuple = fsc_script_read_operand(reader, stmt->value);
+  guint32 index = 0;
+  for (const FscPyExpr *target = stmt->target->first; target; target = target->next, index++)
+    emit_named(reader, target,
+               tuple->kind == FSC_EXPR_TUPLE && index < tuple->n_items
+                   ? tuple->items[index]
+                   : fsc_expr_field(reader->store, tuple, index),
+               NULL);
+}
+
+static FscValue *read_assignment(FscScriptReader *reader, const FscPyStmt *stmt) {
+  FscDialect *dialect = &reader->store->dialect;
+  if (!stmt->value) {
+    fsc_py_fail(reader->parser, stmt->target->text,
+                "'%.*s' has no definition, which is how TVM prints an ill-formed module",
+                FSC_SLICE_ARGS(stmt->target->text));
+  } else if (stmt->word.length != 1) {
+    fsc_py_fail(reader->parser, stmt->word, "Relax binds with = only");
+  } else if (stmt->target->kind == FSC_PY_NAME &&
+             fsc_py_is_name(stmt->value, dialect->module_name)) {
+    dialect->module_alias = fsc_script_name(reader, stmt->target->word);
+    g_hash_table_add(reader->aliases, (gpointer)dialect->module_alias);
+  } else if (read_declarations(reader, stmt->target, stmt->value)) {
+    return NULL;
+  } else if (fsc_py_is_sequence(stmt->target)) {
+    read_unpacking(reader, stmt);
+  } else {
+    const FscExpr *expr = fsc_script_read_expr(reader, stmt->value);
+    return emit_named(reader, stmt->target, expr,
+                      stmt->annotation ? fsc_script_read_type(reader, stmt->annotation) : NULL);
+  }
+  return NULL;
+}
+
+static void read_outputs(FscScriptReader *reader, const FscPyExpr *call) {
+  if (!reader->in_dataflow)
+    fsc_py_fail(reader->parser, call->text, "R.output belongs in a dataflow block");
+  for (const FscPyExpr *output = call->first->next; output; output = output->next) {
+    const FscExpr *expr = fsc_script_read_expr(reader, output);
+    if (expr->kind == FSC_EXPR_VALUE)
+      ((FscValue *)expr->value)->is_local = FALSE;
+    else
+      fsc_py_fail(reader->parser, output->text, "R.output takes the names of bindings");
+  }
+}
+
+static void read_expression_statement(FscScriptReader *reader, const FscPyExpr *syntax,
+                                      FscFunction *function) {
+  FscSlice head = fsc_py_head(syntax);
+  gboolean is_call = syntax->kind == FSC_PY_CALL && syntax->first->kind == FSC_PY_ATTRIBUTE;
+  if (syntax->kind == FSC_PY_STRING)
+    return;
+  if (is_call && fsc_slice_is(head, "output")) {
+    read_outputs(reader, syntax);
+  } else if (is_call && fsc_slice_is(head, "func_attr") && function) {
+    fsc_script_read_attributes(reader, syntax, function);
+  } else if (syntax->kind == FSC_PY_CALL) {
+    const FscExpr *expr = fsc_script_read_expr(reader, syntax);
+    fsc_script_emit(reader, fsc_intern_string(reader->store, "_"), expr,
+                    fsc_type_tuple(reader->store, NULL, 0), syntax->first->text)
+        ->is_statement = TRUE;
+  } else {
+    fsc_py_fail(reader->parser, syntax->text, "this statement binds nothing and calls nothing");
+  }
+}
+
+/* The block's locals go out of scope, and its outputs stay. */
+static void leave_dataflow(FscScriptReader *reader, guint mark) {
+  g_autoptr(GPtrArray) outputs = g_ptr_array_new();
+  for (guint i = reader->shadows->len; i-- > mark;) {
+    const FscShadow *shadow = &g_array_index(reader->shadows, FscShadow, i);
+    FscValue *value = g_hash_table_lookup(reader->scope, shadow->name);
+    if (!value->is_local)
+      g_ptr_array_add(outputs, value);
+    g_hash_table_insert(reader->scope, (gpointer)shadow->name, shadow->hidden);
+  }
+  g_array_set_size(reader->shadows, mark);
+  for (guint i = outputs->len; i-- > 0;)
+    bind(reader, outputs->pdata[i]);
+}
+
+static void read_dataflow(FscScriptReader *reader, const FscPyStmt *with, FscPyBlock *parent) {
+  if (!fsc_slice_is(fsc_py_head(with->value->first), "dataflow"))
+    fsc_py_fail(reader->parser, with->value->first->text, "expected R.dataflow()");
+  else if (reader->in_dataflow)
+    fsc_py_fail(reader->parser, with->text, "a dataflow block may not hold another");
+  guint mark = reader->shadows->len;
+  FscPyBlock block = fsc_py_open_block(reader->parser, parent, with);
+  reader->in_dataflow = TRUE;
+  read_statements(reader, &block, &(Body){0});
+  reader->in_dataflow = FALSE;
+  leave_dataflow(reader, mark);
+}
+
+static FscValue *read_if(FscScriptReader *reader, const FscPyStmt *stmt, FscPyBlock *parent);
+
+/* A branch ends by binding the name of the whole `if`. That line is its result, and a binding
+ * only if it computes something. Returns the value that the line made. */
+static const FscValue *read_branch(FscScriptReader *reader, const FscPyStmt *header,
+                                   FscPyBlock *parent, FscBody *branch) {
+  FscSlice where = header->text;
+  const char *suffix = header->kind == FSC_PY_STMT_IF ? "then" : "else";
+  g_auto(FscBuilder) builder = fsc_builder_new(reader->store);
+  FscBuilder *outer = reader->builder;
+  guint mark = reader->shadows->len;
+  Body body = {0};
+  reader->builder = &builder;
+  if (header->kind == FSC_PY_STMT_ELIF) {
+    FscPyStmt nested = *header;
+    nested.kind = FSC_PY_STMT_IF;
+    if (++parent->depth > FSC_MAX_NESTING)
+      fsc_py_fail(reader->parser, where, "this has more than %d branches", FSC_MAX_NESTING);
+    body.last = read_if(reader, &nested, parent);
+    parent->depth--;
+  } else {
+    FscPyBlock block = fsc_py_open_block(reader->parser, parent, header);
+    read_statements(reader, &block, &body);
+  }
+  reader->builder = outer;
+  leave_scope(reader, mark);
+  if (!body.last) {
+    fsc_py_fail(reader->parser, where, "a branch must end by binding its result to a name");
+    return NULL;
+  }
+
+  const FscValue *line = fsc_value_derive(reader->store, body.last, body.last->expr);
+  const FscExpr *result = line->expr;
+  if (fsc_expr_is_leaf(result)) {
+    fsc_builder_drop_last(&builder);
+  } else {
+    g_string_printf(reader->text, "%s_%s", line->name, suffix);
+    body.last->name = fsc_intern_string(reader->store, reader->text->str);
+    result = &body.last->use;
+  }
+  *branch = fsc_builder_finish(&builder, result);
+  return line;
+}
+
+static FscValue *read_if(FscScriptReader *reader, const FscPyStmt *stmt, FscPyBlock *parent) {
+  FscSlice where = stmt->text;
+  if (reader->in_dataflow)
+    fsc_py_fail(reader->parser, where, "a dataflow block may not hold an if");
+  const FscExpr *condition = fsc_script_read_operand(reader, stmt->value);
+  FscBody *branches = FSC_NEW(reader->store->arena, FscBody, 2);
+  const FscValue *first = read_branch(reader, stmt, parent, &branches[0]);
+  const FscPyStmt *other = fsc_py_next(reader->parser, parent);
+  if (!first || !other || (other->kind != FSC_PY_STMT_ELSE && other->kind != FSC_PY_STMT_ELIF)) {
+    fsc_py_fail(reader->parser, where, "an if in Relax needs an else");
+    return NULL;
+  }
+  const FscValue *second = read_branch(reader, other, parent, &branches[1]);
+  if (!second)
+    return NULL;
+  if (second->name != first->name)
+    fsc_py_fail(reader->parser, second->where, "the other branch ends by binding '%s', not this",
+                first->name);
+  const FscExpr *expr = fsc_expr_new(
+      reader->store,
+      (FscExpr){.kind = FSC_EXPR_IF, .items = &condition, .n_items = 1, .branches = branches});
+  FscValue *value = fsc_script_emit(reader, first->name, expr,
+                                    first->type == second->type ? first->type : NULL, first->where);
+  bind(reader, value);
+  return value;
+}
+
+/* Its name is bound first, since it may call itself. */
+static FscValue *read_inner_function(FscScriptReader *reader, const FscPyStmt *def,
+                                     FscPyBlock *parent) {
+  if (!fsc_script_decorator(def, "function"))
+    fsc_py_fail(reader->parser, def->word, "an inner function needs the decorator R.function");
+  FscValue *value = fsc_value_new(reader->store, fsc_script_name(reader, def->word), NULL, NULL);
+  value->where = def->word;
+  value->is_local = (guint8)reader->in_dataflow;
+  bind(reader, value);
+  FscPyBlock block = fsc_py_open_block(reader->parser, parent, def);
+  const FscFunction *function = fsc_script_read_function(reader, def, &block);
+  value->expr =
+      fsc_expr_new(reader->store, (FscExpr){.kind = FSC_EXPR_FUNCTION, .function = function});
+  value->type = fsc_function_type(reader->store, function);
+  fsc_builder_add(reader->builder, value, reader->in_dataflow);
+  return value;
+}
+
+static void read_statement(FscScriptReader *reader, const FscPyStmt *stmt, FscPyBlock *block,
+                           Body *body) {
+  body->last = NULL;
+  if (body->result)
+    fsc_py_fail(reader->parser, stmt->text, "nothing may follow the function's return");
+  else if (stmt->kind == FSC_PY_STMT_ASSIGN)
+    body->last = read_assignment(reader, stmt);
+  else if (stmt->kind == FSC_PY_STMT_EXPR)
+    read_expression_statement(reader, stmt->value, body->function);
+  else if (stmt->kind == FSC_PY_STMT_WITH)
+    read_dataflow(reader, stmt, block);
+  else if (stmt->kind == FSC_PY_STMT_IF)
+    body->last = read_if(reader, stmt, block);
+  else if (stmt->kind == FSC_PY_STMT_DEF)
+    body->last = read_inner_function(reader, stmt, block);
+  else if (stmt->kind == FSC_PY_STMT_RETURN && body->function)
+    body->result = stmt->value ? fsc_script_read_operand(reader, stmt->value)
+                               : fsc_expr_tuple(reader->store, NULL, 0);
+  else
+    fsc_py_fail(reader->parser, stmt->word, "Relax has no '%.*s' statement here",
+                FSC_SLICE_ARGS(stmt->word));
+}
+
+static void read_statements(FscScriptReader *reader, FscPyBlock *block, Body *body) {
+  for (;;) {
+    fsc_py_discard_nodes(reader->parser);
+    const FscPyStmt *stmt = fsc_py_next(reader->parser, block);
+    if (!stmt)
+      break;
+    read_statement(reader, stmt, block, body);
+  }
+}
+
+static void read_signature(FscScriptReader *reader, const FscPyStmt *def, FscFunction *function) {
+  const FscPyExpr *decorator = fsc_script_decorator(def, "function");
+  function->is_private = fsc_py_is_name(fsc_py_argument(decorator, -1, "private"), "True");
+  function->is_pure = !fsc_py_is_name(fsc_py_argument(decorator, -1, "pure"), "False");
+  const FscValue **parameters = FSC_NEW(reader->store->arena, const FscValue *, def->target->n_children);
+  for (const FscPyExpr *syntax = def->target->first; syntax; syntax = syntax->next) {
+    if (syntax->first->kind == FSC_PY_EMPTY)
+      fsc_py_fail(reader->parser, syntax->text, "this parameter needs a type");
+    FscValue *parameter = fsc_value_new(reader->store, fsc_script_name(reader, syntax->word),
+                                        fsc_script_read_type(reader, syntax->first), NULL);
+    parameter->where = syntax->word;
+    fsc_type_visit_symbols(parameter->type, declare_symbol, reader);
+    bind(reader, parameter);
+    parameters[function->n_parameters++] = parameter;
+  }
+  function->parameters = parameters;
+  if (def->annotation)
+    function->result_type = fsc_script_read_type(reader, def->annotation);
+}
+
+FscFunction *fsc_script_read_function(FscScriptReader *reader, const FscPyStmt *def,
+                                      FscPyBlock *block) {
+  FscFunction *function = FSC_NEW(reader->store->arena, FscFunction, 1);
+  function->kind = FSC_FUNCTION_GRAPH;
+  function->name = fsc_script_name(reader, def->word);
+  function->where = def->word;
+
+  g_auto(FscBuilder) builder = fsc_builder_new(reader->store);
+  FscBuilder *outer = reader->builder;
+  gboolean was_in_dataflow = reader->in_dataflow;
+  guint mark = reader->shadows->len;
+  Body body = {.function = function};
+  reader->builder = &builder;
+  reader->in_dataflow = FALSE;
+  read_signature(reader, def, function);
+  read_statements(reader, block, &body);
+  if (!body.result) {
+    fsc_py_fail(reader->parser, function->where,
+                "'%s' ends without a return; the file may be cut short", function->name);
+    body.result = fsc_expr_tuple(reader->store, NULL, 0);
+  }
+  function->body = fsc_builder_finish(&builder, body.result);
+  if (!function->result_type)
+    function->result_type =
+        fsc_type_outside(reader->store, function, fsc_infer_type(reader->module, body.result));
+  reader->builder = outer;
+  reader->in_dataflow = was_in_dataflow;
+  leave_scope(reader, mark);
+  return function;
+}

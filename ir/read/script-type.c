@@ -1,0 +1,154 @@
+/* Type annotations in TVMScript. */
+
+#include "ir/read/literal.h"
+#include "ir/read/script-reader.h"
+
+static const FscPyExpr *given_argument(const FscPyExpr *call, int position, const char *keyword) {
+  const FscPyExpr *argument = fsc_py_argument(call, position, keyword);
+  return fsc_py_is_name(argument, "None") ? NULL : argument;
+}
+
+static int read_rank(FscScriptReader *reader, const FscPyExpr *syntax) {
+  gint64 rank = -1;
+  if (syntax && (!fsc_py_integer(syntax, &rank) || rank < -1 || rank > FSC_MAX_RANK)) {
+    fsc_py_fail(reader->parser, syntax->text, "ndim must be a number up to %d", FSC_MAX_RANK);
+    return -1;
+  }
+  return (int)rank;
+}
+
+static const FscType *read_tensor(FscScriptReader *reader, const FscPyExpr *syntax) {
+  FscStore *store = reader->store;
+  const FscTerm *dims[FSC_MAX_RANK];
+  const FscPyExpr *shape = given_argument(syntax, 0, "shape");
+  const FscPyExpr *dtype = given_argument(syntax, 1, "dtype");
+  if (fsc_py_is(shape, FSC_PY_STRING) && !dtype)
+    dtype = g_steal_pointer(&shape);
+  FscType draft = {
+      .kind = FSC_TYPE_TENSOR,
+      .rank = read_rank(reader, given_argument(syntax, 3, "ndim")),
+      .dtype = fsc_read_string(store, dtype),
+      .device = fsc_read_string(store, given_argument(syntax, 2, "vdevice")),
+  };
+  if (dtype && !draft.dtype)
+    fsc_py_fail(reader->parser, dtype->text, "a dtype must be a string, such as \"float32\"");
+  if (fsc_slice_is(fsc_py_head(shape), "shape") && shape->kind == FSC_PY_CALL)
+    shape = fsc_py_argument(shape, 0, NULL);
+  if (fsc_py_is(shape, FSC_PY_NAME)) {
+    draft.shape_variable = fsc_read_term(store, reader->parser, shape);
+  } else if (shape) {
+    draft.rank = fsc_read_dims(store, reader->parser, shape, dims);
+    draft.dims = dims;
+  }
+  return fsc_type_new(store, draft);
+}
+
+static const FscType *read_shape(FscScriptReader *reader, const FscPyExpr *syntax) {
+  const FscTerm *dims[FSC_MAX_RANK];
+  const FscPyExpr *values = given_argument(syntax, 0, "values");
+  if (!values)
+    return fsc_type_shape(reader->store, NULL,
+                          read_rank(reader, given_argument(syntax, 1, "ndim")));
+  int rank = fsc_read_dims(reader->store, reader->parser, values, dims);
+  return fsc_type_shape(reader->store, dims, rank);
+}
+
+/* `first` and its siblings, or the items of a lone sequence. */
+static const FscType *read_with_fields(FscScriptReader *reader, FscType draft,
+                                       const FscPyExpr *first, gboolean only_first) {
+  g_autoptr(GPtrArray) fields = g_ptr_array_new();
+  if (fsc_py_is_sequence(first)) {
+    first = first->first;
+    only_first = FALSE;
+  }
+  for (const FscPyExpr *field = first; field; field = only_first ? NULL : field->next)
+    g_ptr_array_add(fields, (gpointer)fsc_script_read_type(reader, field));
+  draft.fields = (const FscType *const *)fields->pdata;
+  draft.n_fields = fields->len;
+  if (draft.kind == FSC_TYPE_FUNCTION && draft.rank == 0)
+    draft.rank = (int)fields->len;
+  return fsc_type_new(reader->store, draft);
+}
+
+static const FscType *read_tuple(FscScriptReader *reader, const FscPyExpr *syntax) {
+  return read_with_fields(reader, (FscType){.kind = FSC_TYPE_TUPLE},
+                          syntax->kind == FSC_PY_CALL ? syntax->first->next : NULL, FALSE);
+}
+
+static const FscType *read_callable(FscScriptReader *reader, const FscPyExpr *syntax) {
+  const FscPyExpr *parameters = given_argument(syntax, 0, "params");
+  const FscPyExpr *result = given_argument(syntax, 1, "ret");
+  const FscPyExpr *purity = given_argument(syntax, 2, "purity");
+  FscType draft = {
+      .kind = FSC_TYPE_FUNCTION,
+      .rank = parameters ? 0 : -1,
+      .result = result ? fsc_script_read_type(reader, result) : NULL,
+      .is_pure = purity ? fsc_py_is_name(purity, "True") : parameters != NULL,
+  };
+  return read_with_fields(reader, draft, parameters, TRUE);
+}
+
+static const FscType *read_spelled(FscScriptReader *reader, const FscPyExpr *syntax,
+                                   FscTypeKind kind) {
+  const FscTerm *spelling = fsc_read_term(reader->store, reader->parser, syntax);
+  return fsc_type_new(reader->store, (FscType){.kind = kind, .spelling = spelling->text});
+}
+
+static const FscType *read_other(FscScriptReader *reader, const FscPyExpr *syntax) {
+  return read_spelled(reader, syntax, FSC_TYPE_OTHER);
+}
+
+static const FscType *read_scalar(FscScriptReader *reader, const FscPyExpr *syntax) {
+  const FscTerm *dims[FSC_MAX_RANK];
+  const FscPyExpr *value = given_argument(syntax, 1, "value");
+  if (!value || fsc_read_dims(reader->store, reader->parser, value, dims) != 1)
+    return read_spelled(reader, syntax, FSC_TYPE_SCALAR);
+  return fsc_type_new(reader->store, (FscType){.kind = FSC_TYPE_SCALAR, .rank = 1, .dims = dims});
+}
+
+typedef const FscType *(*TypeReader)(FscScriptReader *reader, const FscPyExpr *syntax);
+
+static TypeReader find_type_reader(const FscPyExpr *syntax) {
+  static const struct {
+    const char *name;
+    TypeReader read;
+  } readers[] = {
+      {"Tensor", read_tensor},     {"Tuple", read_tuple}, {"Shape", read_shape},
+      {"Callable", read_callable}, {"Prim", read_scalar}, {"Object", read_other},
+      {"Any", read_other},         {"DTensor", read_other},
+  };
+  FscSlice head = fsc_py_head(syntax);
+  if (head.length == 0 || !g_ascii_isupper(*head.data) || syntax->kind == FSC_PY_SUBSCRIPT)
+    return NULL;
+  for (gsize i = 0; i < G_N_ELEMENTS(readers); i++)
+    if (fsc_slice_is(head, readers[i].name))
+      return readers[i].read;
+  return NULL;
+}
+
+gboolean fsc_script_is_type(const FscPyExpr *syntax) {
+  return syntax->kind != FSC_PY_NAME && find_type_reader(syntax) != NULL;
+}
+
+FscSlice *fsc_script_cache_key(FscScriptReader *reader, const FscPyExpr *syntax) {
+  return fsc_arena_copy(reader->store->arena, &syntax->text, sizeof syntax->text);
+}
+
+const FscType *fsc_script_read_type(FscScriptReader *reader, const FscPyExpr *syntax) {
+  const FscType *type = g_hash_table_lookup(reader->types, &syntax->text);
+  if (type)
+    return type;
+  TypeReader read = find_type_reader(syntax);
+  if (read) {
+    type = read(reader, syntax);
+  } else if (fsc_py_is_name(syntax, "None")) {
+    type = fsc_type_tuple(reader->store, NULL, 0);
+  } else {
+    if (syntax->kind != FSC_PY_ATTRIBUTE)
+      fsc_py_fail(reader->parser, syntax->text,
+                  "expected a type, such as R.Tensor((4, 8), \"float32\")");
+    type = read_spelled(reader, syntax, FSC_TYPE_SCALAR);
+  }
+  g_hash_table_insert(reader->types, fsc_script_cache_key(reader, syntax), (gpointer)type);
+  return type;
+}

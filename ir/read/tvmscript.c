@@ -1,0 +1,279 @@
+/* The outer layer of TVMScript: what stands above the module, the class, and its members.
+ *
+ * A kernel is read only as far as its attributes. Most of a dump is kernels, and fusion needs
+ * no more of one that has its op_pattern. */
+
+#include "ir/read/tvmscript.h"
+
+#include "ir/read/constant-types.h"
+#include "ir/read/literal.h"
+#include "ir/read/script-reader.h"
+
+const FscPyExpr *fsc_script_decorator(const FscPyStmt *stmt, const char *name) {
+  if (!stmt->decorators)
+    return NULL;
+  for (const FscPyExpr *decorator = stmt->decorators->first; decorator; decorator = decorator->next)
+    if (fsc_slice_is(fsc_py_head(decorator), name))
+      return decorator;
+  return NULL;
+}
+
+void fsc_script_read_attributes(FscScriptReader *reader, const FscPyExpr *call,
+                                FscFunction *function) {
+  const FscPyExpr *dictionary = fsc_py_argument(call, 0, NULL);
+  if (!fsc_py_is(dictionary, FSC_PY_DICT)) {
+    fsc_py_fail(reader->parser, call->text, "func_attr takes a dictionary that is written out");
+    return;
+  }
+  for (const FscPyExpr *pair = dictionary->first; pair; pair = pair->next) {
+    const char *key = pair->kind == FSC_PY_PAIR ? fsc_read_string(reader->store, pair->first) : NULL;
+    if (!key) {
+      fsc_py_fail(reader->parser, pair->text, "expected \"key\": value");
+      return;
+    }
+    const FscTerm *value = fsc_read_term(reader->store, reader->parser, pair->last);
+    gint64 number = 0;
+    if (g_str_equal(key, "op_pattern") &&
+        !(fsc_term_to_integer(value, &number) && fsc_kind_is_valid(number)))
+      fsc_py_fail(reader->parser, pair->last->text, "op_pattern must be 0 to 4, 7 or 8");
+    if (g_str_equal(key, "Primitive") ? value->kind == FSC_TERM_INTEGER
+                                      : g_str_has_suffix(value->text, ".bool(True)"))
+      reader->store->dialect.flags_are_integers = TRUE;
+    function->attributes = fsc_attributes_with(reader->store, function->attributes, key, value);
+  }
+}
+
+static const char *line_start(const FscScriptReader *reader, const char *code) {
+  const char *first = reader->store->source->text.data;
+  while (code > first && (code[-1] == ' ' || code[-1] == '\t'))
+    code--;
+  return code;
+}
+
+static const char *indentation_of(FscScriptReader *reader, const char *code) {
+  return fsc_intern(reader->store, fsc_slice_between(line_start(reader, code), code));
+}
+
+/* The R of @R.function. */
+static void note_prefix(FscScriptReader *reader, const FscPyExpr *decorator, const char **prefix) {
+  if (decorator->kind == FSC_PY_CALL)
+    decorator = decorator->first;
+  if (decorator->kind == FSC_PY_ATTRIBUTE)
+    *prefix = fsc_intern(reader->store, decorator->first->text);
+}
+
+static FscFunction *read_kernel(FscScriptReader *reader, const FscPyStmt *def, FscPyBlock *block) {
+  const FscPyExpr *decorator = fsc_script_decorator(def, "prim_func");
+  FscDialect *dialect = &reader->store->dialect;
+  note_prefix(reader, decorator, &dialect->tir_prefix);
+  dialect->has_local_scalars |= fsc_py_argument(decorator, -1, "s_tir") != NULL;
+
+  FscFunction *kernel = FSC_NEW(reader->store->arena, FscFunction, 1);
+  kernel->kind = FSC_FUNCTION_KERNEL;
+  kernel->name = fsc_script_name(reader, def->word);
+  kernel->where = def->word;
+  kernel->is_private = fsc_py_is_name(fsc_py_argument(decorator, -1, "private"), "True");
+  kernel->attributes_text.data = fsc_py_position(reader->parser);
+  if (block->on_header_line)
+    fsc_py_fail(reader->parser, def->word, "a kernel's body must start on a line of its own");
+  while (!fsc_py_next_starts_with(reader->parser, block, "for")) {
+    const FscPyStmt *stmt = fsc_py_next(reader->parser, block);
+    if (!stmt || stmt->has_body)
+      break;
+    if (stmt->kind == FSC_PY_STMT_EXPR && fsc_slice_is(fsc_py_head(stmt->value), "func_attr")) {
+      fsc_script_read_attributes(reader, stmt->value, kernel);
+      kernel->attributes_text = stmt->text;
+      break;
+    }
+  }
+  fsc_py_skip_block(reader->parser, block);
+  return kernel;
+}
+
+static FscFunction *read_graph(FscScriptReader *reader, const FscPyStmt *def, FscPyBlock *block) {
+  note_prefix(reader, fsc_script_decorator(def, "function"), &reader->store->dialect.relax_prefix);
+  reader->function_name = fsc_script_name(reader, def->word);
+  g_hash_table_remove_all(reader->scope);
+  g_hash_table_remove_all(reader->symbols);
+  g_hash_table_remove_all(reader->names);
+  return fsc_script_read_function(reader, def, block);
+}
+
+static void add_function(FscScriptReader *reader, FscFunction *function, const char *start) {
+  if (fsc_module_find(reader->module, function->name))
+    fsc_py_fail(reader->parser, function->where, "'%s' is defined twice", function->name);
+  function->text = fsc_slice_between(line_start(reader, start), fsc_py_position(reader->parser));
+  fsc_module_put(reader->module, function);
+}
+
+static gboolean is_script_function(const FscPyStmt *stmt) {
+  return stmt->kind == FSC_PY_STMT_DEF &&
+         (fsc_script_decorator(stmt, "prim_func") || fsc_script_decorator(stmt, "function"));
+}
+
+static void read_function(FscScriptReader *reader, const FscPyStmt *def, const FscPyBlock *parent) {
+  const char *start = def->text.data;
+  if (def->type_parameters)
+    reader->store->dialect.symbol_style = FSC_SYMBOLS_TYPE_PARAMETERS;
+  reader->store->dialect.margin = indentation_of(reader, start);
+  FscPyBlock block = fsc_py_open_block(reader->parser, parent, def);
+  add_function(reader,
+               fsc_script_decorator(def, "prim_func") ? read_kernel(reader, def, &block)
+                                                      : read_graph(reader, def, &block),
+               start);
+}
+
+static void read_member(FscScriptReader *reader, const FscPyStmt *stmt, const FscPyBlock *block) {
+  if (is_script_function(stmt)) {
+    read_function(reader, stmt, block);
+  } else if (stmt->kind == FSC_PY_STMT_ASSIGN && fsc_py_is(stmt->target, FSC_PY_NAME) &&
+             fsc_slice_is(fsc_py_head(stmt->value), "ExternFunc")) {
+    FscFunction *function = FSC_NEW(reader->store->arena, FscFunction, 1);
+    function->kind = FSC_FUNCTION_EXTERN;
+    function->name = fsc_script_name(reader, stmt->target->word);
+    function->where = stmt->target->word;
+    add_function(reader, function, stmt->text.data);
+  } else if (stmt->has_body) {
+    fsc_py_fail(reader->parser, stmt->word,
+                "a module holds only functions with R.function or T.prim_func");
+  } else {
+    g_array_append_val(reader->module->statements, stmt->text);
+  }
+}
+
+static void read_class(FscScriptReader *reader, const FscPyStmt *header, const FscPyBlock *parent) {
+  FscDialect *dialect = &reader->store->dialect;
+  const char *outer = indentation_of(reader, header->text.data);
+  dialect->module_name = fsc_script_name(reader, header->word);
+  dialect->class_header =
+      fsc_slice_between(line_start(reader, header->text.data), fsc_slice_end(header->text));
+  g_hash_table_add(reader->aliases, (gpointer)dialect->module_name);
+  dialect->module_alias = NULL;
+
+  FscPyBlock block = fsc_py_open_block(reader->parser, parent, header);
+  for (const FscPyStmt *stmt; (stmt = fsc_py_next(reader->parser, &block));) {
+    read_member(reader, stmt, &block);
+    fsc_py_discard_nodes(reader->parser);
+  }
+  if (g_str_has_prefix(dialect->margin, outer) && dialect->margin != outer)
+    dialect->indent = dialect->margin + strlen(outer);
+  if (!dialect->module_alias && !reader->names_module)
+    dialect->module_alias = "cls";
+}
+
+static void read_preamble_statement(FscScriptReader *reader, const FscPyStmt *stmt) {
+  FscDialect *dialect = &reader->store->dialect;
+  if (stmt->kind != FSC_PY_STMT_ASSIGN || !fsc_py_is(stmt->target, FSC_PY_NAME))
+    return;
+  FscSlice head = fsc_py_head(stmt->value);
+  const FscPyExpr *argument = fsc_py_argument(stmt->value, 0, NULL);
+  if (fsc_slice_is(head, "TypeVar")) {
+    dialect->symbol_style = FSC_SYMBOLS_TYPE_VARS;
+    g_hash_table_add(dialect->type_vars, (gpointer)fsc_script_name(reader, stmt->target->word));
+  } else if (fsc_slice_is(head, "load_json") && fsc_py_is(argument, FSC_PY_STRING) &&
+             !reader->metadata) {
+    g_autoptr(GError) error = NULL;
+    reader->metadata = fsc_metadata_read(reader->store, argument->word, TRUE, &error);
+    if (error)
+      fsc_py_fail(reader->parser, stmt->target->text, "%s", error->message);
+  }
+}
+
+/* The comment with which TVM ends a dump that lacks its metadata. */
+static FscSlice find_trailer(const char *start, const char *end) {
+  static const char opening[] = "# Metadata omitted";
+  const char *cursor = start;
+  while (cursor < end && g_ascii_isspace(*cursor))
+    cursor++;
+  if ((gsize)(end - cursor) < strlen(opening) || memcmp(cursor, opening, strlen(opening)) != 0)
+    return (FscSlice){start, 0};
+  while (cursor < end && *cursor != '\n' && *cursor != '\r')
+    cursor++;
+  return fsc_slice_between(start, cursor);
+}
+
+static void read_top_level(FscScriptReader *reader, FscSlice range) {
+  FscDialect *dialect = &reader->store->dialect;
+  FscPyBlock block = fsc_py_top_block();
+  const char *end = NULL;
+  for (const FscPyStmt *stmt; (stmt = fsc_py_next(reader->parser, &block));) {
+    gboolean is_module = stmt->kind == FSC_PY_STMT_CLASS && fsc_script_decorator(stmt, "ir_module");
+    if (is_module || is_script_function(stmt)) {
+      if (!end)
+        dialect->preamble = fsc_slice_between(range.data, line_start(reader, stmt->text.data));
+      (is_module ? read_class : read_function)(reader, stmt, &block);
+      end = fsc_py_position(reader->parser);
+      if (is_module)
+        break;
+    } else if (stmt->has_body) {
+      FscPyBlock body = fsc_py_open_block(reader->parser, &block, stmt);
+      fsc_py_skip_block(reader->parser, &body);
+    } else {
+      read_preamble_statement(reader, stmt);
+    }
+    fsc_py_discard_nodes(reader->parser);
+  }
+  if (!end) {
+    fsc_py_fail(reader->parser, (FscSlice){0},
+                "there is no TVM module here; save print(mod) to a file and pass that");
+    return;
+  }
+  dialect->trailer = find_trailer(end, fsc_slice_end(range));
+  const char *first = fsc_slice_end(dialect->preamble);
+  const char *newline = memchr(first, '\n', (gsize)(end - first));
+  if (newline && newline > first && newline[-1] == '\r')
+    dialect->newline = "\r\n";
+}
+
+static void check_global_uses(FscScriptReader *reader) {
+  for (guint i = 0; i < reader->global_uses->len; i++) {
+    const FscGlobalUse *use = &g_array_index(reader->global_uses, FscGlobalUse, i);
+    const FscFunction *function = fsc_module_find(reader->module, use->name);
+    if (!function)
+      fsc_py_fail(reader->parser, use->where, "the module has no function '%s'", use->name);
+    else if (use->needs_kernel && function->kind != FSC_FUNCTION_KERNEL)
+      fsc_py_fail(reader->parser, use->where, "call_tir takes a T.prim_func, and '%s' is none",
+                  use->name);
+  }
+}
+
+FscModule *fsc_read_tvmscript(FscSource *source, FscSlice range, GError **error) {
+  g_autoptr(FscStore) store = fsc_store_new(source);
+  g_autoptr(FscModule) module = fsc_module_new(store);
+  g_autoptr(FscPyParser) parser = fsc_py_parser_new(source, range);
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GPtrArray) stack = g_ptr_array_new();
+  g_autoptr(GHashTable) types = fsc_slice_table_new();
+  g_autoptr(GHashTable) keywords = fsc_slice_table_new();
+  g_autoptr(GHashTable) globals = g_hash_table_new(NULL, NULL);
+  g_autoptr(GArray) global_uses = g_array_new(FALSE, FALSE, sizeof(FscGlobalUse));
+  g_autoptr(GHashTable) constants = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) aliases = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) scope = g_hash_table_new(NULL, NULL);
+  g_autoptr(GArray) shadows = g_array_new(FALSE, FALSE, sizeof(FscShadow));
+  g_autoptr(GHashTable) symbols = g_hash_table_new(NULL, NULL);
+  g_autoptr(FscNameSupply) names = fsc_name_supply_new();
+  FscScriptReader reader = {
+      .module = module,
+      .store = store,
+      .parser = parser,
+      .text = text,
+      .stack = stack,
+      .types = types,
+      .keywords = keywords,
+      .globals = globals,
+      .global_uses = global_uses,
+      .constants = constants,
+      .aliases = aliases,
+      .scope = scope,
+      .shadows = shadows,
+      .symbols = symbols,
+      .names = names,
+  };
+  read_top_level(&reader, range);
+  check_global_uses(&reader);
+  g_clear_pointer(&reader.metadata, fsc_metadata_free);
+  if (!fsc_py_finish(parser, error) || !fsc_find_constant_types(module, error))
+    return NULL;
+  return g_steal_pointer(&module);
+}

@@ -1,0 +1,359 @@
+/* What the members read from outside becomes a parameter, in order of first use. Static shapes
+ * and numbers stay inside, a tuple of which only fields are read is passed as those fields, and
+ * the shape variables that no parameter defines come last. */
+
+#include "ir/rewrite/group-function.h"
+
+#include "ir/infer.h"
+#include "ir/rewrite/rewriter.h"
+#include "ir/symbols.h"
+
+typedef struct FieldRead FieldRead;
+struct FieldRead {
+  const FscValue *binding;
+  FieldRead *next;
+};
+
+/* Something that the group reads from outside. */
+typedef struct {
+  const FscExpr *expr;
+  const char *name;
+  const FscType *type;
+  gboolean is_read_whole;
+  FieldRead *first_field;
+  FieldRead *last_field;
+} Input;
+
+struct FscGroupMaker {
+  const FscModule *module;
+  FscStore *store;
+  const FscOutlinePlan *plan;
+  GArray *faults;
+  FscRewriter rewriter;
+  FscBuilder builder;
+  const FscTerm *primitive;
+
+  /* For the group at hand. */
+  FscArena *scratch;
+  GHashTable *seen; /* expression -> its Input; NULL for members and for what is inlined */
+  GPtrArray *inputs;
+  guint n_unnamed;
+  GString *name;
+  GPtrArray *parameters;
+  GPtrArray *arguments;
+  GHashTable *outputs;
+  GHashTable *symbols;
+  GPtrArray *free_symbols;
+};
+
+FscGroupMaker *fsc_group_maker_new(const FscModule *module, const FscOutlinePlan *plan,
+                                   GArray *faults) {
+  FscStore *store = module->store;
+  FscGroupMaker *self = g_new(FscGroupMaker, 1);
+  *self = (FscGroupMaker){
+      .module = module,
+      .store = store,
+      .plan = plan,
+      .faults = faults,
+      .rewriter = fsc_rewriter_new(module, fsc_rewrite_bindings, NULL),
+      .builder = fsc_builder_new(store),
+      .primitive = store->dialect.flags_are_integers
+                       ? fsc_term_integer(store, 1)
+                       : fsc_term_word(store, FSC_TERM_VERBATIM, "True"),
+      .scratch = fsc_arena_new(),
+      .seen = g_hash_table_new(NULL, NULL),
+      .inputs = g_ptr_array_new(),
+      .name = g_string_new(NULL),
+      .parameters = g_ptr_array_new(),
+      .arguments = g_ptr_array_new(),
+      .outputs = g_hash_table_new(NULL, NULL),
+      .symbols = g_hash_table_new(NULL, NULL),
+      .free_symbols = g_ptr_array_new(),
+  };
+  return self;
+}
+
+void fsc_group_maker_free(FscGroupMaker *maker) {
+  fsc_rewriter_clear(&maker->rewriter);
+  fsc_builder_clear(&maker->builder);
+  fsc_arena_free(maker->scratch);
+  g_hash_table_unref(maker->seen);
+  g_ptr_array_unref(maker->inputs);
+  g_string_free(maker->name, TRUE);
+  g_ptr_array_unref(maker->parameters);
+  g_ptr_array_unref(maker->arguments);
+  g_hash_table_unref(maker->outputs);
+  g_hash_table_unref(maker->symbols);
+  g_ptr_array_unref(maker->free_symbols);
+  g_free(maker);
+}
+
+static void forget_group(FscGroupMaker *self) {
+  GHashTableIter iter;
+  gpointer expr = NULL;
+  for (g_hash_table_iter_init(&iter, self->seen); g_hash_table_iter_next(&iter, &expr, NULL);)
+    fsc_rewriter_replace(&self->rewriter, expr, NULL);
+  g_hash_table_remove_all(self->seen);
+  g_hash_table_remove_all(self->outputs);
+  g_hash_table_remove_all(self->symbols);
+  g_ptr_array_set_size(self->inputs, 0);
+  g_ptr_array_set_size(self->parameters, 0);
+  g_ptr_array_set_size(self->arguments, 0);
+  g_ptr_array_set_size(self->free_symbols, 0);
+  fsc_arena_reset(self->scratch);
+  g_string_assign(self->name, "fused");
+  self->n_unnamed = 0;
+}
+
+static void report(FscGroupMaker *self, FscFaultKind kind, const FscValue *binding,
+                   const FscExpr *operand) {
+  FscFault fault = {.kind = kind, .binding = binding, .operand = operand};
+  g_array_append_val(self->faults, fault);
+}
+
+static const char *numbered_name(FscStore *store, const char *stem, const char *separator,
+                                 guint number) {
+  GString *text = g_string_append(g_string_assign(store->scratch, stem), separator);
+  if (*separator || number > 0)
+    fsc_append_number(text, number);
+  return fsc_intern_string(store, text->str);
+}
+
+/* A number, a shape without variables, or a tuple of those. */
+static gboolean is_static(const FscExpr *expr) {
+  switch (expr->kind) {
+  case FSC_EXPR_TUPLE:
+    for (guint32 i = 0; i < expr->n_items; i++)
+      if (!is_static(expr->items[i]))
+        return FALSE;
+    return TRUE;
+  case FSC_EXPR_TERM:
+    return !expr->term->has_symbols;
+  case FSC_EXPR_WRAPPED:
+    return !expr->term->has_symbols && g_str_has_suffix(expr->term->word, "prim_value");
+  case FSC_EXPR_SHAPE:
+    return !expr->type->has_symbols;
+  default:
+    return FALSE;
+  }
+}
+
+/* Only a number, shape or tuple can be static, which spares tensors the walk. */
+static const FscExpr *static_value_of(const FscExpr *expr) {
+  while (expr && expr->kind == FSC_EXPR_VALUE && !fsc_type_is(expr->value->type, FSC_TYPE_TENSOR))
+    expr = expr->value->expr;
+  return expr && is_static(expr) ? expr : NULL;
+}
+
+/* Returns NULL if the operand needs no parameter. */
+static Input *use(FscGroupMaker *self, const FscValue *binding, const FscExpr *operand) {
+  gpointer known = NULL;
+  if (g_hash_table_lookup_extended(self->seen, operand, NULL, &known))
+    return known;
+  if (operand->kind == FSC_EXPR_CONSTANT && self->plan->bind_constants)
+    return NULL;
+
+  gboolean is_value = operand->kind == FSC_EXPR_VALUE;
+  const FscExpr *inlined = static_value_of(operand);
+  if (is_value && inlined) {
+    g_hash_table_insert(self->seen, (gpointer)operand, NULL);
+    fsc_rewriter_replace(&self->rewriter, operand, inlined);
+    return NULL;
+  }
+  /* A bare n * 2 stays, and its variables are passed. TVM counts a static operand among the
+   * unnamed parameters although it makes none for it. */
+  if (operand->kind == FSC_EXPR_TERM && !inlined)
+    return NULL;
+  guint number = is_value ? 0 : self->n_unnamed++;
+  if (inlined)
+    return NULL;
+
+  Input *input = FSC_NEW(self->scratch, Input, 1);
+  input->expr = operand;
+  input->name = is_value ? operand->value->name : numbered_name(self->store, "param", "_", number);
+  input->type = fsc_infer_type(self->module, operand);
+  if (!input->type)
+    report(self, FSC_FAULT_UNKNOWN_TYPE, binding, operand);
+  g_hash_table_insert(self->seen, (gpointer)operand, input);
+  g_ptr_array_add(self->inputs, input);
+  return input;
+}
+
+static void use_whole(FscGroupMaker *self, const FscValue *binding, const FscExpr *operand) {
+  Input *input = use(self, binding, operand);
+  if (input)
+    input->is_read_whole = TRUE;
+}
+
+static void use_tuple(FscGroupMaker *self, const FscValue *binding, const FscExpr *tuple) {
+  for (guint32 i = 0; i < tuple->n_items; i++) {
+    const FscExpr *item = tuple->items[i];
+    if (item->kind == FSC_EXPR_TUPLE ||
+        (item->kind == FSC_EXPR_VALUE && fsc_type_is(item->value->type, FSC_TYPE_TUPLE)))
+      report(self, FSC_FAULT_TUPLE_ARGUMENT, binding, item);
+    use_whole(self, binding, item);
+  }
+}
+
+static void extend_name(GString *name, const FscExpr *call) {
+  if (call->calls_kernel) {
+    g_string_append(g_string_append_c(name, '_'), fsc_call_target(call));
+  } else if (call->kind == FSC_EXPR_OPERATOR) {
+    g_string_append(g_string_append(name, "_relax."), call->name);
+  } else if (call->callee->kind == FSC_EXPR_GLOBAL) {
+    const char *callee = call->callee->name;
+    g_string_append(g_string_append_c(name, '_'),
+                    g_str_has_prefix(callee, "fused_") ? callee + strlen("fused_") : callee);
+  }
+}
+
+static void use_call(FscGroupMaker *self, const FscValue *binding) {
+  const FscExpr *call = binding->expr;
+  extend_name(self->name, call);
+  if (call->calls_kernel) {
+    use_tuple(self, binding, call->items[1]);
+    return;
+  }
+  for (guint32 i = 0; i < call->n_items; i++) {
+    const FscExpr *operand = i < call->n_arguments ? call->items[i] : call->items[i]->items[0];
+    gboolean is_attribute = i >= call->n_arguments && operand->kind != FSC_EXPR_VALUE &&
+                            operand->kind != FSC_EXPR_CONSTANT &&
+                            (operand->kind != FSC_EXPR_TUPLE || operand->n_items == 0 ||
+                             operand->items[0]->kind == FSC_EXPR_TYPE);
+    if (is_attribute)
+      continue;
+    if (operand->kind == FSC_EXPR_TUPLE)
+      use_tuple(self, binding, operand);
+    else
+      use_whole(self, binding, operand);
+  }
+}
+
+static void use_field(FscGroupMaker *self, const FscValue *binding) {
+  Input *input = use(self, binding, binding->expr->items[0]);
+  if (!input)
+    return;
+  FieldRead *read = FSC_NEW(self->scratch, FieldRead, 1);
+  read->binding = binding;
+  *(input->last_field ? &input->last_field->next : &input->first_field) = read;
+  input->last_field = read;
+}
+
+static FscValue *add_parameter(FscGroupMaker *self, const char *name, const FscType *type,
+                               const FscExpr *argument, const FscValue *origin) {
+  FscValue *parameter = fsc_value_new(self->store, name, type, NULL);
+  if (origin) {
+    parameter->origin = origin->origin;
+    parameter->where = origin->where;
+  }
+  g_ptr_array_add(self->parameters, parameter);
+  g_ptr_array_add(self->arguments, (gpointer)argument);
+  return parameter;
+}
+
+/* TVM passes a field once for each read of it, and the body uses only the last of those. */
+static void add_field_parameters(FscGroupMaker *self, const Input *input) {
+  g_autoptr(GHashTable) last = g_hash_table_new(NULL, NULL);
+  for (const FieldRead *read = input->first_field; read; read = read->next) {
+    const FscExpr *field = read->binding->expr;
+    const FscType *type = fsc_infer_type(self->module, field);
+    FscValue *parameter =
+        add_parameter(self, numbered_name(self->store, input->name, "_", field->index),
+                      type ? type : read->binding->type, field, read->binding);
+    g_hash_table_insert(last, GUINT_TO_POINTER(field->index), &parameter->use);
+  }
+  for (const FieldRead *read = input->first_field; read; read = read->next)
+    fsc_rewriter_replace(&self->rewriter, &read->binding->use,
+                         g_hash_table_lookup(last, GUINT_TO_POINTER(read->binding->expr->index)));
+}
+
+static void make_parameters(FscGroupMaker *self, const FscGroupBindings *group) {
+  for (guint32 i = 0; i < group->n_members; i++) {
+    const FscValue *member = group->members[i];
+    if (fsc_expr_is_call(member->expr))
+      use_call(self, member);
+    else if (member->expr->kind == FSC_EXPR_FIELD)
+      use_field(self, member);
+    g_hash_table_insert(self->seen, (gpointer)&member->use, NULL);
+  }
+  for (guint i = 0; i < self->inputs->len; i++) {
+    const Input *input = self->inputs->pdata[i];
+    if (!input->is_read_whole) {
+      add_field_parameters(self, input);
+      continue;
+    }
+    const FscValue *origin = input->expr->kind == FSC_EXPR_VALUE ? input->expr->value : NULL;
+    const FscValue *parameter = add_parameter(self, input->name, input->type, input->expr, origin);
+    fsc_rewriter_replace(&self->rewriter, input->expr, &parameter->use);
+  }
+}
+
+static FscBody make_body(FscGroupMaker *self, const FscGroupBindings *group) {
+  for (guint32 i = 0; i < group->n_outputs; i++)
+    g_hash_table_add(self->outputs, (gpointer)group->outputs[i]);
+  guint n_outputs = 0;
+  for (guint32 i = 0; i < group->n_members; i++) {
+    const FscValue *member = group->members[i];
+    if (fsc_rewriter_replacement(&self->rewriter, &member->use))
+      continue;
+    FscValue *copy = fsc_rewrite_binding(&self->rewriter, member);
+    copy->is_local = !g_hash_table_contains(self->outputs, member);
+    if (!copy->is_local)
+      copy->name = numbered_name(self->store, "gv", "", n_outputs++);
+    fsc_builder_add(&self->builder, copy, TRUE);
+  }
+  const FscExpr **results = FSC_NEW(self->scratch, const FscExpr *, group->n_outputs);
+  for (guint32 i = 0; i < group->n_outputs; i++)
+    results[i] = fsc_rewriter_replacement(&self->rewriter, &group->outputs[i]->use);
+  return fsc_builder_finish(&self->builder,
+                            group->n_outputs == 1
+                                ? results[0]
+                                : fsc_expr_tuple(self->store, results, group->n_outputs));
+}
+
+static void note_symbol(const FscTerm *symbol, gpointer data) {
+  FscGroupMaker *self = data;
+  if (g_hash_table_add(self->symbols, (gpointer)symbol))
+    g_ptr_array_add(self->free_symbols, (gpointer)symbol);
+}
+
+static void note_symbols_of_binding(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                                    gpointer data) {
+  fsc_expr_visit_symbols(binding->expr, note_symbol, data);
+  fsc_type_visit_symbols(binding->type, note_symbol, data);
+}
+
+static void add_symbol_parameter(FscGroupMaker *self, const FscBody *body) {
+  for (guint i = 0; i < self->parameters->len; i++)
+    fsc_define_symbols(self->store, self->parameters->pdata[i], self->symbols);
+  for (guint i = 0; i < self->parameters->len; i++)
+    fsc_type_visit_symbols(((FscValue *)self->parameters->pdata[i])->type, note_symbol, self);
+  fsc_body_visit(body, note_symbols_of_binding, self);
+  if (self->free_symbols->len == 0)
+    return;
+  const FscType *type = fsc_type_shape(
+      self->store, (const FscTerm *const *)self->free_symbols->pdata, (int)self->free_symbols->len);
+  add_parameter(self, fsc_intern_string(self->store, "tir_vars"), type,
+                fsc_expr_new(self->store, (FscExpr){.kind = FSC_EXPR_SHAPE, .type = type}), NULL);
+}
+
+FscGroupFunction fsc_make_group_function(FscGroupMaker *maker, const FscGroupBindings *group) {
+  FscStore *store = maker->store;
+  forget_group(maker);
+  make_parameters(maker, group);
+
+  FscFunction *function = FSC_NEW(store->arena, FscFunction, 1);
+  function->kind = FSC_FUNCTION_GRAPH;
+  function->is_private = function->is_pure = TRUE;
+  function->attributes =
+      fsc_attributes_with(store, group->attributes, "Primitive", maker->primitive);
+  function->body = make_body(maker, group);
+  add_symbol_parameter(maker, &function->body);
+  function->n_parameters = maker->parameters->len;
+  function->parameters = fsc_arena_copy(store->arena, maker->parameters->pdata,
+                                        maker->parameters->len * sizeof(gpointer));
+  function->result_type = fsc_infer_type(maker->module, function->body.result);
+  if (function->result_type && function->result_type->shape_variable)
+    function->result_type = fsc_type_outside(store, function, function->result_type);
+  return (FscGroupFunction){function, maker->name->str, maker->arguments};
+}

@@ -1,0 +1,6 @@
+sources += files(
+  'fault.c',
+  'group-function.c',
+  'outline.c',
+  'rewriter.c',
+)

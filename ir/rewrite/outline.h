@@ -1,0 +1,44 @@
+/* Moves each group of bindings into a function of its own, and calls that instead. This is the
+ * rewrite of TVM's FuseOps and FuseOpsByPattern; the groups are the caller's. */
+#pragma once
+
+#include "ir/module.h"
+
+typedef struct {
+  guint32 n_values;
+  const FscGroupId *group_of; /* by value id; FSC_NONE for a binding that stays where it is */
+  guint32 n_groups;
+  const FscAttributes *attributes; /* by group, for its function; may be NULL */
+  gboolean bind_constants;         /* leave constants inside, and do not pass them */
+  const GPtrArray *functions;      /* the FscFunctions to work on; NULL for all fusable ones */
+} FscOutlinePlan;
+
+/* Where TVM raises an error, or where the dump does not say enough to write the result. */
+typedef enum {
+  FSC_FAULT_CYCLE,           /* the groups of `binding` and `other` read each other */
+  FSC_FAULT_TUPLE_ARGUMENT,  /* `binding` passes a tuple where a tensor must be */
+  FSC_FAULT_NESTED_BLOCK,    /* `binding` is fused after the inner function `other` in its block */
+  FSC_FAULT_UNUSED_IN_INNER, /* `binding` is in an inner dataflow block, and nothing reads it */
+  FSC_FAULT_UNKNOWN_TYPE,    /* `operand` of `binding` becomes a parameter, and has no type */
+} FscFaultKind;
+
+typedef struct {
+  FscFaultKind kind;
+  const FscValue *binding;
+  const FscValue *other;
+  const FscExpr *operand;
+} FscFault;
+
+typedef struct {
+  FscModule *module;           /* not TVM's answer if there are faults */
+  const char **function_names; /* by group; NULL for a group without an output, which is dropped */
+  GArray *faults;
+} FscOutline;
+
+FscOutline *fsc_outline(const FscModule *module, const FscOutlinePlan *plan);
+void fsc_outline_free(FscOutline *outline);
+
+/* Sets `error` to what the fault means to a user. */
+void fsc_fault_to_error(const FscFault *fault, const FscSource *source, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FscOutline, fsc_outline_free)

@@ -1,0 +1,46 @@
+/* A view of bytes that something else owns, mostly the input text. */
+#pragma once
+
+#include <glib.h>
+#include <string.h>
+
+typedef struct {
+  const char *data;
+  gsize length;
+} FscSlice;
+
+/* For "%.*s" in messages. A long slice is cut short. */
+#define FSC_SLICE_ARGS(slice) (int)MIN((slice).length, 200), (slice).data
+
+static inline FscSlice fsc_slice(const char *text) {
+  return (FscSlice){text, strlen(text)};
+}
+
+static inline FscSlice fsc_slice_between(const char *start, const char *end) {
+  return (FscSlice){start, (gsize)(end - start)};
+}
+
+static inline const char *fsc_slice_end(FscSlice slice) {
+  return slice.data + slice.length;
+}
+
+static inline gboolean fsc_slice_equal(FscSlice a, FscSlice b) {
+  return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);
+}
+
+static inline gboolean fsc_slice_is(FscSlice slice, const char *text) {
+  return fsc_slice_equal(slice, fsc_slice(text));
+}
+
+/* Whether the slice is one of the NULL-terminated `texts`. */
+gboolean fsc_slice_is_any(FscSlice slice, const char *const *texts);
+
+/* A table whose keys are `FscSlice *`, compared by content. It owns nothing. */
+GHashTable *fsc_slice_table_new(void);
+
+static inline void fsc_append_slice(GString *out, FscSlice slice) {
+  g_string_append_len(out, slice.data, (gssize)slice.length);
+}
+
+/* As "%d" would, at a fraction of the cost. */
+void fsc_append_number(GString *out, gint64 number);

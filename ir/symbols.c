@@ -1,0 +1,48 @@
+#include "ir/symbols.h"
+
+void fsc_define_symbols(FscStore *store, const FscValue *value, GHashTable *symbols) {
+  fsc_type_bind_symbols(value->type, value->type, symbols);
+  if (fsc_type_is(value->type, FSC_TYPE_SCALAR) && fsc_is_symbol(store, value->name))
+    g_hash_table_add(symbols, (gpointer)fsc_term_word(store, FSC_TERM_SYMBOL, value->name));
+}
+
+typedef struct {
+  FscSymbolVisitor visit;
+  gpointer data;
+} SymbolWalk;
+
+static void visit_symbols_of_dim(const FscTerm *dim, gpointer data) {
+  const SymbolWalk *walk = data;
+  fsc_term_visit_symbols(dim, walk->visit, walk->data);
+}
+
+void fsc_type_visit_symbols(const FscType *type, FscSymbolVisitor visit, gpointer data) {
+  fsc_type_visit_dims(type, visit_symbols_of_dim, &(SymbolWalk){visit, data});
+}
+
+static void visit_symbols_of_part(const FscExpr *expr, gpointer data) {
+  if (expr->kind == FSC_EXPR_TERM || expr->kind == FSC_EXPR_WRAPPED)
+    visit_symbols_of_dim(expr->term, data);
+  else if (expr->kind == FSC_EXPR_SHAPE || expr->kind == FSC_EXPR_TYPE ||
+           expr->kind == FSC_EXPR_MATCH_CAST)
+    fsc_type_visit_dims(expr->type, visit_symbols_of_dim, data);
+}
+
+void fsc_expr_visit_symbols(const FscExpr *expr, FscSymbolVisitor visit, gpointer data) {
+  fsc_expr_visit(expr, visit_symbols_of_part, &(SymbolWalk){visit, data});
+}
+
+static const FscTerm *keep_if_defined(const FscTerm *dim, gpointer defined) {
+  return fsc_term_is_closed(dim, defined) ? dim : NULL;
+}
+
+const FscType *fsc_type_outside(FscStore *store, const FscFunction *function, const FscType *type) {
+  if (!type || !type->has_symbols)
+    return type;
+  if (type->shape_variable)
+    return fsc_type_tensor(store, NULL, type->rank, type->dtype);
+  g_autoptr(GHashTable) defined = g_hash_table_new(NULL, NULL);
+  for (guint32 i = 0; i < function->n_parameters; i++)
+    fsc_define_symbols(store, function->parameters[i], defined);
+  return fsc_type_map_dims(store, type, keep_if_defined, defined);
+}

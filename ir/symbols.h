@@ -1,0 +1,16 @@
+/* Where shape variables are defined and used. A set of symbols is a table with terms as keys. */
+#pragma once
+
+#include "ir/module.h"
+
+/* Adds what a parameter or a match_cast defines: each dimension of its type that is a bare
+ * symbol, and a scalar's own name. */
+void fsc_define_symbols(FscStore *store, const FscValue *value, GHashTable *symbols);
+
+void fsc_type_visit_symbols(const FscType *type, FscSymbolVisitor visit, gpointer data);
+/* Visits the symbols that are written in `expr`, in order. */
+void fsc_expr_visit_symbols(const FscExpr *expr, FscSymbolVisitor visit, gpointer data);
+
+/* `type` as seen from outside `function`: a shape that its parameters do not define keeps only
+ * its rank. */
+const FscType *fsc_type_outside(FscStore *store, const FscFunction *function, const FscType *type);

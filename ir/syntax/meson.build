@@ -1,0 +1,6 @@
+sources += files(
+  'python-expression.c',
+  'python-lexer.c',
+  'python-query.c',
+  'python-statement.c',
+)

@@ -1,0 +1,229 @@
+/* Python's tokens, one at a time. Indentation is left to the statement parser. */
+
+#include "ir/syntax/python-lexer.h"
+
+static gboolean is_name_byte(char byte) {
+  return g_ascii_isalnum(byte) || byte == '_' || (guchar)byte >= 0x80;
+}
+
+static const char *end_of_line(const char *cursor, const char *end) {
+  const char *newline = memchr(cursor, '\n', (gsize)(end - cursor));
+  return newline ? newline : end;
+}
+
+/* The length of a backslash with its line end, or 0. */
+static int continuation_length(const char *cursor, const char *end) {
+  if (end - cursor >= 2 && cursor[1] == '\n')
+    return 2;
+  return end - cursor >= 3 && cursor[1] == '\r' && cursor[2] == '\n' ? 3 : 0;
+}
+
+static const char *skip_space(const FscPyLexer *lexer) {
+  const char *cursor = lexer->cursor;
+  while (cursor < lexer->end) {
+    char byte = *cursor;
+    if (byte > '#' && byte != '\\')
+      break;
+    if (byte == '#')
+      cursor = end_of_line(cursor, lexer->end);
+    else if (byte == '\\' && continuation_length(cursor, lexer->end))
+      cursor += continuation_length(cursor, lexer->end);
+    else if (byte == '\n' ? lexer->open_brackets > 0 : g_ascii_isspace(byte))
+      cursor++;
+    else
+      break;
+  }
+  return cursor;
+}
+
+static gboolean is_escaped(const char *position, const char *start) {
+  const char *run = position;
+  while (run > start && run[-1] == '\\')
+    run--;
+  return (position - run) % 2 == 1;
+}
+
+static gboolean has_bare_newline(const char *start, const char *end) {
+  for (const char *newline = end_of_line(start, end); newline < end;
+       newline = end_of_line(newline + 1, end))
+    if (!is_escaped(newline > start && newline[-1] == '\r' ? newline - 1 : newline, start))
+      return TRUE;
+  return FALSE;
+}
+
+/* Jumps from quote to quote, since one string may hold gigabytes of weights. */
+static const char *scan_string(FscPyParser *parser, const char *quote, FscSlice *content) {
+  const char *end = parser->lexer.end;
+  int width = end - quote >= 3 && quote[1] == *quote && quote[2] == *quote ? 3 : 1;
+  const char *start = quote + width;
+  for (const char *close = start; (close = memchr(close, *quote, (gsize)(end - close))); close++) {
+    if (is_escaped(close, start) || end - close < width || memcmp(close, quote, width) != 0)
+      continue;
+    if (width == 1 && has_bare_newline(start, close))
+      break;
+    *content = fsc_slice_between(start, close);
+    return close + width;
+  }
+  fsc_py_fail(parser, (FscSlice){quote, 1}, "this string is never closed%s",
+              width == 3 || end_of_line(quote, end) == end ? "; the file may be cut short" : "");
+  *content = (FscSlice){end, 0};
+  return end;
+}
+
+static const char *scan_number(const char *cursor, const char *end) {
+  for (cursor++; cursor < end; cursor++) {
+    gboolean is_exponent_sign = (*cursor == '-' || *cursor == '+') && (cursor[-1] | 0x20) == 'e';
+    if (!is_name_byte(*cursor) && *cursor != '.' && !is_exponent_sign)
+      break;
+  }
+  return cursor;
+}
+
+static gboolean is_string_prefix(const char *start, const char *end) {
+  if (end - start > 2)
+    return FALSE;
+  for (; start < end; start++)
+    if (!strchr("rRbBfFuU", *start))
+      return FALSE;
+  return TRUE;
+}
+
+static const char *scan_operator(FscPyToken *token, const char *cursor, const char *end) {
+  char first = *cursor++;
+  if (first == '-' && cursor < end && *cursor == '>') {
+    token->kind = TOKEN_ARROW;
+    return cursor + 1;
+  }
+  gboolean is_doubled = cursor < end && *cursor == first && strchr("*/<>", first);
+  cursor += is_doubled;
+  if (cursor < end && *cursor == '=') {
+    token->kind = !is_doubled && strchr("=!<>", first) ? TOKEN_OPERATOR : TOKEN_ASSIGNMENT;
+    return cursor + 1;
+  }
+  token->kind = is_doubled ? TOKEN_OPERATOR : first;
+  return cursor;
+}
+
+static const char *scan_token(FscPyParser *parser, const char *start) {
+  FscPyLexer *lexer = &parser->lexer;
+  FscPyToken *token = &lexer->token;
+  const char *cursor = start;
+  switch (*start) {
+  case '(':
+  case '[':
+  case '{':
+    if (lexer->open_brackets++ == 0)
+      lexer->outer_bracket = start;
+    token->kind = (guchar)*start;
+    return start + 1;
+  case ')':
+  case ']':
+  case '}':
+    lexer->open_brackets -= lexer->open_brackets > 0;
+    G_GNUC_FALLTHROUGH;
+  case ',':
+  case ':':
+  case ';':
+  case '~':
+    token->kind = (guchar)*start;
+    return start + 1;
+  case '.':
+    if (lexer->end - start >= 2 && g_ascii_isdigit(start[1]))
+      break;
+    token->kind = lexer->end - start >= 3 && memcmp(start, "...", 3) == 0 ? TOKEN_NAME : '.';
+    return start + (token->kind == '.' ? 1 : 3);
+  case '"':
+  case '\'':
+    token->kind = TOKEN_STRING;
+    return scan_string(parser, start, &token->content);
+  default:
+    if (g_ascii_isdigit(*start))
+      break;
+    while (cursor < lexer->end && is_name_byte(*cursor))
+      cursor++;
+    if (cursor == start) {
+      if (*start == '\0' || !strchr("+-*/%&|^<>=!@", *start))
+        fsc_py_fail(parser, (FscSlice){start, 1}, "this character has no meaning in Python");
+      return scan_operator(token, start, lexer->end);
+    }
+    if (cursor < lexer->end && (*cursor == '"' || *cursor == '\'') &&
+        is_string_prefix(start, cursor)) {
+      token->kind = TOKEN_STRING;
+      return scan_string(parser, cursor, &token->content);
+    }
+    token->kind = TOKEN_NAME;
+    return cursor;
+  }
+  token->kind = TOKEN_NUMBER;
+  return scan_number(start, lexer->end);
+}
+
+static void fail_unclosed(FscPyParser *parser, const char *bracket) {
+  fsc_py_fail(parser, (FscSlice){bracket, 1},
+              "this bracket is never closed; the file may be cut short");
+}
+
+void fsc_py_advance(FscPyParser *parser) {
+  FscPyLexer *lexer = &parser->lexer;
+  lexer->previous_end = lexer->cursor;
+  const char *start = skip_space(lexer);
+  if (start < lexer->end && *start != '\n') {
+    lexer->cursor = scan_token(parser, start);
+  } else {
+    lexer->cursor = start;
+    lexer->token.kind = TOKEN_END;
+    if (lexer->open_brackets > 0)
+      fail_unclosed(parser, lexer->outer_bracket);
+  }
+  lexer->token.text = fsc_slice_between(start, lexer->cursor);
+  if (G_UNLIKELY(parser->error))
+    lexer->token.kind = TOKEN_END;
+}
+
+void fsc_py_skip_line(FscPyParser *parser) {
+  enum { PLAIN, OPEN, CLOSE, SPECIAL };
+  static const guint8 classes[256] = {
+      ['('] = OPEN,     ['['] = OPEN,    ['{'] = OPEN,     [')'] = CLOSE,
+      [']'] = CLOSE,    ['}'] = CLOSE,   ['"'] = SPECIAL,  ['\''] = SPECIAL,
+      ['\\'] = SPECIAL, ['#'] = SPECIAL, ['\n'] = SPECIAL,
+  };
+  static const gint8 depth_changes[] = {[OPEN] = 1, [CLOSE] = -1};
+
+  FscPyLexer *lexer = &parser->lexer;
+  const char *start = lexer->cursor;
+  const char *cursor = start;
+  const char *end = lexer->end;
+  gssize depth = lexer->open_brackets;
+  FscSlice content;
+  while (cursor < end) {
+    guint8 byte_class = classes[(guchar)*cursor];
+    if (G_LIKELY(byte_class != SPECIAL)) {
+      depth += depth_changes[byte_class];
+      cursor++;
+    } else if (*cursor == '\n') {
+      if (depth <= 0)
+        break;
+      cursor++;
+    } else if (*cursor == '#') {
+      cursor = end_of_line(cursor, end);
+    } else if (*cursor == '\\') {
+      cursor += MAX(continuation_length(cursor, end), 1);
+    } else {
+      cursor = scan_string(parser, cursor, &content);
+    }
+  }
+  if (depth > 0)
+    fsc_py_fail(parser, (FscSlice){start, 1},
+                "a bracket in this statement is never closed; the file may be cut short");
+  lexer->open_brackets = 0;
+  lexer->cursor = lexer->previous_end = cursor;
+  lexer->token = (FscPyToken){.kind = TOKEN_END, .text = {cursor, 0}};
+}
+
+void fsc_py_expected(FscPyParser *parser, const char *what) {
+  const FscPyToken *token = &parser->lexer.token;
+  if (token->kind == TOKEN_END)
+    fsc_py_fail(parser, token->text, "expected %s before the end of the line", what);
+  else
+    fsc_py_fail(parser, token->text, "expected %s, not '%.*s'", what, FSC_SLICE_ARGS(token->text));
+}

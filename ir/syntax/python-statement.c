@@ -1,0 +1,318 @@
+/* Python's statements and blocks.
+ *
+ * Between two statements the cursor stands at the end of a line, so that the caller may still
+ * choose how to go on. Indentation is measured then, and makes no tokens. */
+
+#include "ir/syntax/python-lexer.h"
+
+enum { TAB_WIDTH = 8 };
+
+FscPyParser *fsc_py_parser_new(const FscSource *source, FscSlice range) {
+  FscPyParser *parser = g_new0(FscPyParser, 1);
+  parser->source = source;
+  parser->nodes = fsc_arena_new();
+  parser->lexer.cursor = parser->line_end = range.data;
+  parser->lexer.end = fsc_slice_end(range);
+  return parser;
+}
+
+void fsc_py_parser_free(FscPyParser *parser) {
+  fsc_arena_free(parser->nodes);
+  g_clear_error(&parser->error);
+  g_free(parser);
+}
+
+void fsc_py_discard_nodes(FscPyParser *parser) {
+  fsc_arena_reset(parser->nodes);
+}
+
+void fsc_py_fail(FscPyParser *parser, FscSlice where, const char *format, ...) {
+  parser->lexer.token.kind = TOKEN_END;
+  if (parser->error)
+    return;
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *cause = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  fsc_source_error(parser->source, &parser->error, where, "%s", cause);
+}
+
+gboolean fsc_py_failed(const FscPyParser *parser) {
+  return parser->error != NULL;
+}
+
+gboolean fsc_py_finish(FscPyParser *parser, GError **error) {
+  if (parser->error)
+    g_propagate_error(error, g_error_copy(parser->error));
+  return parser->error == NULL;
+}
+
+const char *fsc_py_position(const FscPyParser *parser) {
+  return parser->line_end;
+}
+
+/* The start of the next line's code, past blank lines and comments, or NULL. */
+static const char *find_code(const FscPyLexer *lexer, gssize *indent) {
+  *indent = 0;
+  for (const char *cursor = lexer->cursor; cursor < lexer->end; cursor++) {
+    if (*cursor == ' ') {
+      ++*indent;
+    } else if (*cursor == '\t') {
+      *indent += TAB_WIDTH - *indent % TAB_WIDTH;
+    } else if (g_ascii_isspace(*cursor)) {
+      *indent = 0;
+    } else if (*cursor == '#') {
+      cursor = memchr(cursor, '\n', (gsize)(lexer->end - cursor));
+      if (!cursor)
+        break;
+      *indent = 0;
+    } else {
+      return cursor;
+    }
+  }
+  return NULL;
+}
+
+static void start_line(FscPyParser *parser, const char *code) {
+  parser->lexer.cursor = code;
+  fsc_py_advance(parser);
+}
+
+static void end_line(FscPyParser *parser) {
+  const char *end = parser->lexer.cursor;
+  parser->mid_line = FALSE;
+  parser->line_end = end > parser->line_end && end[-1] == '\r' ? end - 1 : end;
+}
+
+FscPyBlock fsc_py_top_block(void) {
+  return (FscPyBlock){.parent_indent = -1, .indent = -1};
+}
+
+FscPyBlock fsc_py_open_block(FscPyParser *parser, const FscPyBlock *parent,
+                             const FscPyStmt *header) {
+  gssize indent = 0;
+  if (parent->depth >= FSC_MAX_NESTING)
+    fsc_py_fail(parser, header->text, "blocks are nested more than %d deep", FSC_MAX_NESTING);
+  else if (!parser->mid_line && (!find_code(&parser->lexer, &indent) || indent <= header->indent))
+    fsc_py_fail(parser, header->text, "this has no indented body; the file may be cut short");
+  return (FscPyBlock){header->indent, -1, parent->depth + 1, parser->mid_line};
+}
+
+static void parse_decorators(FscPyParser *parser, FscPyStmt *stmt) {
+  stmt->decorators = fsc_py_node(parser, FSC_PY_LIST);
+  while (fsc_py_accept(parser, '@')) {
+    fsc_py_add_child(parser, stmt->decorators, fsc_py_expression(parser));
+    gssize indent = 0;
+    const char *code = find_code(&parser->lexer, &indent);
+    if (parser->lexer.token.kind != TOKEN_END)
+      fsc_py_expected(parser, "the end of the decorator");
+    else if (!code)
+      fsc_py_fail(parser, stmt->decorators->last->text,
+                  "nothing follows this decorator; the file may be cut short");
+    else
+      start_line(parser, code);
+  }
+}
+
+static void parse_definition(FscPyParser *parser, FscPyStmt *stmt) {
+  parse_decorators(parser, stmt);
+  if (fsc_py_accept_keyword(parser, "class"))
+    stmt->kind = FSC_PY_STMT_CLASS;
+  else if (!fsc_py_accept_keyword(parser, "def"))
+    fsc_py_expected(parser, "'def' or 'class'");
+  stmt->word = parser->lexer.token.text;
+  if (!fsc_py_accept(parser, TOKEN_NAME))
+    fsc_py_expected(parser, "a name");
+  if (fsc_py_accept(parser, '['))
+    stmt->type_parameters = fsc_py_parameters(parser, ']');
+  if (stmt->kind == FSC_PY_STMT_CLASS) {
+    if (parser->lexer.token.kind == '(')
+      fsc_py_expression(parser);
+    return;
+  }
+  if (!fsc_py_accept(parser, '('))
+    fsc_py_expected(parser, "'('");
+  stmt->target = fsc_py_parameters(parser, ')');
+  if (fsc_py_accept(parser, TOKEN_ARROW))
+    stmt->annotation = fsc_py_expression(parser);
+}
+
+static void parse_with_items(FscPyParser *parser, FscPyStmt *stmt) {
+  stmt->value = fsc_py_node(parser, FSC_PY_LIST);
+  stmt->target = fsc_py_node(parser, FSC_PY_LIST);
+  do {
+    fsc_py_add_child(parser, stmt->value, fsc_py_expression(parser));
+    fsc_py_add_child(parser, stmt->target,
+                     fsc_py_accept_keyword(parser, "as") ? fsc_py_expression(parser)
+                                                         : fsc_py_node(parser, FSC_PY_EMPTY));
+  } while (fsc_py_accept(parser, ','));
+}
+
+static void parse_assignment_or_expression(FscPyParser *parser, FscPyStmt *stmt) {
+  const FscPyToken *token = &parser->lexer.token;
+  stmt->value = fsc_py_expressions(parser);
+  if (token->kind != ':' && token->kind != '=' && token->kind != TOKEN_ASSIGNMENT)
+    return;
+  stmt->kind = FSC_PY_STMT_ASSIGN;
+  stmt->target = g_steal_pointer(&stmt->value);
+  if (fsc_py_accept(parser, ':'))
+    stmt->annotation = fsc_py_expression(parser);
+  stmt->word = token->text;
+  if (fsc_py_accept(parser, '=') || fsc_py_accept(parser, TOKEN_ASSIGNMENT))
+    stmt->value = fsc_py_expressions(parser);
+}
+
+typedef struct {
+  FscSlice keyword;
+  FscPyStmtKind kind;
+  gboolean has_body;
+} Opener;
+
+#define KEYWORD(text)                                                                              \
+  { text, sizeof(text) - 1 }
+
+static const Opener *find_opener(FscSlice word) {
+  static const Opener openers[] = {
+      {KEYWORD("@"), FSC_PY_STMT_DEF, TRUE},          {KEYWORD("def"), FSC_PY_STMT_DEF, TRUE},
+      {KEYWORD("class"), FSC_PY_STMT_DEF, TRUE},      {KEYWORD("for"), FSC_PY_STMT_FOR, TRUE},
+      {KEYWORD("while"), FSC_PY_STMT_WHILE, TRUE},    {KEYWORD("with"), FSC_PY_STMT_WITH, TRUE},
+      {KEYWORD("if"), FSC_PY_STMT_IF, TRUE},          {KEYWORD("elif"), FSC_PY_STMT_ELIF, TRUE},
+      {KEYWORD("else"), FSC_PY_STMT_ELSE, TRUE},      {KEYWORD("try"), FSC_PY_STMT_OTHER, TRUE},
+      {KEYWORD("except"), FSC_PY_STMT_OTHER, TRUE},   {KEYWORD("finally"), FSC_PY_STMT_OTHER, TRUE},
+      {KEYWORD("return"), FSC_PY_STMT_RETURN, FALSE}, {KEYWORD("assert"), FSC_PY_STMT_ASSERT, FALSE},
+      {KEYWORD("import"), FSC_PY_STMT_IMPORT, FALSE}, {KEYWORD("from"), FSC_PY_STMT_IMPORT, FALSE},
+      {KEYWORD("pass"), FSC_PY_STMT_OTHER, FALSE},    {KEYWORD("break"), FSC_PY_STMT_OTHER, FALSE},
+      {KEYWORD("continue"), FSC_PY_STMT_OTHER, FALSE}, {KEYWORD("raise"), FSC_PY_STMT_OTHER, FALSE},
+      {KEYWORD("del"), FSC_PY_STMT_OTHER, FALSE},     {KEYWORD("global"), FSC_PY_STMT_OTHER, FALSE},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(openers); i++)
+    if (word.length > 0 && *word.data == *openers[i].keyword.data &&
+        fsc_slice_equal(word, openers[i].keyword))
+      return &openers[i];
+  return NULL;
+}
+
+static gboolean at_statement_end(const FscPyParser *parser) {
+  return parser->lexer.token.kind == TOKEN_END || parser->lexer.token.kind == ';';
+}
+
+static void parse_after_keyword(FscPyParser *parser, FscPyStmt *stmt) {
+  switch (stmt->kind) {
+  case FSC_PY_STMT_FOR:
+    stmt->target = fsc_py_targets(parser);
+    if (!fsc_py_accept_keyword(parser, "in"))
+      fsc_py_expected(parser, "'in'");
+    stmt->value = fsc_py_expressions(parser);
+    break;
+  case FSC_PY_STMT_WITH:
+    parse_with_items(parser, stmt);
+    break;
+  case FSC_PY_STMT_RETURN:
+    stmt->value = at_statement_end(parser) ? NULL : fsc_py_expressions(parser);
+    break;
+  case FSC_PY_STMT_ASSERT:
+    stmt->value = fsc_py_expression(parser);
+    if (fsc_py_accept(parser, ','))
+      fsc_py_expression(parser);
+    break;
+  case FSC_PY_STMT_WHILE:
+  case FSC_PY_STMT_IF:
+  case FSC_PY_STMT_ELIF:
+    stmt->value = fsc_py_expression(parser);
+    break;
+  case FSC_PY_STMT_ELSE:
+    break;
+  default:
+    while (!at_statement_end(parser) && !(stmt->has_body && parser->lexer.token.kind == ':'))
+      fsc_py_advance(parser);
+  }
+}
+
+static FscPyStmt *parse_statement(FscPyParser *parser, gssize indent) {
+  FscPyStmt *stmt = FSC_NEW(parser->nodes, FscPyStmt, 1);
+  const char *start = parser->lexer.token.text.data;
+  const Opener *opener = find_opener(parser->lexer.token.text);
+  stmt->indent = indent;
+  stmt->word = parser->lexer.token.text;
+  stmt->kind = opener ? opener->kind : FSC_PY_STMT_EXPR;
+  stmt->has_body = opener && opener->has_body;
+  if (!opener) {
+    parse_assignment_or_expression(parser, stmt);
+  } else if (stmt->kind == FSC_PY_STMT_DEF) {
+    parse_definition(parser, stmt);
+  } else {
+    fsc_py_advance(parser);
+    parse_after_keyword(parser, stmt);
+  }
+
+  if (stmt->has_body ? !fsc_py_accept(parser, ':') : !at_statement_end(parser))
+    fsc_py_expected(parser, stmt->has_body ? "':'" : "the end of the statement");
+  if (parser->error)
+    return NULL;
+  stmt->text = fsc_slice_between(start, parser->lexer.previous_end);
+  fsc_py_accept(parser, ';');
+  if (parser->lexer.token.kind == TOKEN_END)
+    end_line(parser);
+  else
+    parser->mid_line = TRUE;
+  return parser->error ? NULL : stmt;
+}
+
+FscPyStmt *fsc_py_next(FscPyParser *parser, FscPyBlock *block) {
+  if (parser->error)
+    return NULL;
+  if (parser->mid_line)
+    return parse_statement(parser, MAX(block->indent, block->parent_indent));
+
+  gssize indent = 0;
+  const char *code = block->on_header_line ? NULL : find_code(&parser->lexer, &indent);
+  if (!code || indent <= block->parent_indent)
+    return NULL;
+  if (block->indent >= 0 && indent != block->indent) {
+    fsc_py_fail(parser, (FscSlice){code, 1}, "this line's indentation matches no open block");
+    return NULL;
+  }
+  block->indent = indent;
+  start_line(parser, code);
+  return parse_statement(parser, indent);
+}
+
+gboolean fsc_py_next_starts_with(FscPyParser *parser, const FscPyBlock *block,
+                                 const char *keyword) {
+  gssize indent = 0;
+  const char *code = parser->mid_line || parser->error ? NULL : find_code(&parser->lexer, &indent);
+  if (!code || indent != block->indent)
+    return FALSE;
+  FscPyLexer saved = parser->lexer;
+  start_line(parser, code);
+  gboolean found = fsc_py_at_keyword(parser, keyword);
+  parser->lexer = saved;
+  return found;
+}
+
+FscPyStmt *fsc_py_parse_block(FscPyParser *parser, FscPyBlock *block) {
+  FscPyStmt *first = NULL;
+  for (FscPyStmt **link = &first; (*link = fsc_py_next(parser, block)); link = &(*link)->next) {
+    if ((*link)->has_body) {
+      FscPyBlock body = fsc_py_open_block(parser, block, *link);
+      (*link)->body = fsc_py_parse_block(parser, &body);
+    }
+  }
+  return first;
+}
+
+void fsc_py_skip_block(FscPyParser *parser, const FscPyBlock *block) {
+  if (parser->mid_line) {
+    fsc_py_skip_line(parser);
+    end_line(parser);
+  }
+  while (!parser->error && !block->on_header_line) {
+    gssize indent = 0;
+    const char *code = find_code(&parser->lexer, &indent);
+    if (!code || indent <= block->parent_indent)
+      break;
+    parser->lexer.cursor = code;
+    fsc_py_skip_line(parser);
+    end_line(parser);
+  }
+}

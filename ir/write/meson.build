@@ -1,0 +1,5 @@
+sources += files(
+  'output.c',
+  'script-function.c',
+  'tvmscript.c',
+)

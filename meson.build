@@ -1,0 +1,55 @@
+project(
+  'fusescope',
+  'c',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  meson_version: '>= 0.63',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2'],
+)
+
+compiler = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-D_DARWIN_C_SOURCE',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68',
+  compiler.get_supported_arguments(
+    '-Wformat=2',
+    '-Wno-format-nonliteral',
+    '-Wimplicit-fallthrough',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wundef',
+    '-Wvla',
+    '-Wwrite-strings',
+  ),
+  language: 'c',
+)
+
+configure_file(
+  output: 'config.h',
+  configuration: {'FSC_VERSION': '"@0@"'.format(meson.project_version())},
+)
+
+# Each folder adds its files, and the libraries that they need.
+root = include_directories('.')
+sources = []
+dependencies = [dependency('glib-2.0', version: '>= 2.68'), dependency('yajl')]
+subdir('ir')
+subdir('analysis')
+subdir('render')
+
+core = declare_dependency(
+  link_with: static_library(
+    'fusescope-core',
+    sources,
+    dependencies: dependencies,
+    gnu_symbol_visibility: 'hidden',
+  ),
+  dependencies: dependencies,
+  include_directories: root,
+)
+
+subdir('tools')
+subdir('tests')

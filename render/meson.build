@@ -1,0 +1,4 @@
+sources += files(
+  'words.c',
+)
+subdir('text')

@@ -1,0 +1,26 @@
+/* Writes JSON through yajl. `key` is NULL for the items of an array. */
+#pragma once
+
+#include "ir/slice.h"
+
+#include <stdio.h>
+
+typedef struct yajl_gen_t FscJson;
+
+/* Opens the top-level object, and writes its "schema". */
+FscJson *fsc_json_begin(FILE *file);
+/* Closes that object, and frees `json`. */
+void fsc_json_end(FscJson *json);
+
+void fsc_json_object(FscJson *json, const char *key);
+void fsc_json_end_object(FscJson *json);
+void fsc_json_array(FscJson *json, const char *key);
+void fsc_json_end_array(FscJson *json);
+
+/* NULL is null. Bytes that are not UTF-8 become U+FFFD. */
+void fsc_json_string(FscJson *json, const char *key, const char *value);
+void fsc_json_slice(FscJson *json, const char *key, FscSlice value);
+void fsc_json_integer(FscJson *json, const char *key, gint64 value);
+/* FSC_NONE is null. */
+void fsc_json_id(FscJson *json, const char *key, guint32 id);
+void fsc_json_boolean(FscJson *json, const char *key, gboolean value);

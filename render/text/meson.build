@@ -1,0 +1,7 @@
+sources += files(
+  'graph.c',
+  'groups.c',
+  'json.c',
+  'kinds.c',
+  'terminal.c',
+)

@@ -1,0 +1,100 @@
+/* The command line. Each command is a file that defines one FscCommand; the help is made from
+ * those and from the table of options. */
+#pragma once
+
+#include "analysis/fusion.h"
+#include "render/text/json.h"
+#include "render/text/terminal.h"
+
+typedef enum {
+  FSC_STATUS_DONE = 0,
+  FSC_STATUS_FOUND = 1, /* a check found something */
+  FSC_STATUS_FAILED = 2,
+} FscStatus;
+
+/* Each option is in one set, and a command names the sets that it takes. */
+typedef enum {
+  FSC_OPTIONS_JSON = 1 << 0,
+  FSC_OPTIONS_OUTPUT = 1 << 1,
+  FSC_OPTIONS_KIND = 1 << 2,
+  FSC_OPTIONS_FUSION = 1 << 3,
+} FscOptionSet;
+
+/* What every command that fuses takes. */
+#define FSC_OPTIONS_FOR_FUSING (FSC_OPTIONS_KIND | FSC_OPTIONS_FUSION)
+
+/* The options as they were typed. */
+typedef struct {
+  gboolean help;
+  gboolean json;
+  char *output;
+  int opt_level;
+  int max_depth;
+  char **kinds;
+  gboolean as_is;
+} FscArguments;
+
+typedef struct {
+  const char *name;
+  char letter;
+  FscOptionSet set;
+  GOptionArg type;
+  gsize offset; /* in FscArguments */
+  const char *placeholder;
+  const char *help;
+} FscOption;
+
+/* Ends with a row that has no name. */
+extern const FscOption fsc_options[];
+
+typedef struct FscCommand FscCommand;
+
+/* One run of a command. */
+typedef struct {
+  const FscCommand *command;
+  FscArguments arguments;
+  char **operands;
+  guint n_operands;
+  FscTerminal out;   /* for results */
+  FscTerminal notes; /* standard error */
+  GArray *kind_overrides;
+  FscFusionOptions fusion_options;
+} FscRun;
+
+struct FscCommand {
+  const char *name;
+  const char *operands; /* for the help: "FILE A [B]" */
+  guint least_operands;
+  guint most_operands;
+  guint option_sets;
+  const char *summary;
+  const char *description;
+  /* Sets `error` exactly when it answers FSC_STATUS_FAILED. */
+  FscStatus (*run)(FscRun *run, GError **error);
+};
+
+/* Ends with NULL. */
+extern const FscCommand *const fsc_commands[];
+
+/* `arguments` starts with the name of the command. Clear `run` whether or not this succeeds. */
+gboolean fsc_run_parse(FscRun *run, char **arguments, GError **error);
+void fsc_run_clear(FscRun *run);
+
+void fsc_print_help(FscTerminal terminal);
+void fsc_print_command_help(FscTerminal terminal, const FscCommand *command);
+
+/* The module that an operand names. The caller frees it. */
+FscModule *fsc_run_open(FscRun *run, guint operand, GError **error);
+/* Fuses under the run's options, and says on standard error what it assumed. */
+FscFusion *fsc_run_fuse(FscRun *run, const FscModule *module, GError **error);
+void fsc_note(const FscRun *run, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Writes a module to the file of -o, or else to standard output. */
+FscStatus fsc_run_write_module(FscRun *run, const FscModule *module, GError **error);
+
+typedef void (*FscTextView)(FscTerminal terminal, const FscFusion *fusion);
+typedef void (*FscJsonView)(FscJson *json, const FscFusion *fusion);
+/* A whole command: opens the first operand, fuses it, and shows it as text or as JSON. */
+FscStatus fsc_run_view(FscRun *run, FscTextView print, FscJsonView write_json, GError **error);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FscRun, fsc_run_clear)

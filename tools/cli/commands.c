@@ -1,0 +1,20 @@
+/* The table of commands, in the order of the help. The first is the default. */
+
+#include "tools/cli/command.h"
+
+extern const FscCommand fsc_fuse_command;
+extern const FscCommand fsc_groups_command;
+extern const FscCommand fsc_graph_command;
+extern const FscCommand fsc_kinds_command;
+extern const FscCommand fsc_annotate_command;
+
+// clang-format off
+const FscCommand *const fsc_commands[] = {
+    &fsc_fuse_command,
+    &fsc_groups_command,
+    &fsc_graph_command,
+    &fsc_kinds_command,
+    &fsc_annotate_command,
+    NULL,
+};
+// clang-format on

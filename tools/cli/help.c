@@ -1,0 +1,43 @@
+/* The help, from the tables of commands and options. */
+
+#include "tools/cli/command.h"
+
+void fsc_print_help(FscTerminal terminal) {
+  static const FscColumn columns[] = {{"command", FSC_STYLE_NAME, FALSE},
+                                      {"answer", FSC_STYLE_PLAIN, FALSE}};
+  fsc_print(terminal, FSC_STYLE_PLAIN,
+            "fusescope makes TVM's fusion decisions from a dump, explains them and draws them.\n"
+            "\n"
+            "Usage: fusescope FILE                    the same as fusescope %s FILE\n"
+            "       fusescope COMMAND FILE [OPTION...]\n"
+            "       fusescope COMMAND --help\n"
+            "       fusescope --version\n"
+            "\n",
+            fsc_commands[0]->name);
+  g_autoptr(FscTable) table = fsc_table_new(columns, G_N_ELEMENTS(columns));
+  for (const FscCommand *const *command = fsc_commands; *command; command++) {
+    fsc_table_addf(table, "%s %s", (*command)->name, (*command)->operands);
+    fsc_table_add(table, (*command)->summary);
+  }
+  fsc_table_flush(table, terminal);
+  fsc_print(terminal, FSC_STYLE_PLAIN,
+            "\nFILE is what print(mod) writes, or - for standard input.\n"
+            "Status: 0 done, 1 a check found something, 2 bad usage or input.\n");
+}
+
+void fsc_print_command_help(FscTerminal terminal, const FscCommand *command) {
+  static const FscColumn columns[] = {{"option", FSC_STYLE_NAME, FALSE},
+                                      {"meaning", FSC_STYLE_PLAIN, FALSE}};
+  fsc_print(terminal, FSC_STYLE_PLAIN, "Usage: fusescope %s %s [OPTION...]\n\n%s.\n%s\n\n",
+            command->name, command->operands, command->summary, command->description);
+  g_autoptr(FscTable) table = fsc_table_new(columns, G_N_ELEMENTS(columns));
+  for (const FscOption *option = fsc_options; option->name; option++) {
+    if (!(option->set & command->option_sets))
+      continue;
+    g_autofree char *letter = option->letter ? g_strdup_printf("-%c, ", option->letter) : NULL;
+    fsc_table_addf(table, "%s--%s %s", letter ? letter : "", option->name,
+                   option->placeholder ? option->placeholder : "");
+    fsc_table_add(table, option->help);
+  }
+  fsc_table_flush(table, terminal);
+}

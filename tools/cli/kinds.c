@@ -1,0 +1,36 @@
+#include "render/text/views.h"
+#include "tools/cli/command.h"
+
+static FscStatus run_kinds(FscRun *run, GError **error) {
+  g_autoptr(FscModule) module = fsc_run_open(run, 0, error);
+  g_autoptr(FscKinds) kinds =
+      module ? fsc_kinds_new(module, FSC_ANNOTATE_LIKE_TVM, run->kind_overrides, error) : NULL;
+  if (!kinds)
+    return FSC_STATUS_FAILED;
+  g_autofree FscEvidence *evidence = g_new0(FscEvidence, module->functions->len);
+  for (guint i = 0; i < module->functions->len; i++) {
+    const FscFunction *function = fsc_module_function(module, i);
+    if (function->kind == FSC_FUNCTION_KERNEL &&
+        !fsc_kernel_kind(module->store, function, &evidence[i], error))
+      return FSC_STATUS_FAILED;
+  }
+  if (run->arguments.json) {
+    FscJson *json = fsc_json_begin(run->out.file);
+    fsc_json_kinds(json, kinds, evidence);
+    fsc_json_end(json);
+  } else {
+    fsc_print_kinds(run->out, kinds, evidence);
+  }
+  return FSC_STATUS_DONE;
+}
+
+const FscCommand fsc_kinds_command = {
+    .name = "kinds",
+    .operands = "FILE",
+    .least_operands = 1,
+    .most_operands = 1,
+    .option_sets = FSC_OPTIONS_JSON | FSC_OPTIONS_KIND,
+    .summary = "Each kernel's pattern kind, with the evidence",
+    .description = "The evidence is the load, store or axis that settles the kind, with its line.",
+    .run = run_kinds,
+};

@@ -1,0 +1,66 @@
+/* Picks the command, runs it, and turns its outcome into a message and a status. */
+
+#include "config.h"
+#include "ir/lookup.h"
+#include "tools/cli/command.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+static FscTerminal terminal_of(FILE *file) {
+  const char *no_colour = g_getenv("NO_COLOR");
+  return (FscTerminal){file, isatty(fileno(file)) && !(no_colour && *no_colour)};
+}
+
+/* A word that is neither a command nor like a file is taken for a mistyped command. */
+static const FscCommand *find_command(const char *word, GError **error) {
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  for (const FscCommand *const *command = fsc_commands; *command; command++) {
+    if (g_str_equal(word, (*command)->name))
+      return *command;
+    g_ptr_array_add(names, (gpointer)(*command)->name);
+  }
+  if (*word == '-' || strpbrk(word, "./") || g_file_test(word, G_FILE_TEST_EXISTS))
+    return fsc_commands[0];
+  fsc_set_unknown_name(error, "command or file", word, names);
+  return NULL;
+}
+
+static FscStatus dispatch(FscRun *run, char **arguments, GError **error) {
+  const char *first = arguments[1];
+  if (!first) {
+    fsc_print_help(run->notes);
+    return FSC_STATUS_FAILED;
+  }
+  if (g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, first)) {
+    fsc_print_help(run->out);
+    return FSC_STATUS_DONE;
+  }
+  if (g_str_equal(first, "--version")) {
+    puts("fusescope " FSC_VERSION);
+    return FSC_STATUS_DONE;
+  }
+  run->command = find_command(first, error);
+  if (!run->command ||
+      !fsc_run_parse(run, arguments + g_str_equal(first, run->command->name), error))
+    return FSC_STATUS_FAILED;
+  if (!run->arguments.help)
+    return run->command->run(run, error);
+  fsc_print_command_help(run->out, run->command);
+  return FSC_STATUS_DONE;
+}
+
+int main(int argc G_GNUC_UNUSED, char **argv) {
+  g_auto(FscRun) run = {.out = terminal_of(stdout), .notes = terminal_of(stderr)};
+  g_autoptr(GError) error = NULL;
+  FscStatus status = dispatch(&run, argv, &error);
+  if ((fflush(stdout) != 0 || ferror(stdout)) && !error)
+    g_set_error(&error, FSC_ERROR, FSC_ERROR_OUTPUT, "cannot write to standard output: %s",
+                g_strerror(errno));
+  if (!error)
+    return (int)status;
+  if (!g_error_matches(error, FSC_ERROR, FSC_ERROR_INPUT))
+    fsc_print(run.notes, FSC_STYLE_BAD, "fusescope: error: ");
+  fsc_print(run.notes, FSC_STYLE_PLAIN, "%s\n", error->message);
+  return FSC_STATUS_FAILED;
+}

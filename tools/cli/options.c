@@ -1,0 +1,118 @@
+/* The table of options, and what they mean. */
+
+#include "tools/cli/command.h"
+
+/* A file name is taken byte for byte, whatever the locale, and so are all other strings. */
+#define FLAG(field) G_OPTION_ARG_NONE, offsetof(FscArguments, field), NULL
+#define NUMBER(field) G_OPTION_ARG_INT, offsetof(FscArguments, field), "N"
+#define TEXT(field, placeholder) G_OPTION_ARG_FILENAME, offsetof(FscArguments, field), placeholder
+#define TEXTS(field, placeholder)                                                                  \
+  G_OPTION_ARG_FILENAME_ARRAY, offsetof(FscArguments, field), placeholder
+
+const FscOption fsc_options[] = {
+    {"output", 'o', FSC_OPTIONS_OUTPUT, TEXT(output, "PATH"), "Write the result there"},
+    {"json", 0, FSC_OPTIONS_JSON, FLAG(json), "Answer in JSON"},
+    {"opt-level", 0, FSC_OPTIONS_FUSION, NUMBER(opt_level),
+     "TVM's opt level: 0 merges nothing, and all others are alike (default 2)"},
+    {"max-depth", 0, FSC_OPTIONS_FUSION, NUMBER(max_depth),
+     "TVM's limit on the size of a group (default 256)"},
+    {"kind", 0, FSC_OPTIONS_KIND, TEXTS(kinds, "KERNEL=KIND"),
+     "What if this kernel had this pattern kind; may be repeated"},
+    {"as-is", 0, FSC_OPTIONS_FUSION, FLAG(as_is),
+     "Run FuseOps alone, without the passes that come before it"},
+    {0},
+};
+
+static gboolean read_kind_overrides(FscRun *run, GError **error) {
+  for (char **text = run->arguments.kinds; text && *text; text++) {
+    char *separator = strrchr(*text, '=');
+    if (!separator) {
+      g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
+                  "--kind takes KERNEL=KIND, such as take=injective, not '%s'", *text);
+      return FALSE;
+    }
+    FscKindOverride override = {.kernel = *text};
+    *separator = '\0';
+    if (!fsc_kind_parse(separator + 1, &override.kind, error))
+      return FALSE;
+    g_array_append_val(run->kind_overrides, override);
+  }
+  return TRUE;
+}
+
+static gboolean check_numbers(const FscRun *run, GError **error) {
+  for (const FscOption *option = fsc_options; option->name; option++) {
+    if (option->type == G_OPTION_ARG_INT && G_STRUCT_MEMBER(int, &run->arguments, option->offset) < 0) {
+      g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "--%s may not be negative", option->name);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static gboolean check_operands(const FscRun *run, GError **error) {
+  const FscCommand *command = run->command;
+  if (run->n_operands >= command->least_operands && run->n_operands <= command->most_operands)
+    return TRUE;
+  g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "too %s arguments; usage: fusescope %s %s",
+              run->n_operands < command->least_operands ? "few" : "many", command->name,
+              command->operands);
+  return FALSE;
+}
+
+static gboolean parse_arguments(FscRun *run, char **arguments, GError **error) {
+  g_autoptr(GArray) entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+  const GOptionEntry common[] = {
+      {"help", 'h', 0, G_OPTION_ARG_NONE, &run->arguments.help, NULL, NULL},
+      {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &run->operands, NULL, NULL},
+  };
+  g_array_append_vals(entries, common, G_N_ELEMENTS(common));
+  for (const FscOption *option = fsc_options; option->name; option++) {
+    GOptionEntry entry = {.long_name = option->name,
+                          .short_name = option->letter,
+                          .arg = option->type,
+                          .arg_data = G_STRUCT_MEMBER_P(&run->arguments, option->offset)};
+    if (option->set & run->command->option_sets)
+      g_array_append_val(entries, entry);
+  }
+
+  g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+  g_option_context_set_help_enabled(context, FALSE);
+  g_option_context_add_main_entries(context, (GOptionEntry *)(gpointer)entries->data, NULL);
+  g_auto(GStrv) copy = g_strdupv(arguments);
+  g_autoptr(GError) cause = NULL;
+  if (g_option_context_parse_strv(context, &copy, &cause))
+    return TRUE;
+  g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "%s; see fusescope %s --help", cause->message,
+              run->command->name);
+  return FALSE;
+}
+
+gboolean fsc_run_parse(FscRun *run, char **arguments, GError **error) {
+  FscFusionOptions *options = &run->fusion_options;
+  *options = FSC_FUSION_DEFAULTS;
+  options->kind_overrides = run->kind_overrides = g_array_new(FALSE, FALSE, sizeof(FscKindOverride));
+  run->arguments.opt_level = options->opt_level;
+  run->arguments.max_depth = (int)options->max_depth;
+  if (!parse_arguments(run, arguments, error))
+    return FALSE;
+  if (run->arguments.help)
+    return TRUE;
+
+  run->n_operands = run->operands ? g_strv_length(run->operands) : 0;
+  options->opt_level = run->arguments.opt_level;
+  options->max_depth = (guint32)run->arguments.max_depth;
+  options->as_is = run->arguments.as_is;
+  return check_operands(run, error) && check_numbers(run, error) && read_kind_overrides(run, error);
+}
+
+void fsc_run_clear(FscRun *run) {
+  for (const FscOption *option = fsc_options; option->name; option++) {
+    if (option->type == G_OPTION_ARG_FILENAME)
+      g_free(G_STRUCT_MEMBER(char *, &run->arguments, option->offset));
+    else if (option->type == G_OPTION_ARG_FILENAME_ARRAY)
+      g_strfreev(G_STRUCT_MEMBER(char **, &run->arguments, option->offset));
+  }
+  g_strfreev(run->operands);
+  g_clear_pointer(&run->kind_overrides, g_array_unref);
+}

@@ -1,0 +1,73 @@
+/* The steps that many commands share. */
+
+#include "ir/read/input.h"
+#include "ir/write/output.h"
+#include "render/words.h"
+#include "tools/cli/command.h"
+#include "tools/cli/files.h"
+
+void fsc_note(const FscRun *run, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  fsc_print(run->notes, FSC_STYLE_FAINT, "note: %s\n", text);
+}
+
+FscModule *fsc_run_open(FscRun *run, guint operand, GError **error) {
+  return fsc_open_module(run->operands[operand], error);
+}
+
+static guint count_kernels(const FscKinds *kinds, FscKindOrigin origin) {
+  guint count = 0;
+  for (guint i = 0; i < kinds->module->functions->len; i++)
+    count += fsc_module_function(kinds->module, i)->kind == FSC_FUNCTION_KERNEL &&
+             kinds->kernels[i].origin == origin;
+  return count;
+}
+
+static void note_kernels(const FscRun *run, const FscKinds *kinds, FscKindOrigin origin,
+                         const char *remark) {
+  guint count = count_kernels(kinds, origin);
+  g_autoptr(GString) text = g_string_new(NULL);
+  fsc_append_count(text, count, "kernel");
+  if (count > 0)
+    fsc_note(run, "%s %s", text->str, remark);
+}
+
+FscFusion *fsc_run_fuse(FscRun *run, const FscModule *module, GError **error) {
+  FscFusion *fusion = fsc_fusion_new(module, run->fusion_options, error);
+  if (!fusion)
+    return NULL;
+  note_kernels(run, fusion->kinds, FSC_ORIGIN_LOOPS,
+               "had no op_pattern, so AnnotateTIROpPattern ran first; --as-is leaves that out");
+  note_kernels(run, fusion->kinds, FSC_ORIGIN_NOT_ANNOTATED,
+               "without op_pattern counted as opaque; AnnotateTIROpPattern would set it");
+  note_kernels(run, fusion->kinds, FSC_ORIGIN_OVERRIDE,
+               "changed by --kind: this is a what-if, which the loops may not justify");
+  return fusion;
+}
+
+FscStatus fsc_run_write_module(FscRun *run, const FscModule *module, GError **error) {
+  g_autoptr(FscFiles) files = fsc_files_new(run->operands);
+  FILE *file = fsc_files_open(files, run->arguments.output, error);
+  if (!file)
+    return FSC_STATUS_FAILED;
+  fsc_write_module(module, file);
+  return fsc_files_commit(files, error) ? FSC_STATUS_DONE : FSC_STATUS_FAILED;
+}
+
+FscStatus fsc_run_view(FscRun *run, FscTextView print, FscJsonView write_json, GError **error) {
+  g_autoptr(FscModule) module = fsc_run_open(run, 0, error);
+  g_autoptr(FscFusion) fusion = module ? fsc_run_fuse(run, module, error) : NULL;
+  if (!fusion)
+    return FSC_STATUS_FAILED;
+  if (run->arguments.json) {
+    FscJson *json = fsc_json_begin(run->out.file);
+    write_json(json, fusion);
+    fsc_json_end(json);
+  } else {
+    print(run->out, fusion);
+  }
+  return FSC_STATUS_DONE;
+}

@@ -1,0 +1,3 @@
+subdir('cli')
+
+fusescope = executable('fusescope', cli_sources, dependencies: core, install: true)
