@@ -119,7 +119,8 @@ static gboolean is_reused(const FscTirExpr *store, const FscTirExpr *factor) {
 
 /* C[..] = C[..] + x[..] * y[..], as the block's only statement. */
 static gboolean is_multiply_add(const FscTirStmt *body) {
-  if (!body || body->next || body->kind != FSC_TIR_STORE || uncast(body->value)->kind != FSC_TIR_ADD)
+  if (!body || body->next || body->kind != FSC_TIR_STORE ||
+      uncast(body->value)->kind != FSC_TIR_ADD)
     return FALSE;
   const FscTirExpr *store = body->target;
   const FscTirExpr *total = uncast(uncast(body->value)->operands);

@@ -70,7 +70,7 @@ FscKindFinding fsc_value_kind(const FscKinds *kinds, const FscFunction *function
     return (FscKindFinding){FSC_KIND_OPAQUE, FSC_ORIGIN_OTHER_CALL};
   if (!expr || expr->kind != FSC_EXPR_FIELD)
     return (FscKindFinding){FSC_KIND_OPAQUE, FSC_ORIGIN_NOT_A_CALL};
-  if (is_weight(function, expr->items[0]))
+  if (is_weight(function, expr->items[0]) && !kinds->module->store->dialect.predates_0_18)
     return (FscKindFinding){FSC_KIND_OPAQUE, FSC_ORIGIN_PACKED_WEIGHT};
   return (FscKindFinding){FSC_KIND_INJECTIVE, FSC_ORIGIN_FIELD};
 }

@@ -120,8 +120,9 @@ static FscVerdict apply_rule(Partitioner *self, FscAttempt *attempt, FscNodeId n
     return FSC_VERDICT_TOO_DEEP;
   for (guint32 i = 1; i < self->n_region; i++) {
     FscNodeId root = find_root(self, self->region[i]);
-    add_witness(self, attempt,
-                (FscWitness){self->region[i], self->anchors[root], self->result->kinds[root], FALSE});
+    add_witness(
+        self, attempt,
+        (FscWitness){self->region[i], self->anchors[root], self->result->kinds[root], FALSE});
   }
   for (guint32 i = 0; i < self->n_region; i++)
     merge(self, self->region[i], sink);

@@ -215,7 +215,8 @@ static void add_operation(Simplifier *self, Sum *sum, const FscTerm *term) {
     add_remainder(self, sum, &left, divisor);
   } else {
     const FscTerm *first = term_of(self, &left);
-    add_factor(self, sum, fsc_term_binary(self->store, first, term->word, term_of(self, &right)), 1);
+    add_factor(self, sum, fsc_term_binary(self->store, first, term->word, term_of(self, &right)),
+               1);
   }
 }
 

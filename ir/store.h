@@ -27,6 +27,7 @@ typedef struct {
   const char *newline;
   FscSymbolStyle symbol_style;
   gboolean flags_are_integers; /* "Primitive": 1 */
+  gboolean predates_0_18;      /* so that fields of packed weights are fused */
   gboolean has_local_scalars;  /* in a kernel, t: T.float32 = v is a store; from TVM 0.25 */
   FscSlice preamble;           /* the text above the module */
   FscSlice class_header;       /* empty if the input has only functions */

@@ -3,7 +3,9 @@
 
 #include "ir/term.h"
 
-enum { FSC_MAX_RANK = 64 };
+enum {
+  FSC_MAX_RANK = 64
+};
 
 typedef enum {
   FSC_TYPE_TENSOR,   /* dtype, rank, dims or shape_variable, device */

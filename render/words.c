@@ -143,7 +143,8 @@ static void append_short_dtype(GString *out, const char *dtype) {
 static void append_short_dims(GString *out, const FscType *type) {
   g_string_append(out, type->rank < 0 ? "[..." : "[");
   for (int i = 0; i < type->rank; i++)
-    g_string_append(g_string_append(out, i > 0 ? ", " : ""), type->dims ? type->dims[i]->text : "?");
+    g_string_append(g_string_append(out, i > 0 ? ", " : ""),
+                    type->dims ? type->dims[i]->text : "?");
   g_string_append_c(out, ']');
 }
 

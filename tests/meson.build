@@ -1,0 +1,30 @@
+support = declare_dependency(
+  link_with: static_library(
+    'test-support',
+    files('support/modules.c', 'support/process.c', 'support/programs.c'),
+    c_args: [
+      '-DTEST_ROOT="@0@"'.format(meson.project_source_root()),
+      '-DTEST_PROGRAM="@0@"'.format(fusescope.full_path()),
+    ],
+    dependencies: core,
+    build_by_default: false,
+  ),
+  dependencies: core,
+)
+
+# One program for each of these files.
+programs = [
+  'analysis/partition',
+]
+
+foreach program : programs
+  name = program.replace('/', '-')
+  test(
+    name,
+    executable(name, program + '.c', dependencies: support, build_by_default: false),
+    depends: fusescope,
+    protocol: 'tap',
+    args: ['--tap'],
+    timeout: 300,
+  )
+endforeach

@@ -119,9 +119,11 @@ static FscTirExpr *lower_binary(Lowering *self, const FscPyExpr *syntax) {
   FscSlice word = syntax->word;
   gboolean adds = fsc_slice_is(word, "+");
   gboolean multiplies = fsc_slice_is(word, "*");
-  FscTirExpr *expr = lower_with_operands(
-      self, adds ? FSC_TIR_ADD : multiplies ? FSC_TIR_MULTIPLY : FSC_TIR_OTHER, syntax,
-      syntax->first);
+  FscTirExpr *expr = lower_with_operands(self,
+                                         adds         ? FSC_TIR_ADD
+                                         : multiplies ? FSC_TIR_MULTIPLY
+                                                      : FSC_TIR_OTHER,
+                                         syntax, syntax->first);
   FscTirExpr *left = expr->operands;
   FscTirExpr *right = left->next;
   gint64 unit = multiplies || fsc_slice_is(word, "//");
@@ -251,8 +253,8 @@ static gboolean lower_buffer_declaration(Lowering *self, const FscPyStmt *syntax
 
 /* n = T.int64(), and the calls that give a loop or a pointer its variable. */
 static gboolean makes_variable(const FscPyExpr *value) {
-  static const char *const makers[] = {"launch_thread", "env_thread", "allocate",
-                                       "allocate_const", "meta_var", NULL};
+  static const char *const makers[] = {"launch_thread",  "env_thread", "allocate",
+                                       "allocate_const", "meta_var",   NULL};
   if (fsc_py_is(value, FSC_PY_TUPLE))
     return TRUE;
   return fsc_py_is(value, FSC_PY_CALL) &&
@@ -277,8 +279,8 @@ static FscTirStmt *lower_assignment(Lowering *self, const FscPyStmt *syntax) {
 
   FscTirExpr *value = syntax->value ? lower_expr(self, syntax->value) : NULL;
   const FscTirVariable *known = target->kind == FSC_PY_NAME ? find(self, target->word) : NULL;
-  if (value && (target->kind == FSC_PY_SUBSCRIPT ||
-                (known && known->is_scalar && !syntax->annotation)))
+  if (value &&
+      (target->kind == FSC_PY_SUBSCRIPT || (known && known->is_scalar && !syntax->annotation)))
     return lower_store(self, syntax, value);
 
   FscTirStmt *stmt = new_stmt(self, FSC_TIR_PLAIN, syntax, NULL);
@@ -362,8 +364,9 @@ static FscTirStmt *lower_statements(Lowering *self, const FscPyStmt *first) {
   for (const FscPyStmt *syntax = first; syntax; syntax = syntax->next) {
     *link = syntax->has_body                     ? lower_compound(self, syntax)
             : syntax->kind == FSC_PY_STMT_ASSIGN ? lower_assignment(self, syntax)
-            : syntax->kind == FSC_PY_STMT_EXPR   ? lower_evaluation(self, syntax)
-                                               : new_stmt(self, FSC_TIR_PLAIN, syntax, syntax->value);
+            : syntax->kind == FSC_PY_STMT_EXPR
+                ? lower_evaluation(self, syntax)
+                : new_stmt(self, FSC_TIR_PLAIN, syntax, syntax->value);
     if (*link)
       link = &(*link)->next;
   }

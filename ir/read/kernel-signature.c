@@ -41,7 +41,8 @@ GPtrArray *fsc_kernel_signature(FscStore *store, const FscFunction *kernel, GErr
                                : NULL);
   }
   FscPyBlock body = fsc_py_open_block(parser, &top, def);
-  for (const FscPyStmt *stmt; has_handles && (stmt = fsc_py_next(parser, &body)) && !stmt->has_body;)
+  for (const FscPyStmt *stmt;
+       has_handles && (stmt = fsc_py_next(parser, &body)) && !stmt->has_body;)
     if (fsc_slice_is(fsc_py_head(stmt->value), "match_buffer"))
       read_match(store, parser, def, stmt->value, types);
   return fsc_py_finish(parser, error) ? g_steal_pointer(&types) : NULL;

@@ -60,7 +60,9 @@ static gboolean is_shallow(const char *json) {
 
 /* The two ends of a tensor tell most apart, and spare reading all of them. */
 static guint hash_tensor(gconstpointer key) {
-  enum { SAMPLE = 512 };
+  enum {
+    SAMPLE = 512
+  };
   const FscSlice *tensor = key;
   guint hash = (guint)tensor->length;
   for (gsize i = 0; i < MIN(tensor->length, SAMPLE); i++)
@@ -148,8 +150,8 @@ static const FscSlice *find_tensor(const FscMetadata *metadata, yajl_val constan
 static char *dtype_of(const TensorHeader *header) {
   static const char *const families[] = {"int", "uint", "float", NULL, "bfloat", "complex"};
   static const char *const named[] = {
-      "bool",           "float8_e3m4",     "float8_e4m3",    "float8_e4m3b11fnuz",
-      "float8_e4m3fn",  "float8_e4m3fnuz", "float8_e5m2",    "float8_e5m2fnuz",
+      "bool",           "float8_e3m4",     "float8_e4m3",   "float8_e4m3b11fnuz",
+      "float8_e4m3fn",  "float8_e4m3fnuz", "float8_e5m2",   "float8_e5m2fnuz",
       "float8_e8m0fnu", "float6_e2m3fn",   "float6_e3m2fn", "float4_e2m1fn",
   };
   gsize code = header->code;
@@ -166,8 +168,8 @@ static const FscType *type_of_tensor(FscStore *store, FscSlice tensor) {
   guchar bytes[sizeof(TensorHeader) * 4] = {0};
   int state = 0;
   guint saved = 0;
-  gsize length = g_base64_decode_step(tensor.data, MIN(tensor.length, sizeof bytes), bytes, &state,
-                                      &saved);
+  gsize length =
+      g_base64_decode_step(tensor.data, MIN(tensor.length, sizeof bytes), bytes, &state, &saved);
   TensorHeader header;
   memcpy(&header, bytes, sizeof header);
   int rank = GINT32_FROM_LE(header.rank);

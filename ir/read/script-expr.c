@@ -218,8 +218,8 @@ static const FscExpr *read_keyword(FscScriptReader *reader, const FscPyExpr *syn
   return keyword;
 }
 
-static const FscExpr *read_arguments(FscScriptReader *reader, FscExpr draft,
-                                     const FscPyExpr *first, guint base) {
+static const FscExpr *read_arguments(FscScriptReader *reader, FscExpr draft, const FscPyExpr *first,
+                                     guint base) {
   for (const FscPyExpr *argument = first; argument; argument = argument->next) {
     if (argument->kind == FSC_PY_KEYWORD) {
       push(reader, read_keyword(reader, argument));
@@ -235,8 +235,7 @@ static const FscExpr *read_arguments(FscScriptReader *reader, FscExpr draft,
 
 static const FscExpr *read_callee(FscScriptReader *reader, const FscPyExpr *syntax,
                                   gboolean needs_kernel) {
-  if (is_global(reader, syntax) ||
-      (syntax->kind == FSC_PY_NAME && !find_value(reader, syntax)))
+  if (is_global(reader, syntax) || (syntax->kind == FSC_PY_NAME && !find_value(reader, syntax)))
     return read_global(reader, syntax, needs_kernel);
   if (needs_kernel)
     return fail(reader, syntax, "call_tir takes a kernel of this module, such as cls.add");
@@ -403,8 +402,8 @@ static const FscExpr *read_field(FscScriptReader *reader, const FscPyExpr *synta
 /* Python's operators on tensors. */
 static const FscExpr *read_operation(FscScriptReader *reader, const FscPyExpr *syntax) {
   static const char *const names[][2] = {
-      {"+", "add"},  {"-", "subtract"},   {"*", "multiply"},     {"/", "divide"},
-      {"%", "mod"},  {"**", "power"},     {"//", "floor_divide"}, {"<", "less"},
+      {"+", "add"},     {"-", "subtract"},    {"*", "multiply"},       {"/", "divide"},
+      {"%", "mod"},     {"**", "power"},      {"//", "floor_divide"},  {"<", "less"},
       {">", "greater"}, {"<=", "less_equal"}, {">=", "greater_equal"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
@@ -412,8 +411,8 @@ static const FscExpr *read_operation(FscScriptReader *reader, const FscPyExpr *s
       continue;
     const char *name =
         fsc_intern_string(reader->store, syntax->kind == FSC_PY_UNARY ? "negative" : names[i][1]);
-    return read_arguments(reader, (FscExpr){.kind = FSC_EXPR_OPERATOR, .name = name},
-                          syntax->first, reader->stack->len);
+    return read_arguments(reader, (FscExpr){.kind = FSC_EXPR_OPERATOR, .name = name}, syntax->first,
+                          reader->stack->len);
   }
   return fail(reader, syntax, "Relax has no such operation on values");
 }

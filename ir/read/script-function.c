@@ -73,8 +73,9 @@ static FscValue *emit_named(FscScriptReader *reader, const FscPyExpr *target, co
 }
 
 gboolean fsc_script_is_declaration(const FscPyExpr *syntax) {
-  static const char *const types[] = {"int64",   "int32",   "int16", "int8",    "uint64", "uint32",
-                                      "float64", "float32", "float16", "bool", "handle", "SizeVar", NULL};
+  static const char *const types[] = {"int64",  "int32",   "int16",   "int8",    "uint64",
+                                      "uint32", "float64", "float32", "float16", "bool",
+                                      "handle", "SizeVar", NULL};
   return fsc_py_is(syntax, FSC_PY_CALL) && fsc_py_is(syntax->first, FSC_PY_ATTRIBUTE) &&
          !fsc_py_argument(syntax, 0, NULL) && fsc_slice_is_any(syntax->first->word, types);
 }
@@ -321,7 +322,8 @@ static void read_signature(FscScriptReader *reader, const FscPyStmt *def, FscFun
   const FscPyExpr *decorator = fsc_script_decorator(def, "function");
   function->is_private = fsc_py_is_name(fsc_py_argument(decorator, -1, "private"), "True");
   function->is_pure = !fsc_py_is_name(fsc_py_argument(decorator, -1, "pure"), "False");
-  const FscValue **parameters = FSC_NEW(reader->store->arena, const FscValue *, def->target->n_children);
+  const FscValue **parameters =
+      FSC_NEW(reader->store->arena, const FscValue *, def->target->n_children);
   for (const FscPyExpr *syntax = def->target->first; syntax; syntax = syntax->next) {
     if (syntax->first->kind == FSC_PY_EMPTY)
       fsc_py_fail(reader->parser, syntax->text, "this parameter needs a type");

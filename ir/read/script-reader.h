@@ -15,16 +15,16 @@ typedef struct {
   FscModule *module;
   FscStore *store;
   FscPyParser *parser;
-  GString *text;          /* scratch */
-  GPtrArray *stack;       /* scratch: the items of the nodes being made */
-  GHashTable *types;      /* text in the input -> type, since a dump repeats few types often */
-  GHashTable *keywords;   /* likewise for keyword arguments that refer to nothing */
-  GHashTable *globals;    /* name -> its expression */
-  GArray *global_uses;    /* FscGlobalUse: the first of each */
-  GHashTable *constants;  /* metadata[...][N] -> its expression */
-  GHashTable *aliases;    /* the names that stand for the module */
-  FscMetadata *metadata;  /* NULL if the dump omits it */
-  gboolean names_module;  /* some function went by Module.f */
+  GString *text;         /* scratch */
+  GPtrArray *stack;      /* scratch: the items of the nodes being made */
+  GHashTable *types;     /* text in the input -> type, since a dump repeats few types often */
+  GHashTable *keywords;  /* likewise for keyword arguments that refer to nothing */
+  GHashTable *globals;   /* name -> its expression */
+  GArray *global_uses;   /* FscGlobalUse: the first of each */
+  GHashTable *constants; /* metadata[...][N] -> its expression */
+  GHashTable *aliases;   /* the names that stand for the module */
+  FscMetadata *metadata; /* NULL if the dump omits it */
+  gboolean names_module; /* some function went by Module.f */
 
   /* Within a function. */
   const char *function_name;

@@ -113,8 +113,8 @@ static TypeReader find_type_reader(const FscPyExpr *syntax) {
     const char *name;
     TypeReader read;
   } readers[] = {
-      {"Tensor", read_tensor},     {"Tuple", read_tuple}, {"Shape", read_shape},
-      {"Callable", read_callable}, {"Prim", read_scalar}, {"Object", read_other},
+      {"Tensor", read_tensor},     {"Tuple", read_tuple},   {"Shape", read_shape},
+      {"Callable", read_callable}, {"Prim", read_scalar},   {"Object", read_other},
       {"Any", read_other},         {"DTensor", read_other},
   };
   FscSlice head = fsc_py_head(syntax);

@@ -9,6 +9,8 @@
 #include "ir/read/literal.h"
 #include "ir/read/script-reader.h"
 
+#include <stdio.h>
+
 const FscPyExpr *fsc_script_decorator(const FscPyStmt *stmt, const char *name) {
   if (!stmt->decorators)
     return NULL;
@@ -26,7 +28,8 @@ void fsc_script_read_attributes(FscScriptReader *reader, const FscPyExpr *call,
     return;
   }
   for (const FscPyExpr *pair = dictionary->first; pair; pair = pair->next) {
-    const char *key = pair->kind == FSC_PY_PAIR ? fsc_read_string(reader->store, pair->first) : NULL;
+    const char *key =
+        pair->kind == FSC_PY_PAIR ? fsc_read_string(reader->store, pair->first) : NULL;
     if (!key) {
       fsc_py_fail(reader->parser, pair->text, "expected \"key\": value");
       return;
@@ -225,6 +228,31 @@ static void read_top_level(FscScriptReader *reader, FscSlice range) {
     dialect->newline = "\r\n";
 }
 
+/* Up to 0.17, TVM's printer wrote the float 1.0 as T.float32(1). Since people do so too, this
+ * counts only under the printer's own header, and with no whole float spelled the newer way. */
+static gboolean predates_0_18(const FscDialect *dialect, FscSlice range) {
+  static const char header[] = "# from tvm.script import tir as";
+  static const char marker[] = ".float";
+  const char *end = fsc_slice_end(range);
+  const char *cursor = fsc_slice_end(dialect->preamble);
+  gboolean found = FALSE;
+  if (!dialect->flags_are_integers || !cursor ||
+      !memmem(dialect->preamble.data, dialect->preamble.length, header, strlen(header)))
+    return FALSE;
+  while ((cursor = memmem(cursor, (gsize)(end - cursor), marker, strlen(marker)))) {
+    char call[32] = {0};
+    char after[3] = {0};
+    cursor += strlen(marker);
+    memcpy(call, cursor, MIN((gsize)(end - cursor), sizeof call - 1));
+    if (sscanf(call, "%*2[0-9](%*[-0-9]%2c", after) != 1)
+      continue;
+    if (g_str_equal(after, ".0") && strstr(call, ".0)"))
+      return FALSE;
+    found |= after[0] == ')';
+  }
+  return found;
+}
+
 static void check_global_uses(FscScriptReader *reader) {
   for (guint i = 0; i < reader->global_uses->len; i++) {
     const FscGlobalUse *use = &g_array_index(reader->global_uses, FscGlobalUse, i);
@@ -271,6 +299,7 @@ FscModule *fsc_read_tvmscript(FscSource *source, FscSlice range, GError **error)
       .names = names,
   };
   read_top_level(&reader, range);
+  store->dialect.predates_0_18 = predates_0_18(&store->dialect, range);
   check_global_uses(&reader);
   g_clear_pointer(&reader.metadata, fsc_metadata_free);
   if (!fsc_py_finish(parser, error) || !fsc_find_constant_types(module, error))

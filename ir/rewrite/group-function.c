@@ -305,10 +305,9 @@ static FscBody make_body(FscGroupMaker *self, const FscGroupBindings *group) {
   const FscExpr **results = FSC_NEW(self->scratch, const FscExpr *, group->n_outputs);
   for (guint32 i = 0; i < group->n_outputs; i++)
     results[i] = fsc_rewriter_replacement(&self->rewriter, &group->outputs[i]->use);
-  return fsc_builder_finish(&self->builder,
-                            group->n_outputs == 1
-                                ? results[0]
-                                : fsc_expr_tuple(self->store, results, group->n_outputs));
+  return fsc_builder_finish(
+      &self->builder,
+      group->n_outputs == 1 ? results[0] : fsc_expr_tuple(self->store, results, group->n_outputs));
 }
 
 static void note_symbol(const FscTerm *symbol, gpointer data) {

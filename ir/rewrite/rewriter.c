@@ -46,7 +46,7 @@ const FscExpr *fsc_rewriter_replacement(const FscRewriter *rewriter, const FscEx
 static void note_respellings(FscRewriter *rewriter, const FscType *old, const FscType *new) {
   if (!old || !new || old == new)
     return;
-  for (int i = 0; old->dims && new->dims && i < MIN(old->rank, new->rank); i++)
+  for (int i = 0; old->dims && new->dims &&i < MIN(old->rank, new->rank); i++)
     g_hash_table_insert(rewriter->respelled, (gpointer)old->dims[i], (gpointer) new->dims[i]);
   for (guint32 i = 0; i < MIN(old->n_fields, new->n_fields); i++)
     note_respellings(rewriter, old->fields[i], new->fields[i]);

@@ -181,7 +181,12 @@ void fsc_py_advance(FscPyParser *parser) {
 }
 
 void fsc_py_skip_line(FscPyParser *parser) {
-  enum { PLAIN, OPEN, CLOSE, SPECIAL };
+  enum {
+    PLAIN,
+    OPEN,
+    CLOSE,
+    SPECIAL
+  };
   static const guint8 classes[256] = {
       ['('] = OPEN,     ['['] = OPEN,    ['{'] = OPEN,     [')'] = CLOSE,
       [']'] = CLOSE,    ['}'] = CLOSE,   ['"'] = SPECIAL,  ['\''] = SPECIAL,

@@ -40,7 +40,7 @@ static gboolean read_digits(FscSlice text, gint64 *value) {
 }
 
 gboolean fsc_py_integer(const FscPyExpr *expr, gint64 *value) {
-  static const char *const widths[] = {"int64",  "int32",  "int16",  "int8",  "uint64",
+  static const char *const widths[] = {"int64",  "int32",  "int16", "int8", "uint64",
                                        "uint32", "uint16", "uint8", NULL};
   if (fsc_py_is(expr, FSC_PY_NUMBER))
     return read_digits(expr->word, value);

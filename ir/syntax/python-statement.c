@@ -5,7 +5,9 @@
 
 #include "ir/syntax/python-lexer.h"
 
-enum { TAB_WIDTH = 8 };
+enum {
+  TAB_WIDTH = 8
+};
 
 FscPyParser *fsc_py_parser_new(const FscSource *source, FscSlice range) {
   FscPyParser *parser = g_new0(FscPyParser, 1);
@@ -173,17 +175,28 @@ typedef struct {
 
 static const Opener *find_opener(FscSlice word) {
   static const Opener openers[] = {
-      {KEYWORD("@"), FSC_PY_STMT_DEF, TRUE},          {KEYWORD("def"), FSC_PY_STMT_DEF, TRUE},
-      {KEYWORD("class"), FSC_PY_STMT_DEF, TRUE},      {KEYWORD("for"), FSC_PY_STMT_FOR, TRUE},
-      {KEYWORD("while"), FSC_PY_STMT_WHILE, TRUE},    {KEYWORD("with"), FSC_PY_STMT_WITH, TRUE},
-      {KEYWORD("if"), FSC_PY_STMT_IF, TRUE},          {KEYWORD("elif"), FSC_PY_STMT_ELIF, TRUE},
-      {KEYWORD("else"), FSC_PY_STMT_ELSE, TRUE},      {KEYWORD("try"), FSC_PY_STMT_OTHER, TRUE},
-      {KEYWORD("except"), FSC_PY_STMT_OTHER, TRUE},   {KEYWORD("finally"), FSC_PY_STMT_OTHER, TRUE},
-      {KEYWORD("return"), FSC_PY_STMT_RETURN, FALSE}, {KEYWORD("assert"), FSC_PY_STMT_ASSERT, FALSE},
-      {KEYWORD("import"), FSC_PY_STMT_IMPORT, FALSE}, {KEYWORD("from"), FSC_PY_STMT_IMPORT, FALSE},
-      {KEYWORD("pass"), FSC_PY_STMT_OTHER, FALSE},    {KEYWORD("break"), FSC_PY_STMT_OTHER, FALSE},
-      {KEYWORD("continue"), FSC_PY_STMT_OTHER, FALSE}, {KEYWORD("raise"), FSC_PY_STMT_OTHER, FALSE},
-      {KEYWORD("del"), FSC_PY_STMT_OTHER, FALSE},     {KEYWORD("global"), FSC_PY_STMT_OTHER, FALSE},
+      {KEYWORD("@"), FSC_PY_STMT_DEF, TRUE},
+      {KEYWORD("def"), FSC_PY_STMT_DEF, TRUE},
+      {KEYWORD("class"), FSC_PY_STMT_DEF, TRUE},
+      {KEYWORD("for"), FSC_PY_STMT_FOR, TRUE},
+      {KEYWORD("while"), FSC_PY_STMT_WHILE, TRUE},
+      {KEYWORD("with"), FSC_PY_STMT_WITH, TRUE},
+      {KEYWORD("if"), FSC_PY_STMT_IF, TRUE},
+      {KEYWORD("elif"), FSC_PY_STMT_ELIF, TRUE},
+      {KEYWORD("else"), FSC_PY_STMT_ELSE, TRUE},
+      {KEYWORD("try"), FSC_PY_STMT_OTHER, TRUE},
+      {KEYWORD("except"), FSC_PY_STMT_OTHER, TRUE},
+      {KEYWORD("finally"), FSC_PY_STMT_OTHER, TRUE},
+      {KEYWORD("return"), FSC_PY_STMT_RETURN, FALSE},
+      {KEYWORD("assert"), FSC_PY_STMT_ASSERT, FALSE},
+      {KEYWORD("import"), FSC_PY_STMT_IMPORT, FALSE},
+      {KEYWORD("from"), FSC_PY_STMT_IMPORT, FALSE},
+      {KEYWORD("pass"), FSC_PY_STMT_OTHER, FALSE},
+      {KEYWORD("break"), FSC_PY_STMT_OTHER, FALSE},
+      {KEYWORD("continue"), FSC_PY_STMT_OTHER, FALSE},
+      {KEYWORD("raise"), FSC_PY_STMT_OTHER, FALSE},
+      {KEYWORD("del"), FSC_PY_STMT_OTHER, FALSE},
+      {KEYWORD("global"), FSC_PY_STMT_OTHER, FALSE},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(openers); i++)
     if (word.length > 0 && *word.data == *openers[i].keyword.data &&

@@ -273,6 +273,14 @@ static void write_target(Writer *self, const FscValue *binding) {
   put(self, " = ");
 }
 
+/* After an =, TVM leaves out the brackets of a tuple. */
+static void write_bound_expr(Writer *self, const FscExpr *expr) {
+  if (expr->kind == FSC_EXPR_TUPLE && expr->n_items > 1)
+    write_items(self, expr, "", "");
+  else
+    write_expr(self, expr);
+}
+
 static void write_blocks(Writer *self, const FscBody *body);
 
 static void write_branch(Writer *self, const FscValue *binding, const FscBody *branch) {
@@ -281,7 +289,7 @@ static void write_branch(Writer *self, const FscValue *binding, const FscBody *b
   write_blocks(self, branch);
   new_line(self);
   write_target(self, binding);
-  write_expr(self, branch->result);
+  write_bound_expr(self, branch->result);
   self->depth--;
   leave_scope(self, mark);
 }
@@ -302,7 +310,7 @@ static void write_binding(Writer *self, const FscValue *binding) {
   } else {
     if (name)
       write_target(self, binding);
-    write_expr(self, expr);
+    write_bound_expr(self, expr);
   }
 }
 

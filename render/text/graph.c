@@ -5,10 +5,10 @@
 
 static const char *describe(const FscNode *node) {
   static const char *const forms[] = {
-      [FSC_EXPR_VALUE] = "(alias)",   [FSC_EXPR_CONSTANT] = "(constant)",
-      [FSC_EXPR_TUPLE] = "(tuple)",   [FSC_EXPR_FIELD] = "(field)",
-      [FSC_EXPR_SHAPE] = "(shape)",   [FSC_EXPR_MATCH_CAST] = "(match_cast)",
-      [FSC_EXPR_IF] = "(if)",         [FSC_EXPR_FUNCTION] = "(function)",
+      [FSC_EXPR_VALUE] = "(alias)", [FSC_EXPR_CONSTANT] = "(constant)",
+      [FSC_EXPR_TUPLE] = "(tuple)", [FSC_EXPR_FIELD] = "(field)",
+      [FSC_EXPR_SHAPE] = "(shape)", [FSC_EXPR_MATCH_CAST] = "(match_cast)",
+      [FSC_EXPR_IF] = "(if)",       [FSC_EXPR_FUNCTION] = "(function)",
   };
   const FscExpr *expr = fsc_node_value(node) ? node->expr->value->expr : node->expr;
   if (!expr)

@@ -4,7 +4,9 @@
 
 #include <yajl/yajl_gen.h>
 
-enum { SCHEMA = 1 };
+enum {
+  SCHEMA = 1
+};
 
 static void write_to_file(void *file, const char *text, size_t length) {
   fwrite(text, 1, length, file);

@@ -49,8 +49,9 @@ void fsc_json_kinds(FscJson *json, const FscKinds *kinds, const FscEvidence *evi
     fsc_json_object(json, "evidence");
     fsc_json_string(json, "kind", fsc_kind_name(evidence[i].kind));
     fsc_json_string(json, "code", fsc_evidence_code(evidence[i].code));
-    fsc_json_integer(json, "line",
-                     (gint64)fsc_source_line_number(module->store->source, evidence[i].subject.data));
+    fsc_json_integer(
+        json, "line",
+        (gint64)fsc_source_line_number(module->store->source, evidence[i].subject.data));
     fsc_json_string(json, "text", text->str);
     fsc_json_end_object(json);
     fsc_json_end_object(json);

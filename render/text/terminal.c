@@ -1,7 +1,9 @@
 #include "render/text/terminal.h"
 
 /* A longer cell pushes the rest of its row aside, and does not widen its column. */
-enum { WIDEST_COLUMN = 48 };
+enum {
+  WIDEST_COLUMN = 48
+};
 
 struct FscTable {
   const FscColumn *columns;
@@ -13,7 +15,7 @@ struct FscTable {
 
 static void append_styled(GString *out, FscTerminal terminal, FscStyle style, const char *text) {
   static const char *const codes[] = {
-      [FSC_STYLE_STRONG] = "\033[1m", [FSC_STYLE_FAINT] = "\033[2m", [FSC_STYLE_NAME] = "\033[36m",
+      [FSC_STYLE_STRONG] = "\033[1m", [FSC_STYLE_FAINT] = "\033[2m",  [FSC_STYLE_NAME] = "\033[36m",
       [FSC_STYLE_GOOD] = "\033[32m",  [FSC_STYLE_BAD] = "\033[1;31m",
   };
   gboolean is_styled = terminal.has_colour && codes[style];

@@ -17,6 +17,7 @@ const FscCommand fsc_annotate_command = {
     .most_operands = 1,
     .option_sets = FSC_OPTIONS_OUTPUT | FSC_OPTIONS_KIND,
     .summary = "The module that AnnotateTIROpPattern makes",
-    .description = "Each kernel gets its op_pattern. One that is there already stays, unless it is 0.",
+    .description =
+        "Each kernel gets its op_pattern. One that is there already stays, unless it is 0.",
     .run = run_annotate,
 };

@@ -14,6 +14,7 @@ const FscCommand fsc_fuse_command = {
     .most_operands = 1,
     .option_sets = FSC_OPTIONS_OUTPUT | FSC_OPTIONS_FOR_FUSING,
     .summary = "The module that TVM's FuseOps makes",
-    .description = "It is written in the dialect of the input, to standard output or to the file of -o.",
+    .description =
+        "It is written in the dialect of the input, to standard output or to the file of -o.",
     .run = run_fuse,
 };

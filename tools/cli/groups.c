@@ -12,6 +12,7 @@ const FscCommand fsc_groups_command = {
     .most_operands = 1,
     .option_sets = FSC_OPTIONS_JSON | FSC_OPTIONS_FOR_FUSING,
     .summary = "Each kernel and the calls in it",
-    .description = "Bindings go by their names in the input. Every call is in one group, alone or not.",
+    .description =
+        "Bindings go by their names in the input. Every call is in one group, alone or not.",
     .run = run_groups,
 };

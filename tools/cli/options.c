@@ -42,7 +42,8 @@ static gboolean read_kind_overrides(FscRun *run, GError **error) {
 
 static gboolean check_numbers(const FscRun *run, GError **error) {
   for (const FscOption *option = fsc_options; option->name; option++) {
-    if (option->type == G_OPTION_ARG_INT && G_STRUCT_MEMBER(int, &run->arguments, option->offset) < 0) {
+    if (option->type == G_OPTION_ARG_INT &&
+        G_STRUCT_MEMBER(int, &run->arguments, option->offset) < 0) {
       g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "--%s may not be negative", option->name);
       return FALSE;
     }
@@ -91,7 +92,8 @@ static gboolean parse_arguments(FscRun *run, char **arguments, GError **error) {
 gboolean fsc_run_parse(FscRun *run, char **arguments, GError **error) {
   FscFusionOptions *options = &run->fusion_options;
   *options = FSC_FUSION_DEFAULTS;
-  options->kind_overrides = run->kind_overrides = g_array_new(FALSE, FALSE, sizeof(FscKindOverride));
+  options->kind_overrides = run->kind_overrides =
+      g_array_new(FALSE, FALSE, sizeof(FscKindOverride));
   run->arguments.opt_level = options->opt_level;
   run->arguments.max_depth = (int)options->max_depth;
   if (!parse_arguments(run, arguments, error))

@@ -1,0 +1,75 @@
+# Set-up that the scripts beside this file share. They source it.
+# shellcheck shell=bash
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# Each row: how to tell that it is there, then its package for apt, Homebrew and Fedora.
+build_needs=(
+  "command:cc           build-essential    gcc         gcc"
+  "command:pkg-config   pkg-config         pkgconf     pkgconf"
+  "command:meson        meson              meson       meson"
+  "command:ninja        ninja-build        ninja       ninja-build"
+  "library:glib-2.0     libglib2.0-dev     glib        glib2-devel"
+  "library:yajl         libyajl-dev        yajl        yajl-devel"
+)
+
+is_there() {
+  case $1 in
+    command:*) command -v "${1#*:}" >/dev/null ;;
+    library:*) pkg-config --exists "${1#*:}" 2>/dev/null ;;
+    file:*) compgen -G "${1#*:}" >/dev/null ;;
+  esac
+}
+
+# require ROW...: installs what is missing with apt, or else names the packages and stops.
+require() {
+  local row probe apt brew dnf for_apt=() for_brew=() for_dnf=() as_root=()
+  for row; do
+    read -r probe apt brew dnf <<<"$row"
+    is_there "$probe" || { for_apt+=("$apt"); for_brew+=("$brew"); for_dnf+=("$dnf"); }
+  done
+  ((${#for_apt[@]})) || return 0
+  if ! command -v apt-get >/dev/null; then
+    printf '%s\n' "Some packages are missing. Install them, then run this again:" \
+      "  Homebrew: brew install ${for_brew[*]}" "  Fedora:   sudo dnf install ${for_dnf[*]}" >&2
+    exit 2
+  fi
+  echo "Installing missing packages with apt: ${for_apt[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq >&2 </dev/null
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${for_apt[@]}" >/dev/null </dev/null
+}
+
+# quietly COMMAND...: shows the output only if the command fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1 </dev/null) || { echo "$output" >&2; exit 2; }
+}
+
+# build FOLDER [MESON OPTION...]: builds the program there. The options count the first time.
+build() {
+  local folder=$root/$1
+  shift
+  require "${build_needs[@]}"
+  if [[ ! -f $folder/build.ninja ]]; then
+    echo "Building fusescope in $folder" >&2
+    quietly meson setup "$folder" "$root" "$@"
+  fi
+  quietly ninja -C "$folder"
+}
+
+# use_python NAME REQUIREMENT...: puts a virtual environment with those first on the PATH.
+use_python() {
+  local folder=$root/build/venv-$1
+  shift
+  require "command:python3 python3 python python3"
+  if [[ $(cat "$folder/requirements" 2>/dev/null) != "$*" ]]; then
+    python3 -c 'import ensurepip' 2>/dev/null || require "missing: python3-venv python python3"
+    echo "Installing Python packages into $folder: $*" >&2
+    quietly python3 -m venv "$folder"
+    quietly "$folder/bin/pip" install "$@"
+    echo "$*" >"$folder/requirements"
+  fi
+  PATH=$folder/bin:$PATH
+}
