@@ -145,6 +145,10 @@ static const FscExpr *static_value_of(const FscExpr *expr) {
   return expr && is_static(expr) ? expr : NULL;
 }
 
+static gboolean is_symbol(const FscExpr *expr) {
+  return expr->kind == FSC_EXPR_TERM && expr->term->kind == FSC_TERM_SYMBOL;
+}
+
 /* Returns NULL if the operand needs no parameter. */
 static Input *use(FscGroupMaker *self, const FscValue *binding, const FscExpr *operand) {
   gpointer known = NULL;
@@ -152,6 +156,11 @@ static Input *use(FscGroupMaker *self, const FscValue *binding, const FscExpr *o
     return known;
   if (operand->kind == FSC_EXPR_CONSTANT && self->plan->bind_constants)
     return NULL;
+  for (guint i = 0; is_symbol(operand) && i < self->inputs->len; i++) {
+    Input *earlier = self->inputs->pdata[i];
+    if (is_symbol(earlier->expr) && earlier->expr->term == operand->term)
+      return earlier;
+  }
 
   gboolean is_value = operand->kind == FSC_EXPR_VALUE;
   const FscExpr *inlined = static_value_of(operand);
@@ -160,17 +169,17 @@ static Input *use(FscGroupMaker *self, const FscValue *binding, const FscExpr *o
     fsc_rewriter_replace(&self->rewriter, operand, inlined);
     return NULL;
   }
-  /* A bare n * 2 stays, and its variables are passed. TVM counts a static operand among the
-   * unnamed parameters although it makes none for it. */
-  if (operand->kind == FSC_EXPR_TERM && !inlined)
-    return NULL;
-  guint number = is_value ? 0 : self->n_unnamed++;
+  /* TVM counts a static operand among the unnamed parameters, although it makes none for it. */
+  const char *name = is_value             ? operand->value->name
+                     : is_symbol(operand) ? operand->term->word
+                                          : NULL;
+  guint number = name ? 0 : self->n_unnamed++;
   if (inlined)
     return NULL;
 
   Input *input = FSC_NEW(self->scratch, Input, 1);
   input->expr = operand;
-  input->name = is_value ? operand->value->name : numbered_name(self->store, "param", "_", number);
+  input->name = name ? name : numbered_name(self->store, "param", "_", number);
   input->type = fsc_infer_type(self->module, operand);
   if (!input->type)
     report(self, FSC_FAULT_UNKNOWN_TYPE, binding, operand);
@@ -267,6 +276,38 @@ static void add_field_parameters(FscGroupMaker *self, const Input *input) {
                          g_hash_table_lookup(last, GUINT_TO_POINTER(read->binding->expr->index)));
 }
 
+static void add_symbol(const FscTerm *symbol, gpointer symbols) {
+  g_hash_table_add(symbols, (gpointer)symbol);
+}
+
+/* The symbols in the types of the parameters and of the results. */
+static GHashTable *find_boundary_symbols(const FscGroupMaker *self, const FscGroupBindings *group) {
+  GHashTable *symbols = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < self->inputs->len; i++) {
+    const Input *input = self->inputs->pdata[i];
+    if (input->is_read_whole)
+      fsc_type_visit_symbols(input->type, add_symbol, symbols);
+    for (const FieldRead *read = input->first_field; read; read = read->next)
+      fsc_type_visit_symbols(read->binding->type, add_symbol, symbols);
+  }
+  for (guint32 i = 0; i < group->n_outputs; i++)
+    fsc_type_visit_symbols(group->outputs[i]->type, add_symbol, symbols);
+  return symbols;
+}
+
+/* A scalar such as n * 2 is not passed if the signature has all its symbols anyway. */
+static gboolean follows_from_types(const FscGroupMaker *self, const FscGroupBindings *group,
+                                   const Input *input) {
+  const FscTerm *term = input->expr->kind == FSC_EXPR_TERM ? input->expr->term : NULL;
+  if (input->expr->kind == FSC_EXPR_VALUE && fsc_type_is(input->type, FSC_TYPE_SCALAR) &&
+      fsc_is_symbol(self->store, input->name))
+    term = fsc_term_word(self->store, FSC_TERM_SYMBOL, input->name);
+  if (!term)
+    return FALSE;
+  g_autoptr(GHashTable) symbols = find_boundary_symbols(self, group);
+  return fsc_term_is_closed(term, symbols);
+}
+
 static void make_parameters(FscGroupMaker *self, const FscGroupBindings *group) {
   for (guint32 i = 0; i < group->n_members; i++) {
     const FscValue *member = group->members[i];
@@ -282,6 +323,8 @@ static void make_parameters(FscGroupMaker *self, const FscGroupBindings *group) 
       add_field_parameters(self, input);
       continue;
     }
+    if (follows_from_types(self, group, input))
+      continue;
     const FscValue *origin = input->expr->kind == FSC_EXPR_VALUE ? input->expr->value : NULL;
     const FscValue *parameter = add_parameter(self, input->name, input->type, input->expr, origin);
     fsc_rewriter_replace(&self->rewriter, input->expr, &parameter->use);

@@ -1,6 +1,7 @@
 """What the suites share: running fusescope, and loading and comparing modules in TVM."""
 
 import difflib
+import inspect
 import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +16,11 @@ try:
 except ImportError:  # before TVM 0.24
     from tvm.ir import structural_equal
     from tvm.script import tir
+
+
+# TVM's parser inspects the stack for each kernel, and spends most of its time in this function,
+# searching for the module of code that has none.
+inspect.getmodule = lambda *_: None  # type: ignore[assignment]
 
 
 class Difference(Exception):
@@ -83,7 +89,7 @@ def are_equal(ours: Any, theirs: Any) -> bool:
 def require_equal(tool: Tool, ours: Any, theirs: Any) -> None:
     if are_equal(ours, theirs):
         return
-    texts = str(theirs), str(ours)
-    tool.save("theirs.py", texts[0])
-    lines = difflib.unified_diff(*map(str.splitlines, texts), "TVM", "fusescope", n=1, lineterm="")
+    tool.save("theirs.py", str(theirs))
+    wanted, found = str(theirs).splitlines(), str(ours).splitlines()
+    lines = difflib.unified_diff(wanted, found, "TVM", "fusescope", n=1, lineterm="")
     raise Difference("\n".join(line[:300] for line in list(lines)[:14]))

@@ -203,7 +203,7 @@ class Body:
         while len(self.lines) - start < size or self.values[-1].fields:
             self.rng.choices(steps, [12, 3, 1, 2, 2])[0]()
         made = self.values[known:]
-        keeps = 0.97 if self.is_nested else 0.8
+        keeps = 0.99 if self.is_nested else 0.8
         outputs = [
             v for v in made[:-1] if self.rng.random() < (keeps if v.name in self.unread else 0.08)
         ]
@@ -249,7 +249,8 @@ def random_function(module: Module, name: str) -> str:
         body.lines.append(f'R.func_attr({{"num_input": {len(parameters) - 1}}})')
     for _ in range(rng.choice([1, 1, 1, 2, 3])):
         body.dataflow(rng.randint(2, 14))
-        rng.choices([body.branches, body.inner_function, body.kernel_call, list], [2, 1, 1, 6])[0]()
+        if rng.random() < 0.4:
+            rng.choice([body.branches, body.branches, body.inner_function, body.kernel_call])()
     results = [v.name for v in body.values if v.name in body.unread] or [body.values[-1].name]
     body.lines.append(f"return ({', '.join(results)})")
     return f"    @R.function\n    def {name}({', '.join(parameters)}):\n" + "".join(
