@@ -8,3 +8,4 @@ sources += files(
   'post-dominators.c',
   'relax-graph.c',
 )
+subdir('explain')

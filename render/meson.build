@@ -2,3 +2,4 @@ sources += files(
   'words.c',
 )
 subdir('text')
+subdir('explain')

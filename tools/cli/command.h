@@ -18,6 +18,7 @@ typedef enum {
   FSC_OPTIONS_OUTPUT = 1 << 1,
   FSC_OPTIONS_KIND = 1 << 2,
   FSC_OPTIONS_FUSION = 1 << 3,
+  FSC_OPTIONS_MISSED = 1 << 4,
 } FscOptionSet;
 
 /* What every command that fuses takes. */
@@ -32,6 +33,8 @@ typedef struct {
   int max_depth;
   char **kinds;
   gboolean as_is;
+  char **dims;
+  char *top;
 } FscArguments;
 
 typedef struct {

@@ -8,6 +8,7 @@ cli_sources = files(
   'help.c',
   'kinds.c',
   'main.c',
+  'missed.c',
   'options.c',
   'run.c',
 )

@@ -20,6 +20,10 @@ const FscOption fsc_options[] = {
      "What if this kernel had this pattern kind; may be repeated"},
     {"as-is", 0, FSC_OPTIONS_FUSION, FLAG(as_is),
      "Run FuseOps alone, without the passes that come before it"},
+    {"dim", 0, FSC_OPTIONS_MISSED, TEXTS(dims, "NAME=SIZE"),
+     "The size of a shape variable; may be repeated"},
+    {"top", 0, FSC_OPTIONS_MISSED, TEXT(top, "N"),
+     "Show this many rows, or with 0 all (default 20, and all in JSON)"},
     {0},
 };
 

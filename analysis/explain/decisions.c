@@ -1,0 +1,231 @@
+/* Finds the cut edges. A binding in no group (an alias, tuple, field or cast) runs no kernel, so
+ * it hands on the list of the group members behind it. */
+
+#include "analysis/explain/decisions.h"
+
+/* A member of a group, as a later binding sees it. */
+typedef struct {
+  const FscValue *producer;
+  const FscValue *through;
+  const FscValue *part; /* the producer, or a field of it */
+} Source;
+
+typedef struct {
+  guint32 length;
+  const Source *items;
+} Sources;
+
+typedef struct {
+  FscDecisions *result;
+  const FscFunction *function;
+  GPtrArray *inputs;
+  GArray *gathered; /* Source */
+  Sources *sources; /* by value id */
+  guint32 *seen_by; /* by value id: the position, plus one, of the last binding to gather it */
+  GArray *cuts;
+} Finder;
+
+static void add_input(const FscExpr *expr, gpointer inputs) {
+  if (expr->kind == FSC_EXPR_VALUE)
+    g_ptr_array_add(inputs, (gpointer)expr->value);
+}
+
+void fsc_value_inputs(const FscValue *value, GPtrArray *inputs) {
+  const FscExpr *expr = value->expr;
+  if (expr && expr->kind == FSC_EXPR_IF) {
+    fsc_expr_visit(expr->items[0], add_input, inputs);
+    fsc_expr_visit(expr->branches[0].result, add_input, inputs);
+    fsc_expr_visit(expr->branches[1].result, add_input, inputs);
+  } else if (expr) {
+    fsc_expr_visit(expr->kind == FSC_EXPR_FUNCTION ? expr->function->body.result : expr, add_input,
+                   inputs);
+  }
+}
+
+const FscNode *fsc_value_node(const FscFusion *fusion, const FscValue *value) {
+  const FscGraph *graph = fusion->graph;
+  FscNodeId id = graph && value->id < graph->n_values ? graph->node_of[value->id] : FSC_NONE;
+  return id == FSC_NONE ? NULL : &graph->nodes[id];
+}
+
+const FscTerm *fsc_value_bytes(const FscDecisions *decisions, const FscValue *value) {
+  gpointer bytes = NULL;
+  if (!g_hash_table_lookup_extended(decisions->bytes, value->type, NULL, &bytes)) {
+    bytes = (gpointer)fsc_type_bytes(decisions->fusion->module->store, value->type);
+    g_hash_table_insert(decisions->bytes, (gpointer)value->type, bytes);
+  }
+  return bytes;
+}
+
+static gboolean is_constant(const FscDecisions *decisions, const FscExpr *expr) {
+  if (expr->kind == FSC_EXPR_VALUE)
+    return fsc_place(decisions, expr->value)->is_constant;
+  if (expr->kind == FSC_EXPR_TERM || expr->kind == FSC_EXPR_WRAPPED)
+    return !expr->term->has_symbols;
+  if (expr->kind == FSC_EXPR_SHAPE || expr->kind == FSC_EXPR_TYPE)
+    return !expr->type->has_symbols;
+  for (guint32 i = 0; i < expr->n_items; i++)
+    if (!is_constant(decisions, expr->items[i]))
+      return FALSE;
+  return expr->kind != FSC_EXPR_EXTERN && expr->kind < FSC_EXPR_CALL;
+}
+
+static void place_value(const FscValue *value, const FscBlock *block, gpointer data) {
+  Finder *self = data;
+  const FscBody *body = &self->function->body;
+  self->result->places[value->id] = (FscPlace){
+      .function = self->function,
+      .block = block,
+      .position = self->result->values->len,
+      .is_nested = block && (guintptr)block - (guintptr)body->blocks >=
+                                (guintptr)body->n_blocks * sizeof *block,
+      .is_constant = value->expr && is_constant(self->result, value->expr),
+  };
+  g_ptr_array_add(self->result->values, (gpointer)value);
+}
+
+static void gather(Finder *self, const FscValue *binding, const FscValue *input) {
+  Source own = {input, NULL, input};
+  gboolean is_member = fsc_group_of(self->result->fusion->groups, input) != NULL;
+  Sources sources = is_member ? (Sources){1, &own} : self->sources[input->id];
+  guint32 stamp = fsc_place(self->result, binding)->position + 1;
+  for (guint32 i = 0; i < sources.length; i++) {
+    Source source = sources.items[i];
+    if (self->seen_by[source.producer->id] == stamp)
+      continue;
+    self->seen_by[source.producer->id] = stamp;
+    if (!is_member && !source.through)
+      source.through = input;
+    if (binding->expr->kind == FSC_EXPR_FIELD && fsc_type_is(source.part->type, FSC_TYPE_TUPLE))
+      source.part = binding;
+    g_array_append_val(self->gathered, source);
+  }
+}
+
+/* A field of a tuple that was just put together comes from that one item. */
+static void keep_item(Finder *self, const FscValue *binding) {
+  const FscExpr *field = binding->expr;
+  if (field->kind != FSC_EXPR_FIELD || field->items[0]->kind != FSC_EXPR_VALUE)
+    return;
+  const FscValue *holder = field->items[0]->value;
+  const FscExpr *tuple = holder->expr;
+  if (!tuple || tuple->kind != FSC_EXPR_TUPLE || field->index >= tuple->n_items ||
+      fsc_group_of(self->result->fusion->groups, holder))
+    return;
+  g_ptr_array_set_size(self->inputs, 0);
+  fsc_expr_visit(tuple->items[field->index], add_input, self->inputs);
+  for (guint i = 0; i < self->inputs->len; i++)
+    gather(self, binding, self->inputs->pdata[i]);
+  for (guint i = 0; i < self->gathered->len; i++) {
+    Source *source = &g_array_index(self->gathered, Source, i);
+    source->through = source->through ? source->through : holder;
+  }
+  g_ptr_array_set_size(self->inputs, 0);
+}
+
+static void find_cuts_into(Finder *self, const FscValue *binding) {
+  const FscGroups *groups = self->result->fusion->groups;
+  g_ptr_array_set_size(self->inputs, 0);
+  g_array_set_size(self->gathered, 0);
+  fsc_value_inputs(binding, self->inputs);
+  keep_item(self, binding);
+  for (guint i = 0; i < self->inputs->len; i++)
+    gather(self, binding, self->inputs->pdata[i]);
+
+  const Source *sources = (const Source *)(gpointer)self->gathered->data;
+  guint32 n_sources = self->gathered->len;
+  if (!fsc_group_of(groups, binding)) {
+    self->sources[binding->id] = (Sources){
+        n_sources, fsc_arena_copy(self->result->arena, sources, n_sources * sizeof *sources)};
+    return;
+  }
+  for (guint32 i = 0; i < n_sources; i++) {
+    if (fsc_group_of(groups, sources[i].producer) == fsc_group_of(groups, binding))
+      continue;
+    FscCut cut = fsc_explain_edge(self->result, sources[i].producer, sources[i].through, binding);
+    cut.bytes = fsc_value_bytes(self->result, sources[i].part);
+    self->result->places[cut.producer->id].n_cuts++;
+    g_array_append_val(self->cuts, cut);
+  }
+}
+
+static void order_by_producer(FscDecisions *result, const GArray *cuts) {
+  result->cuts = FSC_NEW(result->arena, FscCut, cuts->len);
+  for (guint i = 0; i < result->values->len; i++) {
+    FscPlace *place = &result->places[((const FscValue *)result->values->pdata[i])->id];
+    place->first_cut = result->n_cuts;
+    result->n_cuts += place->n_cuts;
+    place->n_cuts = 0;
+  }
+  for (guint i = 0; i < cuts->len; i++) {
+    const FscCut *cut = &g_array_index(cuts, FscCut, i);
+    FscPlace *place = &result->places[cut->producer->id];
+    result->cuts[place->first_cut + place->n_cuts++] = *cut;
+  }
+}
+
+FscDecisions *fsc_decisions_new(const FscFusion *fusion) {
+  const FscModule *module = fusion->module;
+  guint32 n_values = fusion->groups->n_values;
+  FscDecisions *result = g_new(FscDecisions, 1);
+  *result = (FscDecisions){
+      .fusion = fusion,
+      .arena = fsc_arena_new(),
+      .values = g_ptr_array_sized_new(n_values),
+      .places = g_new0(FscPlace, n_values),
+      .bytes = g_hash_table_new(NULL, NULL),
+  };
+  g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+  g_autoptr(GArray) gathered = g_array_new(FALSE, FALSE, sizeof(Source));
+  g_autoptr(GArray) cuts = g_array_new(FALSE, FALSE, sizeof(FscCut));
+  g_autofree Sources *sources = g_new0(Sources, n_values);
+  g_autofree guint32 *seen_by = g_new0(guint32, n_values);
+  Finder self = {result, NULL, inputs, gathered, sources, seen_by, cuts};
+  for (guint index = 0; index < module->functions->len; index++) {
+    self.function = fsc_module_function(module, index);
+    if (!fsc_function_is_fusable(self.function))
+      continue;
+    for (guint32 i = 0; i < self.function->n_parameters; i++)
+      place_value(self.function->parameters[i], NULL, &self);
+    fsc_body_visit(&self.function->body, place_value, &self);
+  }
+  for (guint i = 0; i < result->values->len; i++)
+    if (((const FscValue *)result->values->pdata[i])->expr)
+      find_cuts_into(&self, result->values->pdata[i]);
+  order_by_producer(result, cuts);
+  return result;
+}
+
+void fsc_decisions_free(FscDecisions *decisions) {
+  fsc_arena_free(decisions->arena);
+  g_ptr_array_unref(decisions->values);
+  g_free(decisions->places);
+  g_hash_table_unref(decisions->bytes);
+  g_free(decisions);
+}
+
+const FscCut *fsc_find_cut(const FscDecisions *decisions, const FscValue *producer,
+                           const FscValue *reader) {
+  const FscPlace *place = fsc_place(decisions, producer);
+  const FscCut *cuts = decisions->cuts + place->first_cut;
+  for (guint32 low = 0, high = place->n_cuts; low < high;) {
+    guint32 middle = low + (high - low) / 2;
+    if (cuts[middle].reader == reader)
+      return &cuts[middle];
+    if (fsc_place(decisions, cuts[middle].reader)->position <
+        fsc_place(decisions, reader)->position)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return NULL;
+}
+
+const FscCut *fsc_main_cut(const FscDecisions *decisions, const FscValue *producer) {
+  const FscPlace *place = fsc_place(decisions, producer);
+  const FscCut *cuts = decisions->cuts + place->first_cut;
+  for (guint32 i = 0; i < place->n_cuts; i++)
+    if (cuts[i].reason != FSC_REASON_BLOCKED_PATH)
+      return &cuts[i];
+  return place->n_cuts > 0 ? cuts : NULL;
+}

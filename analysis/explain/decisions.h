@@ -1,0 +1,89 @@
+/* The records behind every explanation: each edge that stays between two kernels, and why.
+ * They are read from what the passes recorded, and restate none of their rules. */
+#pragma once
+
+#include "analysis/explain/reasons.h"
+#include "analysis/fusion.h"
+
+/* A binding that stood in the way. */
+typedef struct {
+  const FscValue *value;
+  const FscValue *anchor; /* the call whose kernel it had joined, or itself; may be NULL */
+  FscKind kind;           /* of its group at that time, or of the edge into it */
+  gboolean is_edge;
+} FscBlocker;
+
+typedef struct {
+  const FscValue *producer;
+  const FscValue *reader;
+  const FscValue *through; /* the first alias, tuple, field or cast on the way, or NULL */
+  const FscTerm *bytes;    /* that the reader takes from memory; NULL if unknown */
+
+  FscReason reason;
+  guint32 n_blockers;
+  const FscBlocker *blockers; /* the one that the reason speaks of is first */
+  const char *detail;         /* for a reason with words of its own; may be NULL */
+
+  /* The producer's attempt that settled it; NULL if the cause lies outside the partitioner. */
+  const FscAttempt *attempt;
+  guint phase;
+  const FscValue *sink;   /* the producer's post-dominator, or NULL */
+  const FscValue *anchor; /* of the producer's group, or NULL */
+  guint32 count;          /* for a limit: what the group would have come to */
+  guint32 limit;
+} FscCut;
+
+/* Where a parameter or binding stands. */
+typedef struct {
+  const FscFunction *function; /* the global one; NULL if fusion does not work on it */
+  const FscBlock *block;       /* NULL for a parameter */
+  guint32 position;            /* in `values` */
+  guint8 is_nested;            /* in a branch or inner function */
+  guint8 is_constant;          /* computed from constants alone */
+  guint32 first_cut;           /* of those of which it is the producer */
+  guint32 n_cuts;
+} FscPlace;
+
+typedef struct {
+  const FscFusion *fusion;
+  FscArena *arena;
+  GPtrArray *values; /* parameters and bindings, each after all that it reads */
+  FscPlace *places;  /* by value id */
+  /* From a member of one group to a member of another, past any bindings that are in no group.
+   * Ordered by producer, then by reader. */
+  guint32 n_cuts;
+  FscCut *cuts;
+  GHashTable *bytes; /* by type */
+} FscDecisions;
+
+/* `fusion` must outlive the result. */
+FscDecisions *fsc_decisions_new(const FscFusion *fusion);
+void fsc_decisions_free(FscDecisions *decisions);
+
+static inline const FscPlace *fsc_place(const FscDecisions *decisions, const FscValue *value) {
+  return &decisions->places[value->id];
+}
+
+/* NULL if there is no cut between these two. */
+const FscCut *fsc_find_cut(const FscDecisions *decisions, const FscValue *producer,
+                           const FscValue *reader);
+/* The one that says most about why `producer` is in memory; NULL if it has no cut. */
+const FscCut *fsc_main_cut(const FscDecisions *decisions, const FscValue *producer);
+
+/* The record for any edge that is not inside a group, whether or not its ends are calls. It lives
+ * as long as `decisions`. `through` may be NULL. */
+FscCut fsc_explain_edge(const FscDecisions *decisions, const FscValue *producer,
+                        const FscValue *through, const FscValue *reader);
+
+/* For explainers: sets the reason, with `value` as its one blocker. Returns TRUE. */
+gboolean fsc_cut_blame(const FscDecisions *decisions, FscCut *cut, FscReason reason,
+                       const FscValue *value);
+
+/* NULL if unknown. */
+const FscTerm *fsc_value_bytes(const FscDecisions *decisions, const FscValue *value);
+/* NULL if the partitioner has not seen it. */
+const FscNode *fsc_value_node(const FscFusion *fusion, const FscValue *value);
+/* Adds to `inputs` the values that `value` reads itself, and not those of the bindings in it. */
+void fsc_value_inputs(const FscValue *value, GPtrArray *inputs);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FscDecisions, fsc_decisions_free)

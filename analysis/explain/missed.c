@@ -1,0 +1,162 @@
+#include "analysis/explain/missed.h"
+
+#include "ir/lookup.h"
+#include "ir/symbols.h"
+
+typedef struct {
+  FscMissed *result;
+  FscStore *store;
+  GHashTable *given;   /* symbol -> its value */
+  GHashTable *assumed; /* the same for the others */
+} Ranker;
+
+static void note_name(const FscTerm *symbol, gpointer names) {
+  if (!g_ptr_array_find(names, symbol->word, NULL))
+    g_ptr_array_add(names, (gpointer)symbol->word);
+}
+
+static gboolean read_dims(Ranker *self, const GArray *dims, GError **error) {
+  for (guint i = 0; dims && i < dims->len; i++) {
+    const FscDim *dim = &g_array_index(dims, FscDim, i);
+    const char *name = fsc_find_interned(self->store, fsc_slice(dim->name));
+    if (!name || !fsc_is_symbol(self->store, name)) {
+      const GPtrArray *values = self->result->decisions->values;
+      g_autoptr(GPtrArray) names = g_ptr_array_new();
+      for (guint j = 0; j < values->len; j++)
+        fsc_type_visit_symbols(((const FscValue *)values->pdata[j])->type, note_name, names);
+      fsc_set_unknown_name(error, "shape variable", dim->name, names);
+      return FALSE;
+    }
+    g_hash_table_insert(self->given, (gpointer)fsc_term_word(self->store, FSC_TERM_SYMBOL, name),
+                        (gpointer)fsc_term_integer(self->store, dim->value));
+  }
+  return TRUE;
+}
+
+static const FscTerm *evaluate(const Ranker *self, const FscTerm *term, GHashTable *values) {
+  return fsc_term_simplify(self->store, fsc_term_substitute(self->store, term, values));
+}
+
+static const FscTerm *combine(const Ranker *self, const FscTerm *left, const char *operator_text,
+                              const FscTerm *right) {
+  return fsc_term_simplify(self->store, fsc_term_binary(self->store, left, operator_text, right));
+}
+
+static void assume(const FscTerm *symbol, gpointer data) {
+  Ranker *self = data;
+  if (g_hash_table_insert(self->assumed, (gpointer)symbol,
+                          (gpointer)fsc_term_integer(self->store, FSC_ASSUMED_DIM)))
+    g_ptr_array_add(self->result->free_dims, (gpointer)symbol->word);
+}
+
+static void weigh(Ranker *self, FscMissedRow *row) {
+  FscMissed *result = self->result;
+  row->rank = -1;
+  if (!row->bytes) {
+    result->n_unknown += row->cuts->len;
+    return;
+  }
+  row->bytes = evaluate(self, row->bytes, self->given);
+  row->total = combine(self, row->bytes, "*", fsc_term_integer(self->store, row->cuts->len));
+  result->passed = combine(self, result->passed, "+", row->total);
+  fsc_term_visit_symbols(row->bytes, assume, self);
+  /* What does not come out as a number has overflowed. */
+  const FscTerm *size = evaluate(self, row->bytes, self->assumed);
+  row->rank = size->kind == FSC_TERM_INTEGER ? (double)size->integer * row->cuts->len : G_MAXDOUBLE;
+}
+
+static const char *runs(const FscValue *value) {
+  return fsc_expr_is_call(value->expr) ? fsc_call_target(value->expr) : NULL;
+}
+
+static void add_cut(FscMissed *missed, GHashTable *indexes, const FscCut *cut) {
+  const FscDecisions *decisions = missed->decisions;
+  const void *parts[] = {fsc_place(decisions, cut->producer)->function,
+                         fsc_reason(cut->reason),
+                         cut->producer->type,
+                         fsc_group_of(decisions->fusion->groups, cut->producer)->name,
+                         runs(cut->producer),
+                         runs(cut->reader)};
+  FscSlice key = {(const char *)parts, sizeof parts};
+  guint index = GPOINTER_TO_UINT(g_hash_table_lookup(indexes, &key));
+  if (index == 0) {
+    FscMissedRow row = {.cuts = g_ptr_array_new(),
+                        .bytes = fsc_value_bytes(decisions, cut->producer)};
+    index = g_array_append_val(missed->rows, row)->len;
+    key.data = fsc_arena_copy(decisions->arena, parts, sizeof parts);
+    g_hash_table_insert(indexes, fsc_arena_copy(decisions->arena, &key, sizeof key),
+                        GUINT_TO_POINTER(index));
+  }
+  g_ptr_array_add(g_array_index(missed->rows, FscMissedRow, index - 1).cuts, (gpointer)cut);
+}
+
+/* A call's result stays inside its kernel unless it is read from outside, itself or by a field. */
+static void sum_saved(Ranker *self) {
+  const FscDecisions *decisions = self->result->decisions;
+  g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) sizes = g_ptr_array_new();
+  for (guint i = 0; i < decisions->values->len; i++) {
+    const FscValue *value = decisions->values->pdata[i];
+    const FscGroup *group = fsc_group_of(decisions->fusion->groups, value);
+    if (!group || !fsc_expr_is_call(value->expr) || !value->is_local ||
+        fsc_place(decisions, value)->n_cuts > 0 || group->n_calls < 2 ||
+        value == group->members[group->n_members - 1])
+      continue;
+    gpointer size = (gpointer)fsc_value_bytes(decisions, value);
+    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, size));
+    if (size && g_hash_table_insert(counts, size, GUINT_TO_POINTER(count + 1)))
+      g_ptr_array_add(sizes, size);
+  }
+  for (guint i = 0; i < sizes->len; i++) {
+    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, sizes->pdata[i]));
+    self->result->saved = combine(self, self->result->saved, "+",
+                                  combine(self, evaluate(self, sizes->pdata[i], self->given), "*",
+                                          fsc_term_integer(self->store, count)));
+  }
+}
+
+static int compare_rows(gconstpointer a, gconstpointer b) {
+  double left = ((const FscMissedRow *)a)->rank;
+  double right = ((const FscMissedRow *)b)->rank;
+  return (left < right) - (left > right);
+}
+
+static void clear_row(gpointer row) {
+  g_ptr_array_unref(((FscMissedRow *)row)->cuts);
+}
+
+FscMissed *fsc_missed_new(const FscDecisions *decisions, const GArray *dims, GError **error) {
+  FscStore *store = decisions->fusion->module->store;
+  g_autoptr(FscMissed) result = g_new(FscMissed, 1);
+  *result = (FscMissed){.decisions = decisions,
+                        .rows = g_array_new(FALSE, FALSE, sizeof(FscMissedRow)),
+                        .free_dims = g_ptr_array_new(),
+                        .passed = fsc_term_integer(store, 0),
+                        .saved = fsc_term_integer(store, 0)};
+  g_array_set_clear_func(result->rows, clear_row);
+  g_autoptr(GHashTable) given = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) assumed = g_hash_table_new(NULL, NULL);
+  Ranker self = {result, store, given, assumed};
+  if (!read_dims(&self, dims, error))
+    return NULL;
+
+  g_autoptr(GHashTable) indexes = fsc_slice_table_new();
+  for (guint i = 0; i < decisions->values->len; i++) {
+    const FscCut *cut = fsc_main_cut(decisions, decisions->values->pdata[i]);
+    if (cut && fsc_place(decisions, cut->producer)->is_constant)
+      result->n_on_constants++;
+    else if (cut)
+      add_cut(result, indexes, cut);
+  }
+  for (guint i = 0; i < result->rows->len; i++)
+    weigh(&self, &g_array_index(result->rows, FscMissedRow, i));
+  g_array_sort(result->rows, compare_rows);
+  sum_saved(&self);
+  return g_steal_pointer(&result);
+}
+
+void fsc_missed_free(FscMissed *missed) {
+  g_array_unref(missed->rows);
+  g_ptr_array_unref(missed->free_dims);
+  g_free(missed);
+}

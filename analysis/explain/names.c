@@ -1,0 +1,167 @@
+#include "analysis/explain/names.h"
+
+#include "ir/lookup.h"
+
+enum {
+  MOST_LISTED = 8
+};
+
+typedef struct {
+  const char *function; /* interned, or NULL for any */
+  const char *name;
+  guint64 line; /* 0 for any */
+} Query;
+
+typedef const char *(*Spelling)(const FscDecisions *decisions, const FscValue *value);
+
+static const char *binding_name(const FscDecisions *decisions G_GNUC_UNUSED,
+                                const FscValue *value) {
+  return value->name;
+}
+
+static const char *kernel_name(const FscDecisions *decisions G_GNUC_UNUSED, const FscValue *value) {
+  return fsc_expr_is_call(value->expr) ? fsc_call_target(value->expr) : NULL;
+}
+
+static const char *group_name(const FscDecisions *decisions, const FscValue *value) {
+  const FscGroup *group = fsc_group_of(decisions->fusion->groups, value);
+  return group && group->members[group->n_members - 1] == value ? group->name : NULL;
+}
+
+static const Spelling spellings[] = {binding_name, kernel_name, group_name};
+
+gsize fsc_value_line(const FscDecisions *decisions, const FscValue *value) {
+  const FscSource *source = decisions->fusion->module->store->source;
+  return value->where.data ? fsc_source_line_number(source, value->where.data) : 0;
+}
+
+static void find(const FscDecisions *decisions, Query query, Spelling spell, GPtrArray *found) {
+  for (guint i = 0; i < decisions->values->len; i++) {
+    const FscValue *value = decisions->values->pdata[i];
+    if ((!query.function || query.function == fsc_place(decisions, value)->function->name) &&
+        g_strcmp0(spell(decisions, value), query.name) == 0 &&
+        (query.line == 0 || query.line == fsc_value_line(decisions, value)))
+      g_ptr_array_add(found, (gpointer)value);
+  }
+}
+
+/* Takes `text` apart in place. A colon or an at sign that fits nothing is part of the name. */
+static Query parse(const FscDecisions *decisions, char *text) {
+  const FscModule *module = decisions->fusion->module;
+  Query query = {.name = text};
+  char *colon = strchr(text, ':');
+  const FscFunction *function =
+      colon ? fsc_module_find(module,
+                              fsc_find_interned(module->store, fsc_slice_between(text, colon)))
+            : NULL;
+  if (function && fsc_function_is_fusable(function))
+    query = (Query){.function = function->name, .name = colon + 1};
+  char *at = strrchr(text, '@');
+  if (at > query.name && g_ascii_string_to_unsigned(at + 1, 10, 1, G_MAXUINT32, &query.line, NULL))
+    *at = '\0';
+  return query;
+}
+
+/* Code generation adds to the name of a kernel at both ends. */
+static char *without_decoration(const char *name) {
+  g_autoptr(GRegex) decoration =
+      g_regex_new("^(__tvm_ffi_|tvmgen_[^_]+_)|(_kernel_?[0-9]*|_compute_)$", G_REGEX_RAW, 0, NULL);
+  return g_regex_replace_literal(decoration, name, -1, 0, "", 0, NULL);
+}
+
+static void set_unknown(const FscDecisions *decisions, Query query, const char *name,
+                        GError **error) {
+  g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = 0; i < decisions->values->len; i++) {
+    const FscValue *value = decisions->values->pdata[i];
+    if (query.function && query.function != fsc_place(decisions, value)->function->name)
+      continue;
+    for (gsize j = 0; j < G_N_ELEMENTS(spellings); j++) {
+      gpointer candidate = (gpointer)spellings[j](decisions, value);
+      if (candidate && g_hash_table_add(seen, candidate))
+        g_ptr_array_add(candidates, candidate);
+    }
+  }
+  fsc_set_unknown_name(error, "binding, kernel or fused function",
+                       query.function && query.line == 0 ? query.name : name, candidates);
+  if (query.function)
+    g_prefix_error(error, "in '%s' ", query.function);
+}
+
+GPtrArray *fsc_lookup_all(const FscDecisions *decisions, const char *name, GError **error) {
+  g_autofree char *text = g_strdup(name);
+  Query query = parse(decisions, text);
+  g_autoptr(GPtrArray) found = g_ptr_array_new();
+  for (gsize i = 0; i < G_N_ELEMENTS(spellings) && found->len == 0; i++)
+    find(decisions, query, spellings[i], found);
+  if (found->len == 0) {
+    g_autofree char *plain = without_decoration(query.name);
+    find(decisions, (Query){query.function, plain, query.line}, group_name, found);
+  }
+  if (found->len > 0)
+    return g_steal_pointer(&found);
+  set_unknown(decisions, query, name, error);
+  return NULL;
+}
+
+void fsc_append_unique_name(GString *out, const FscDecisions *decisions, const FscValue *value) {
+  const FscFunction *function = fsc_place(decisions, value)->function;
+  gboolean is_elsewhere = FALSE;
+  gboolean is_twice = FALSE;
+  for (guint i = 0; i < decisions->values->len; i++) {
+    const FscValue *other = decisions->values->pdata[i];
+    if (other != value && other->name == value->name)
+      *(fsc_place(decisions, other)->function == function ? &is_twice : &is_elsewhere) = TRUE;
+  }
+  if (is_elsewhere)
+    g_string_append_printf(out, "%s:", function->name);
+  g_string_append(out, value->name);
+  if (is_twice)
+    g_string_append_printf(out, "@%zu", fsc_value_line(decisions, value));
+}
+
+static const FscValue *only_one(const FscDecisions *decisions, const char *name,
+                                const GPtrArray *found, GError **error) {
+  if (found->len == 1)
+    return found->pdata[0];
+  g_autoptr(GString) list = g_string_new(NULL);
+  for (guint i = 0; i < MIN(found->len, MOST_LISTED); i++)
+    fsc_append_unique_name(g_string_append(list, i > 0 ? ", " : ""), decisions, found->pdata[i]);
+  if (found->len > MOST_LISTED)
+    g_string_append_printf(list, " and %u more", found->len - MOST_LISTED);
+  g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "'%s' is ambiguous; choose from %s", name,
+              list->str);
+  return NULL;
+}
+
+const FscValue *fsc_lookup_one(const FscDecisions *decisions, const char *name, GError **error) {
+  g_autoptr(GPtrArray) found = fsc_lookup_all(decisions, name, error);
+  return found ? only_one(decisions, name, found, error) : NULL;
+}
+
+/* Leaves `values` whole if none is in a function with one of `others`. */
+static void keep_near(const FscDecisions *decisions, GPtrArray *values, const GPtrArray *others) {
+  g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < others->len; i++)
+    g_hash_table_add(functions, (gpointer)fsc_place(decisions, others->pdata[i])->function);
+  guint n_kept = 0;
+  for (guint i = 0; i < values->len; i++)
+    if (g_hash_table_contains(functions, fsc_place(decisions, values->pdata[i])->function))
+      values->pdata[n_kept++] = values->pdata[i];
+  if (n_kept > 0)
+    g_ptr_array_set_size(values, (gint)n_kept);
+}
+
+gboolean fsc_lookup_pair(const FscDecisions *decisions, const char *const names[2],
+                         const FscValue *values[2], GError **error) {
+  g_autoptr(GPtrArray) first = fsc_lookup_all(decisions, names[0], error);
+  g_autoptr(GPtrArray) second = first ? fsc_lookup_all(decisions, names[1], error) : NULL;
+  if (!second)
+    return FALSE;
+  keep_near(decisions, first, second);
+  keep_near(decisions, second, first);
+  values[0] = only_one(decisions, names[0], first, error);
+  values[1] = values[0] ? only_one(decisions, names[1], second, error) : NULL;
+  return values[1] != NULL;
+}

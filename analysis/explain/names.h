@@ -1,0 +1,19 @@
+/* Finds what a user names: a binding, else a kernel, else a fused function, as a profile may spell
+ * it. FUNCTION: may stand in front, and @LINE behind. */
+#pragma once
+
+#include "analysis/explain/decisions.h"
+
+/* All that `name` stands for, in order: the bindings, the calls of the kernel, or the last member
+ * of each group. It is never empty; an unknown name is an error that offers the nearest. */
+GPtrArray *fsc_lookup_all(const FscDecisions *decisions, const char *name, GError **error);
+/* An ambiguous name is an error that lists the candidates. */
+const FscValue *fsc_lookup_one(const FscDecisions *decisions, const char *name, GError **error);
+/* The same for two names, each of which may settle the function of the other. */
+gboolean fsc_lookup_pair(const FscDecisions *decisions, const char *const names[2],
+                         const FscValue *values[2], GError **error);
+
+/* Appends the shortest name that finds `value` and nothing else. */
+void fsc_append_unique_name(GString *out, const FscDecisions *decisions, const FscValue *value);
+/* The line of the input that binds it; 0 if there is none. */
+gsize fsc_value_line(const FscDecisions *decisions, const FscValue *value);

@@ -1,0 +1,147 @@
+/* An anchor is a call of the kind out-elemwise-fusable, such as a matmul or a convolution. */
+
+#include "analysis/explain/reasons.h"
+
+static const FscReasonRow rows[FSC_N_REASONS] = {
+    [FSC_REASON_FUSED] = {"fused", "fused", "{producer} and {reader} are in one kernel.",
+                          "A call is merged into its post-dominator, with all that lies between, "
+                          "when the kinds on the way allow it.",
+                          NULL},
+
+    [FSC_REASON_INTO_ANCHOR] =
+        {"into-anchor", "feeds an anchor",
+         "{reader} is an anchor (out-elemwise-fusable), and {producer} is its input.",
+         "An anchor takes in the elementwise calls that follow it, and nothing that comes before.",
+         "Compute the input ahead of time if it depends only on weights (FoldConstant, "
+         "LiftTransformParams), or join the two by a pattern (FuseTransposeMatmul, "
+         "FuseOpsByPattern)."},
+    [FSC_REASON_TWO_ANCHORS] =
+        {"two-anchors", "two anchors",
+         "The kernel of {producer} is built around {anchor}, and {reader} is an anchor too.",
+         "A kernel has at most one anchor (out-elemwise-fusable call).",
+         "Only a pattern (FuseOpsByPattern) or a kernel of your own joins two anchors."},
+    [FSC_REASON_READER_TAKEN] =
+        {"reader-taken", "reader taken by an anchor",
+         "{reader} had already joined the anchor {blocker anchor} when {producer} had its turn.",
+         "Anchors choose first, in the order of the bindings. After that, their kernels accept "
+         "only elemwise and broadcast inputs.",
+         NULL},
+    [FSC_REASON_AFTER_ANCHOR] =
+        {"after-anchor", "not elemwise after anchor",
+         "The kernel of {producer} is built around {anchor}, and {reader} is {blocker kind}.",
+         "Only elemwise calls may follow an anchor (out-elemwise-fusable call) in its kernel.",
+         "Move elementwise work in front of the reshape, transpose or reduction, where it can "
+         "join the anchor."},
+    [FSC_REASON_BROADCAST_AFTER_ANCHOR] =
+        {"broadcast-after-anchor", "broadcast after anchor",
+         "The kernel of {producer} is built around {anchor}, and {reader} reads it as a broadcast.",
+         "An anchor is followed only along elemwise edges, where each element is used once.",
+         "Give the reader an operand with the full shape of its result."},
+    [FSC_REASON_INTO_REDUCTION] =
+        {"into-reduction", "injective into reduction",
+         "{producer} is {kind}, and {reader} belongs to a reduction.",
+         "A reduction takes in elemwise and broadcast inputs. An injective call joins only other "
+         "injective, broadcast and elemwise calls.",
+         NULL},
+    [FSC_REASON_AFTER_REDUCTION] = {"after-reduction", "reduction ends kernel",
+                                    "{producer} is a reduction (comm-reduce).",
+                                    "A reduction is always the last call of its kernel.",
+                                    "Where one operator does both steps (layer_norm, rms_norm, "
+                                    "softmax), use that one."},
+    [FSC_REASON_OPAQUE_PRODUCER] = {"opaque-producer", "opaque producer", "{producer} is opaque.",
+                                    "An opaque call is never fused with anything.",
+                                    "If its loops are simpler than TVM judges them, set op_pattern "
+                                    "on the kernel; AnnotateTIROpPattern keeps any value but 0."},
+    [FSC_REASON_OPAQUE_READER] = {"opaque-reader", "opaque reader", "{reader} is opaque.",
+                                  "An opaque call is never fused with anything.",
+                                  "If its loops are simpler than TVM judges them, set op_pattern "
+                                  "on the kernel; AnnotateTIROpPattern keeps any value but 0."},
+    [FSC_REASON_INTO_TUPLE] =
+        {"into-tuple", "field of a tuple", "{blocker} is of the kind tuple, and stays apart.",
+         "A tuple takes in its fields only in phase 2, only those that are injective or simpler, "
+         "and only once it has itself joined an injective reader.",
+         NULL},
+
+    [FSC_REASON_BLOCKED_PATH] =
+        {"blocked-path", "other path blocked",
+         "{producer} has several readers. Their paths meet at {sink}, and the way there is "
+         "blocked by {blockers}.",
+         "A call is fused with all its readers, up to where their paths meet, or with none: TVM "
+         "never computes a value twice.",
+         "If the producer is cheap, give each reader a copy of its own."},
+    [FSC_REASON_NO_POST_DOMINATOR] =
+        {"no-post-dominator", "paths never meet",
+         "{producer} has several readers, whose paths never meet: they end at {blockers}.",
+         "A call is merged only into its post-dominator, the place where all its paths meet.",
+         "If the producer is cheap, give each reader a copy of its own. If a path is dead, run "
+         "DeadCodeElimination first."},
+    [FSC_REASON_LEAVES_BLOCK] =
+        {"leaves-block", "leaves its block", "{producer} is an output of its block.",
+         "A value that is visible outside its block must be in memory, so its kernel ends there.",
+         "Return the value only if you need it, and keep calls with side effects from splitting "
+         "the block."},
+    [FSC_REASON_DEPTH_LIMIT] =
+        {"depth-limit", "depth limit",
+         "Merging {producer} into {sink} would make a group of {count}, and the limit is {limit}.",
+         "A group may not grow past max_depth bindings, as TVM counts them.",
+         "Raise relax.FuseOps.max_depth (relay.FuseOps.max_depth) in the PassContext."},
+    [FSC_REASON_DISABLED] = {"opt-level-0", "opt level 0", "Fusion is switched off.",
+                             "At opt level 0, FuseOps merges nothing.",
+                             "Raise opt_level in the PassContext, or pass fuse_opt_level."},
+
+    [FSC_REASON_NO_DATAFLOW] = {"no-dataflow", "no dataflow block",
+                                "{blocker} is not in a dataflow block.",
+                                "FuseOps groups only the bindings inside `with R.dataflow()`.",
+                                "Run ConvertToDataflow before FuseOps."},
+    [FSC_REASON_NESTED] = {"nested", "in a branch",
+                           "{blocker} is inside a branch or an inner function.",
+                           "FuseOps takes an `if` or an inner function as one opaque node, and "
+                           "fuses nothing in it.",
+                           "Move the body into a function of the module; LambdaLift does that for "
+                           "an inner function."},
+    [FSC_REASON_NOT_CALL_TIR] = {"not-call-tir", "not a call_tir",
+                                 "{blocker} is not a call_tir, so it counts as opaque.",
+                                 "FuseOps sees a kind only on the kernel of a call_tir. Operators, "
+                                 "packed functions and Relax functions have none.",
+                                 "LegalizeOps turns an operator into a call_tir, and "
+                                 "InlinePrivateFunctions opens a Relax function."},
+    [FSC_REASON_NOT_ANNOTATED] = {"not-annotated", "no op_pattern",
+                                  "The kernel of {blocker} has no op_pattern.",
+                                  "A kernel without op_pattern counts as opaque.",
+                                  "Run AnnotateTIROpPattern before FuseOps."},
+    [FSC_REASON_NOT_A_CALL] = {"not-a-call", "alias or tuple between",
+                               "{blocker} is not a call, so it counts as opaque.",
+                               "Only calls and the fields of tuples are fused. A parameter, alias, "
+                               "constant, tuple or `if` is opaque.",
+                               "CanonicalizeBindings removes aliases, and tuples that are only "
+                               "taken apart again."},
+    [FSC_REASON_MATCH_CAST] = {"match-cast", "match_cast between", "{blocker} is a match_cast.",
+                               "A match_cast is opaque, and nothing is fused through it.",
+                               "Cast earlier, on the inputs, or declare the shape in the "
+                               "signature. CanonicalizeBindings removes a cast that adds nothing."},
+    [FSC_REASON_PACKED_WEIGHT] = {"packed-weight", "packed weight",
+                                  "{blocker} takes a weight out of a parameter past num_input.",
+                                  "Such a field is opaque, so that packing the weights does not "
+                                  "change the groups. It copies nothing.",
+                                  NULL},
+    [FSC_REASON_ALREADY_FUSED] = {"already-fused", "fused earlier",
+                                  "{blocker} is in a function that an earlier pass has fused.",
+                                  "FuseOps leaves a fused function alone, and its call is opaque.",
+                                  "Take the dump from before that pass, or give the options that "
+                                  "it ran with."},
+
+    [FSC_REASON_NO_PATH] = {"no-path", "independent",
+                            "Neither of {producer} and {reader} depends on the other.",
+                            "TVM fuses along edges only. Two independent calls share a kernel only "
+                            "if both join a later call that reads them.",
+                            "CombineParallelMatmul joins matmuls that share an input."},
+    [FSC_REASON_OTHER_FUNCTION] = {"other-function", "different functions",
+                                   "{producer} and {reader} are in different functions.",
+                                   "FuseOps works on one function at a time.",
+                                   "InlinePrivateFunctions brings a callee into its caller."},
+};
+
+const FscReasonRow *fsc_reason(FscReason reason) {
+  g_assert(reason < FSC_N_REASONS && rows[reason].code);
+  return &rows[reason];
+}

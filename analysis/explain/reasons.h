@@ -1,0 +1,59 @@
+/* Every reason for which two bindings are or are not in one kernel. Scripts depend on the codes.
+ *
+ * To add one: a name here, a row in reasons.c, an explainer in causes.c that answers with it, and
+ * a module in docs/dumps/reasons/ that shows it. Other passes are meant to extend those files. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+  FSC_REASON_FUSED,
+
+  /* The kinds of the two do not go together. */
+  FSC_REASON_INTO_ANCHOR,
+  FSC_REASON_TWO_ANCHORS,
+  FSC_REASON_READER_TAKEN,
+  FSC_REASON_AFTER_ANCHOR,
+  FSC_REASON_BROADCAST_AFTER_ANCHOR,
+  FSC_REASON_INTO_REDUCTION,
+  FSC_REASON_AFTER_REDUCTION,
+  FSC_REASON_OPAQUE_PRODUCER,
+  FSC_REASON_OPAQUE_READER,
+  FSC_REASON_INTO_TUPLE,
+
+  /* The shape of the graph, and the limits. */
+  FSC_REASON_BLOCKED_PATH,
+  FSC_REASON_NO_POST_DOMINATOR,
+  FSC_REASON_LEAVES_BLOCK,
+  FSC_REASON_DEPTH_LIMIT,
+  FSC_REASON_DISABLED,
+
+  /* What the partitioner cannot see into. */
+  FSC_REASON_NO_DATAFLOW,
+  FSC_REASON_NESTED,
+  FSC_REASON_NOT_CALL_TIR,
+  FSC_REASON_NOT_ANNOTATED,
+  FSC_REASON_NOT_A_CALL,
+  FSC_REASON_MATCH_CAST,
+  FSC_REASON_PACKED_WEIGHT,
+  FSC_REASON_ALREADY_FUSED,
+
+  /* Two bindings with no edge to cut. */
+  FSC_REASON_NO_PATH,
+  FSC_REASON_OTHER_FUNCTION,
+
+  FSC_N_REASONS,
+} FscReason;
+
+/* `finding` names the parts of an FscCut in braces: {producer}, {reader}, {sink}, {anchor},
+ * {kind}, {count}, {limit} and {detail}; {blockers}; and of the first blocker, {blocker},
+ * {blocker kind} and {blocker anchor}. */
+typedef struct {
+  const char *code;
+  const char *label;   /* a few words, for a table or a picture */
+  const char *finding; /* what happened here */
+  const char *rule;    /* what always holds */
+  const char *advice;  /* what to change in the model or the pipeline; may be NULL */
+} FscReasonRow;
+
+const FscReasonRow *fsc_reason(FscReason reason);

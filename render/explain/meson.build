@@ -1,0 +1,5 @@
+sources += files(
+  'decisions.c',
+  'missed.c',
+  'sentences.c',
+)

@@ -1,0 +1,154 @@
+#include "render/explain/sentences.h"
+
+#include "render/words.h"
+
+enum {
+  MOST_IN_SENTENCE = 4
+};
+
+static const struct {
+  const char *code;
+  const char *sentence;
+} rules[] = {
+    [FSC_RULE_ANCHOR] = {"anchor", "an anchor takes in the elemwise calls after it"},
+    [FSC_RULE_ELEMWISE] = {"elemwise", "an elemwise or broadcast call joins its readers"},
+    [FSC_RULE_INJECTIVE] = {"injective", "an injective call joins injective or simpler readers"},
+    [FSC_RULE_TUPLE_FIELD] = {"tuple-field", "a field joins a tuple that has itself been merged"},
+};
+
+const char *fsc_rule_code(FscRule rule) {
+  return rules[rule].code;
+}
+
+const char *fsc_rule_sentence(FscRule rule) {
+  return rules[rule].sentence;
+}
+
+const char *fsc_value_role(const FscValue *value) {
+  static const char *const forms[] = {
+      [FSC_EXPR_VALUE] = "alias", [FSC_EXPR_CONSTANT] = "constant",
+      [FSC_EXPR_TUPLE] = "tuple", [FSC_EXPR_FIELD] = "field",
+      [FSC_EXPR_SHAPE] = "shape", [FSC_EXPR_MATCH_CAST] = "match_cast",
+      [FSC_EXPR_IF] = "if",       [FSC_EXPR_FUNCTION] = "function",
+  };
+  const FscExpr *expr = value->expr;
+  if (!expr)
+    return "parameter";
+  if (fsc_expr_is_call(expr))
+    return fsc_call_target(expr);
+  return expr->kind < G_N_ELEMENTS(forms) && forms[expr->kind] ? forms[expr->kind] : "value";
+}
+
+void fsc_append_value(GString *out, const FscValue *value) {
+  const char *role = fsc_value_role(value);
+  g_string_append(out, value->name);
+  if (g_strcmp0(role, value->name) != 0)
+    g_string_append_c(g_string_append(g_string_append(out, " ("), role), ')');
+}
+
+const char *fsc_list_separator(guint index, guint length) {
+  return index == 0 ? "" : index + 1 < length ? ", " : " and ";
+}
+
+static void append_blockers(GString *out, const FscCut *cut) {
+  guint n_shown = cut->n_blockers > MOST_IN_SENTENCE ? MOST_IN_SENTENCE - 1 : cut->n_blockers;
+  for (guint i = 0; i < n_shown; i++)
+    fsc_append_value(g_string_append(out, fsc_list_separator(i, cut->n_blockers)),
+                     cut->blockers[i].value);
+  if (n_shown < cut->n_blockers)
+    g_string_append(out, " and others");
+}
+
+static void append_part(GString *out, const FscCut *cut, FscSlice part) {
+  const FscBlocker *first = cut->n_blockers > 0 ? cut->blockers : &(FscBlocker){0};
+  const struct {
+    const char *name;
+    const FscValue *value;
+  } values[] = {{"producer", cut->producer}, {"reader", cut->through ? cut->through : cut->reader},
+                {"sink", cut->sink},         {"anchor", cut->anchor},
+                {"blocker", first->value},   {"blocker anchor", first->anchor}};
+  for (gsize i = 0; i < G_N_ELEMENTS(values); i++) {
+    if (fsc_slice_is(part, values[i].name)) {
+      fsc_append_value(out, values[i].value);
+      return;
+    }
+  }
+  if (fsc_slice_is(part, "blockers"))
+    append_blockers(out, cut);
+  else if (fsc_slice_is(part, "kind"))
+    g_string_append(out, fsc_kind_name(cut->attempt->kind));
+  else if (fsc_slice_is(part, "blocker kind"))
+    g_string_append(out, fsc_kind_name(first->kind));
+  else if (fsc_slice_is(part, "detail"))
+    g_string_append(out, cut->detail);
+  else
+    fsc_append_number(out, fsc_slice_is(part, "count") ? cut->count : cut->limit);
+}
+
+void fsc_append_finding(GString *out, const FscCut *cut) {
+  for (const char *next = fsc_reason(cut->reason)->finding; *next; next++) {
+    if (*next != '{') {
+      g_string_append_c(out, *next);
+      continue;
+    }
+    const char *end = strchr(next, '}');
+    append_part(out, cut, fsc_slice_between(next + 1, end));
+    next = end;
+  }
+}
+
+void fsc_append_obstacle(GString *out, const FscBlocker *blocker) {
+  if (blocker->kind == FSC_KIND_ANCHOR && blocker->anchor && blocker->anchor != blocker->value)
+    fsc_append_value(g_string_append(out, "had joined the anchor "), blocker->anchor);
+  else
+    g_string_append(g_string_append(out, "is "), fsc_kind_name(blocker->kind));
+}
+
+static void append_loops(GString *out, const FscFusion *fusion, const FscNode *node) {
+  const FscExpr *call = fsc_node_value(node)->expr;
+  const FscFunction *kernel =
+      call->calls_kernel ? fsc_module_find(fusion->module, fsc_call_target(call)) : NULL;
+  FscStore *store = fusion->module->store;
+  FscEvidence evidence;
+  if (!kernel || !kernel->text.data || !fsc_kernel_kind(store, kernel, &evidence, NULL))
+    return;
+  if (evidence.kind != node->kind)
+    g_string_append_printf(out, ", although its loops say %s", fsc_kind_name(evidence.kind));
+  fsc_append_evidence(g_string_append(out, ": "), &evidence);
+  g_string_append_printf(out, " (line %zu)",
+                         fsc_source_line_number(store->source, evidence.subject.data));
+}
+
+void fsc_append_kind_origin(GString *out, const FscFusion *fusion, const FscValue *value) {
+  static const char *const origins[] = {
+      [FSC_ORIGIN_ATTRIBUTE] = "by its op_pattern",
+      [FSC_ORIGIN_LOOPS] = "by its loops",
+      [FSC_ORIGIN_OVERRIDE] = "by --kind",
+      [FSC_ORIGIN_NOT_ANNOTATED] = "for lack of an op_pattern",
+      [FSC_ORIGIN_OTHER_CALL] = "like every call that is not a call_tir",
+      [FSC_ORIGIN_FIELD] = "like every field of a tuple",
+      [FSC_ORIGIN_PACKED_WEIGHT] = "like every field of the packed weights",
+      [FSC_ORIGIN_NOT_A_CALL] = "since it is not a call",
+  };
+  const FscNode *node = fsc_value_node(fusion, value);
+  if (!node)
+    return;
+  g_string_append(out, fsc_kind_name(node->kind));
+  if (node->origin == FSC_ORIGIN_NOT_A_CALL && fsc_expr_is_call(value->expr)) {
+    g_string_append(out, ", like all that is in a branch or inner function");
+    return;
+  }
+  if (node->origin < G_N_ELEMENTS(origins) && origins[node->origin])
+    g_string_append(g_string_append(out, ", "), origins[node->origin]);
+  if (value->expr)
+    append_loops(out, fusion, node);
+}
+
+void fsc_append_merge(GString *out, const FscMerge *merge) {
+  fsc_append_value(out, merge->value);
+  fsc_append_value(g_string_append(out, " joins "), merge->sink);
+  for (guint32 i = 0; i < merge->n_between; i++) {
+    g_string_append(out, i == 0 ? ", with " : fsc_list_separator(i, merge->n_between));
+    g_string_append(out, merge->between[i]->name);
+  }
+}

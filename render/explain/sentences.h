@@ -1,0 +1,25 @@
+/* Decisions in words, the same in text, JSON and pictures. Each function appends to `out`. */
+#pragma once
+
+#include "analysis/explain/merges.h"
+
+/* What a binding runs, or else what it is: "matmul", "field", "alias". */
+const char *fsc_value_role(const FscValue *value);
+/* "lv3 (matmul)". */
+void fsc_append_value(GString *out, const FscValue *value);
+/* What comes before item `index` of `length` in "a, b and c". */
+const char *fsc_list_separator(guint index, guint length);
+
+/* The finding of the cut's reason, with its names filled in. */
+void fsc_append_finding(GString *out, const FscCut *cut);
+/* "is injective", "had joined the anchor lv2 (matmul)". */
+void fsc_append_obstacle(GString *out, const FscBlocker *blocker);
+/* "injective, by its op_pattern: A[j, i] rearranges the indices of the store B[i, j] (line 12)".
+ * Appends nothing for a binding that the partitioner has not seen. */
+void fsc_append_kind_origin(GString *out, const FscFusion *fusion, const FscValue *value);
+/* "lv1 (matmul) joins lv3 (add), with lv2". */
+void fsc_append_merge(GString *out, const FscMerge *merge);
+
+/* NULL for FSC_RULE_NONE. */
+const char *fsc_rule_code(FscRule rule);
+const char *fsc_rule_sentence(FscRule rule);

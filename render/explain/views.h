@@ -1,0 +1,19 @@
+/* Explanations as text and as JSON. A JSON view adds its keys to an open object. */
+#pragma once
+
+#include "analysis/explain/missed.h"
+#include "render/text/json.h"
+#include "render/text/terminal.h"
+
+/* The first `most_rows` rows; with 0, all. */
+void fsc_print_missed(FscTerminal terminal, const FscMissed *missed, guint most_rows);
+void fsc_json_missed(FscJson *json, const FscMissed *missed, guint most_rows);
+
+/* All the records: options, values, kernels, groups, cuts, merges, missed and reasons. They refer
+ * to each other by index, and docs/reasons.md describes them. */
+void fsc_json_decisions(FscJson *json, const FscMissed *missed);
+
+/* The keys of one cut, with its bindings by name. */
+void fsc_json_cut(FscJson *json, const FscDecisions *decisions, const FscCut *cut);
+/* `key` is a number, or else null; `key`_text is for people. */
+void fsc_json_bytes(FscJson *json, const char *key, const FscTerm *bytes);
