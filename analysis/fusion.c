@@ -1,5 +1,7 @@
 #include "analysis/fusion.h"
 
+#include "analysis/predict/plan.h"
+
 /* A group goes by the id of its root. A node that stands alone gets no function. */
 static FscGroupId *plan_groups(const FscGraph *graph, const FscPartition *partition) {
   FscGroupId *group_of = g_new(FscGroupId, graph->n_values);
@@ -16,7 +18,8 @@ static FscGroupId *plan_groups(const FscGraph *graph, const FscPartition *partit
 static void check_has_node(const FscValue *binding, const FscBlock *block, gpointer data) {
   const FscFusion *fusion = data;
   FscFault fault = {.kind = FSC_FAULT_UNUSED_IN_INNER, .binding = binding};
-  if (block->is_dataflow && fusion->graph->node_of[binding->id] == FSC_NONE)
+  if (block->is_dataflow && fusion->graph->node_of[binding->id] == FSC_NONE &&
+      !fsc_is_removed(fusion->prediction, binding))
     g_array_append_val(fusion->outline->faults, fault);
 }
 
@@ -28,8 +31,9 @@ static void rewrite(FscFusion *fusion) {
       .n_groups = fusion->graph->n_nodes,
   };
   g_autoptr(FscModule) annotated = fsc_annotate(fusion->kinds);
-  fusion->outline = fsc_outline(annotated, &plan);
-  fusion->groups = fsc_groups_new(fusion->module, &plan, fusion->outline);
+  fusion->outline = fusion->prediction ? fsc_outline_predicted(fusion->prediction, annotated, &plan)
+                                       : fsc_outline(annotated, &plan);
+  fusion->groups = fsc_groups_new(fusion->module, &plan, fusion->outline, fusion->prediction);
   for (guint i = 0; i < fusion->module->functions->len; i++) {
     const FscFunction *function = fsc_module_function(fusion->module, i);
     if (fsc_function_is_fusable(function))
@@ -38,20 +42,26 @@ static void rewrite(FscFusion *fusion) {
 }
 
 FscFusion *fsc_fusion_new(const FscModule *module, FscFusionOptions options, GError **error) {
-  FscKinds *kinds = fsc_kinds_new(module, options.as_is ? FSC_ANNOTATE_NONE : FSC_ANNOTATE_MISSING,
-                                  options.kind_overrides, error);
+  FscPrediction *prediction =
+      options.as_is ? NULL : fsc_predict(module, !options.no_fold_constants);
+  FscKinds *kinds = fsc_kinds_new_predicted(
+      module, prediction, options.as_is ? FSC_ANNOTATE_NONE : FSC_ANNOTATE_MISSING,
+      options.kind_overrides, error);
   if (!kinds)
     return NULL;
   FscFusion *fusion = g_new0(FscFusion, 1);
   fusion->module = module;
   fusion->options = options;
   fusion->kinds = kinds;
+  fusion->prediction = prediction;
   fusion->graph = fsc_relax_graph_new(kinds);
   fusion->tree = fsc_post_dominators(fusion->graph);
-  fusion->partition = fsc_partition_new(
-      fusion->graph, fusion->tree,
-      (FscPartitionOptions){.is_disabled = options.opt_level == 0, .max_depth = options.max_depth});
+  FscPartitionOptions limits = {.is_disabled = options.opt_level == 0,
+                                .max_depth = options.max_depth};
+  fusion->partition = fsc_partition_new(fusion->graph, fusion->tree, limits);
   rewrite(fusion);
+  if (!fsc_check_prediction(kinds, fusion->partition, limits, error))
+    g_clear_pointer(&fusion, fsc_fusion_free);
   return fusion;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
   int opt_level; /* 0 merges nothing; all higher levels are alike */
   guint32 max_depth;
   gboolean as_is;               /* FuseOps alone */
+  gboolean no_fold_constants;   /* predict without FoldConstant */
   const GArray *kind_overrides; /* FscKindOverride; may be NULL */
 } FscFusionOptions;
 
@@ -18,6 +19,7 @@ typedef struct {
   const FscModule *module;
   FscFusionOptions options;
   FscKinds *kinds;
+  const FscPrediction *prediction; /* that of `kinds`: NULL if the answer is exact */
   FscGraph *graph;
   FscPostDominator *tree;
   FscPartition *partition;

@@ -8,19 +8,22 @@ typedef struct {
   GArray *groups;
   GPtrArray *members;
   FscGroupId *ids; /* by the plan's group, plus one */
+  const FscPrediction *prediction;
 } Collector;
 
 static void collect(const FscValue *binding, const FscBlock *block, gpointer data) {
   Collector *self = data;
   FscGroupId planned = block->is_dataflow ? self->plan->group_of[binding->id] : FSC_NONE;
   gboolean is_call = fsc_expr_is_call(binding->expr);
-  if (planned == FSC_NONE && !is_call)
+  if ((planned == FSC_NONE && !is_call) || fsc_is_removed(self->prediction, binding))
     return;
   FscGroupId id = planned == FSC_NONE ? FSC_NONE : self->ids[planned] - 1;
   if (id == FSC_NONE) {
     FscGroup group = {.function = self->function, .is_fused = planned != FSC_NONE};
-    group.name =
-        group.is_fused ? self->outline->function_names[planned] : fsc_call_target(binding->expr);
+    const FscPredictedKernel *kernel = fsc_forecast(self->prediction, binding).kernel;
+    group.name = group.is_fused ? self->outline->function_names[planned]
+                 : kernel       ? kernel->name
+                                : fsc_call_target(binding->expr);
     self->result->n_kernels += group.name != NULL;
     id = self->groups->len;
     g_array_append_val(self->groups, group);
@@ -35,7 +38,7 @@ static void collect(const FscValue *binding, const FscBlock *block, gpointer dat
 }
 
 FscGroups *fsc_groups_new(const FscModule *module, const FscOutlinePlan *plan,
-                          const FscOutline *outline) {
+                          const FscOutline *outline, const FscPrediction *prediction) {
   FscGroups *result = g_new0(FscGroups, 1);
   result->n_values = plan->n_values;
   result->group_of = g_new(FscGroupId, plan->n_values);
@@ -44,8 +47,9 @@ FscGroups *fsc_groups_new(const FscModule *module, const FscOutlinePlan *plan,
 
   g_autoptr(GPtrArray) members = g_ptr_array_sized_new(plan->n_values);
   g_autofree FscGroupId *ids = g_new0(FscGroupId, plan->n_groups);
-  Collector self = {plan,    outline, NULL, result, g_array_new(FALSE, FALSE, sizeof(FscGroup)),
-                    members, ids};
+  Collector self = {
+      plan,    outline, NULL,      result, g_array_new(FALSE, FALSE, sizeof(FscGroup)),
+      members, ids,     prediction};
   for (guint i = 0; i < module->functions->len; i++) {
     self.function = fsc_module_function(module, i);
     if (fsc_function_is_fusable(self.function))

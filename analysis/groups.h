@@ -1,7 +1,9 @@
 /* The outcome of fusion as users count it: each future kernel, and the bindings in it. Every call
- * is in one group, alone or not. A binding that is no call has a group only if it was fused. */
+ * is in one group, alone or not, unless it is predicted to be removed. A binding that is no call
+ * has a group only if it was fused. */
 #pragma once
 
+#include "analysis/predict/prediction.h"
 #include "ir/rewrite/outline.h"
 
 typedef struct {
@@ -23,9 +25,9 @@ typedef struct {
   const FscValue **storage;
 } FscGroups;
 
-/* `outline` is the result of `plan` on `module`. */
+/* `outline` is the result of `plan` on `module`. `prediction` may be NULL. */
 FscGroups *fsc_groups_new(const FscModule *module, const FscOutlinePlan *plan,
-                          const FscOutline *outline);
+                          const FscOutline *outline, const FscPrediction *prediction);
 void fsc_groups_free(FscGroups *groups);
 
 /* NULL for a value in no group. */

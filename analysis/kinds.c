@@ -23,10 +23,39 @@ static gboolean find_kind(FscStore *store, const FscFunction *kernel, FscAnnotat
   return TRUE;
 }
 
+static gboolean apply_override(FscKinds *kinds, const FscKindOverride *override, GError **error) {
+  const FscModule *module = kinds->module;
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  for (guint i = 0; i < module->functions->len; i++) {
+    const FscFunction *kernel = fsc_module_function(module, i);
+    if (kernel->kind != FSC_FUNCTION_KERNEL)
+      continue;
+    if (g_str_equal(kernel->name, override->kernel)) {
+      kinds->kernels[i] = (FscKindFinding){override->kind, FSC_ORIGIN_OVERRIDE};
+      return TRUE;
+    }
+    g_ptr_array_add(names, (gpointer)kernel->name);
+  }
+  if (kinds->prediction) {
+    if (fsc_prediction_override(kinds->prediction, override->kernel, override->kind))
+      return TRUE;
+    fsc_prediction_names(kinds->prediction, names);
+  }
+  fsc_set_unknown_name(error, "kernel", override->kernel, names);
+  return FALSE;
+}
+
 FscKinds *fsc_kinds_new(const FscModule *module, FscAnnotation annotation, const GArray *overrides,
                         GError **error) {
+  return fsc_kinds_new_predicted(module, NULL, annotation, overrides, error);
+}
+
+FscKinds *fsc_kinds_new_predicted(const FscModule *module, FscPrediction *prediction,
+                                  FscAnnotation annotation, const GArray *overrides,
+                                  GError **error) {
   g_autoptr(FscKinds) kinds = g_new(FscKinds, 1);
   kinds->module = module;
+  kinds->prediction = prediction;
   kinds->kernels = g_new0(FscKindFinding, module->functions->len);
   for (guint i = 0; i < module->functions->len; i++) {
     const FscFunction *function = fsc_module_function(module, i);
@@ -34,19 +63,14 @@ FscKinds *fsc_kinds_new(const FscModule *module, FscAnnotation annotation, const
         !find_kind(module->store, function, annotation, &kinds->kernels[i], error))
       return NULL;
   }
-  for (guint i = 0; overrides && i < overrides->len; i++) {
-    const FscKindOverride *override = &g_array_index(overrides, FscKindOverride, i);
-    const FscFunction *kernel =
-        fsc_lookup_function(module, override->kernel, FSC_FUNCTION_KERNEL, error);
-    if (!kernel)
+  for (guint i = 0; overrides && i < overrides->len; i++)
+    if (!apply_override(kinds, &g_array_index(overrides, FscKindOverride, i), error))
       return NULL;
-    kinds->kernels[fsc_module_index(module, kernel->name)] =
-        (FscKindFinding){override->kind, FSC_ORIGIN_OVERRIDE};
-  }
   return g_steal_pointer(&kinds);
 }
 
 void fsc_kinds_free(FscKinds *kinds) {
+  g_clear_pointer(&kinds->prediction, fsc_prediction_free);
   g_free(kinds->kernels);
   g_free(kinds);
 }
@@ -64,6 +88,14 @@ static gboolean is_weight(const FscFunction *function, const FscExpr *tuple) {
 FscKindFinding fsc_value_kind(const FscKinds *kinds, const FscFunction *function,
                               const FscValue *value) {
   const FscExpr *expr = value->expr;
+  FscForecast forecast = fsc_forecast(kinds->prediction, value);
+  if (forecast.fate == FSC_FATE_KERNEL)
+    return (FscKindFinding){forecast.kernel->kind, forecast.kernel->is_overridden
+                                                       ? FSC_ORIGIN_OVERRIDE
+                                                       : FSC_ORIGIN_PREDICTED};
+  if (forecast.fate != FSC_FATE_STAYS)
+    return (FscKindFinding){FSC_KIND_OPAQUE, forecast.fate == FSC_FATE_FOLDED ? FSC_ORIGIN_FOLDED
+                                                                              : FSC_ORIGIN_UNUSED};
   if (expr && expr->calls_kernel)
     return kinds->kernels[fsc_module_index(kinds->module, fsc_call_target(expr))];
   if (fsc_expr_is_call(expr))
@@ -73,6 +105,13 @@ FscKindFinding fsc_value_kind(const FscKinds *kinds, const FscFunction *function
   if (is_weight(function, expr->items[0]) && !kinds->module->store->dialect.predates_0_18)
     return (FscKindFinding){FSC_KIND_OPAQUE, FSC_ORIGIN_PACKED_WEIGHT};
   return (FscKindFinding){FSC_KIND_INJECTIVE, FSC_ORIGIN_FIELD};
+}
+
+const char *fsc_kernel_name(const FscKinds *kinds, const FscValue *value) {
+  const FscPredictedKernel *kernel = fsc_forecast(kinds->prediction, value).kernel;
+  if (kernel)
+    return kernel->name;
+  return value->expr && value->expr->calls_kernel ? fsc_call_target(value->expr) : NULL;
 }
 
 FscModule *fsc_annotate(const FscKinds *kinds) {

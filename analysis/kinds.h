@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/kernel-kind.h"
+#include "analysis/predict/prediction.h"
 
 typedef enum {
   FSC_ORIGIN_ATTRIBUTE,     /* the kernel's op_pattern */
@@ -12,6 +13,9 @@ typedef enum {
   FSC_ORIGIN_FIELD,         /* injective: a field of a tuple */
   FSC_ORIGIN_PACKED_WEIGHT, /* opaque: a field of a parameter past num_input */
   FSC_ORIGIN_NOT_A_CALL,    /* opaque: a parameter, constant, alias, tuple, cast, if or function */
+  FSC_ORIGIN_PREDICTED, /* the kernel that LegalizeOps will make; fsc_forecast() has the reason */
+  FSC_ORIGIN_FOLDED,    /* opaque: it is predicted to become a constant */
+  FSC_ORIGIN_UNUSED,    /* opaque, and without inputs: it is predicted to be removed */
 } FscKindOrigin;
 
 typedef struct {
@@ -33,17 +37,26 @@ typedef struct {
 
 typedef struct {
   const FscModule *module;
-  FscKindFinding *kernels; /* by function index */
+  FscKindFinding *kernels;   /* by function index */
+  FscPrediction *prediction; /* NULL if the kinds are exact */
 } FscKinds;
 
 /* `overrides` holds FscKindOverride, and may be NULL. `module` must outlive the result. */
 FscKinds *fsc_kinds_new(const FscModule *module, FscAnnotation annotation, const GArray *overrides,
                         GError **error);
+/* The same, with the kernels of `prediction` too. Takes over `prediction`, which may be NULL. */
+FscKinds *fsc_kinds_new_predicted(const FscModule *module, FscPrediction *prediction,
+                                  FscAnnotation annotation, const GArray *overrides,
+                                  GError **error);
 void fsc_kinds_free(FscKinds *kinds);
 
 /* The kind of a parameter or binding of the global `function`. */
 FscKindFinding fsc_value_kind(const FscKinds *kinds, const FscFunction *function,
                               const FscValue *value);
+
+/* The name of the kernel that a binding runs or is predicted to run, as --kind takes it; or NULL.
+ */
+const char *fsc_kernel_name(const FscKinds *kinds, const FscValue *value);
 
 /* The module with each kernel's op_pattern set to its kind. The caller frees it. */
 FscModule *fsc_annotate(const FscKinds *kinds);

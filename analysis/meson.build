@@ -9,3 +9,4 @@ sources += files(
   'relax-graph.c',
 )
 subdir('explain')
+subdir('predict')

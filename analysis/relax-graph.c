@@ -39,21 +39,21 @@ static void note_input(const FscExpr *expr, gpointer data) {
 }
 
 static void add_binding(Builder *self, const FscKinds *kinds, const FscValue *binding) {
-  const FscExpr *expr = binding->expr;
+  const FscExpr *expr = fsc_predicted_expr(kinds->prediction, binding);
+  FscKindFinding finding = fsc_value_kind(kinds, self->function, binding);
   /* TVM gives a match_cast no edge from its operand. The operand may so be fused past it, and
    * then becomes a second output of its group. */
-  gboolean is_cast = expr->kind == FSC_EXPR_MATCH_CAST;
+  gboolean has_inputs = expr->kind != FSC_EXPR_MATCH_CAST && finding.origin != FSC_ORIGIN_UNUSED;
   g_array_set_size(self->inputs, 0);
-  if (fsc_expr_is_call(expr)) {
+  if (has_inputs && fsc_expr_is_call(expr)) {
     guint32 n_operands = 0;
     const FscExpr *const *operands = fsc_call_operands(expr, &n_operands);
     for (guint32 i = 0; i < n_operands; i++)
       fsc_expr_visit(operands[i], note_input, self);
-  } else if (!is_cast) {
+  } else if (has_inputs) {
     fsc_expr_visit(expr, note_input, self);
   }
 
-  FscKindFinding finding = fsc_value_kind(kinds, self->function, binding);
   FscNodeId node = fsc_graph_add_node(self->graph, (FscNode){.expr = &binding->use,
                                                              .function = self->function,
                                                              .kind = finding.kind,

@@ -195,3 +195,9 @@ void fsc_body_visit(const FscBody *body, FscBindingVisitor visit, gpointer data)
     }
   }
 }
+
+void fsc_visit_fusable(const FscModule *module, FscBindingVisitor visit, gpointer data) {
+  for (guint i = 0; i < module->functions->len; i++)
+    if (fsc_function_is_fusable(fsc_module_function(module, i)))
+      fsc_body_visit(&fsc_module_function(module, i)->body, visit, data);
+}

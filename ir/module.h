@@ -201,5 +201,7 @@ void fsc_expr_visit(const FscExpr *expr, FscExprVisitor visit, gpointer data);
 typedef void (*FscBindingVisitor)(const FscValue *binding, const FscBlock *block, gpointer data);
 /* Visits every binding in text order, those in branches and inner functions before their own. */
 void fsc_body_visit(const FscBody *body, FscBindingVisitor visit, gpointer data);
+/* The same for each fusable function of the module. */
+void fsc_visit_fusable(const FscModule *module, FscBindingVisitor visit, gpointer data);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FscModule, fsc_module_free)

@@ -40,10 +40,17 @@ const char *fsc_evidence_code(FscEvidenceCode code) {
 
 const char *fsc_origin_code(FscKindOrigin origin) {
   static const char *const codes[] = {
-      [FSC_ORIGIN_ATTRIBUTE] = "attribute",         [FSC_ORIGIN_LOOPS] = "loops",
-      [FSC_ORIGIN_OVERRIDE] = "override",           [FSC_ORIGIN_NOT_ANNOTATED] = "not-annotated",
-      [FSC_ORIGIN_OTHER_CALL] = "other-call",       [FSC_ORIGIN_FIELD] = "field",
-      [FSC_ORIGIN_PACKED_WEIGHT] = "packed-weight", [FSC_ORIGIN_NOT_A_CALL] = "not-a-call",
+      [FSC_ORIGIN_ATTRIBUTE] = "attribute",
+      [FSC_ORIGIN_LOOPS] = "loops",
+      [FSC_ORIGIN_OVERRIDE] = "override",
+      [FSC_ORIGIN_NOT_ANNOTATED] = "not-annotated",
+      [FSC_ORIGIN_OTHER_CALL] = "other-call",
+      [FSC_ORIGIN_FIELD] = "field",
+      [FSC_ORIGIN_PACKED_WEIGHT] = "packed-weight",
+      [FSC_ORIGIN_NOT_A_CALL] = "not-a-call",
+      [FSC_ORIGIN_PREDICTED] = "predicted",
+      [FSC_ORIGIN_FOLDED] = "folded",
+      [FSC_ORIGIN_UNUSED] = "unused",
   };
   return codes[origin];
 }

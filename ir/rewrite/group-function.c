@@ -149,12 +149,27 @@ static gboolean is_symbol(const FscExpr *expr) {
   return expr->kind == FSC_EXPR_TERM && expr->term->kind == FSC_TERM_SYMBOL;
 }
 
+static const char *predicted_kernel(const FscGroupMaker *self, const FscValue *binding) {
+  const FscOutlinePlan *plan = self->plan;
+  return plan->kernel_names && binding->id < plan->n_values ? plan->kernel_names[binding->id]
+                                                            : NULL;
+}
+
+/* A predicted kernel takes only tensors, and a constant without a type cannot be passed. */
+static gboolean stays_inline(const FscGroupMaker *self, const FscValue *binding,
+                             const FscExpr *operand) {
+  if (operand->kind != FSC_EXPR_CONSTANT)
+    return operand->kind != FSC_EXPR_VALUE && predicted_kernel(self, binding);
+  return self->plan->bind_constants || (self->plan->kernel_names && !operand->constant->type) ||
+         (operand->constant->scalar && predicted_kernel(self, binding));
+}
+
 /* Returns NULL if the operand needs no parameter. */
 static Input *use(FscGroupMaker *self, const FscValue *binding, const FscExpr *operand) {
   gpointer known = NULL;
   if (g_hash_table_lookup_extended(self->seen, operand, NULL, &known))
     return known;
-  if (operand->kind == FSC_EXPR_CONSTANT && self->plan->bind_constants)
+  if (stays_inline(self, binding, operand))
     return NULL;
   for (guint i = 0; is_symbol(operand) && i < self->inputs->len; i++) {
     Input *earlier = self->inputs->pdata[i];
@@ -204,9 +219,9 @@ static void use_tuple(FscGroupMaker *self, const FscValue *binding, const FscExp
   }
 }
 
-static void extend_name(GString *name, const FscExpr *call) {
-  if (call->calls_kernel) {
-    g_string_append(g_string_append_c(name, '_'), fsc_call_target(call));
+static void extend_name(GString *name, const FscExpr *call, const char *predicted) {
+  if (predicted || call->calls_kernel) {
+    g_string_append(g_string_append_c(name, '_'), predicted ? predicted : fsc_call_target(call));
   } else if (call->kind == FSC_EXPR_OPERATOR) {
     g_string_append(g_string_append(name, "_relax."), call->name);
   } else if (call->callee->kind == FSC_EXPR_GLOBAL) {
@@ -218,7 +233,7 @@ static void extend_name(GString *name, const FscExpr *call) {
 
 static void use_call(FscGroupMaker *self, const FscValue *binding) {
   const FscExpr *call = binding->expr;
-  extend_name(self->name, call);
+  extend_name(self->name, call, predicted_kernel(self, binding));
   if (call->calls_kernel) {
     use_tuple(self, binding, call->items[1]);
     return;

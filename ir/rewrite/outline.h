@@ -11,6 +11,9 @@ typedef struct {
   const FscAttributes *attributes; /* by group, for its function; may be NULL */
   gboolean bind_constants;         /* leave constants inside, and do not pass them */
   const GPtrArray *functions;      /* the FscFunctions to work on; NULL for all fusable ones */
+  /* By value id: the kernel that a call of an operator is predicted to become, or NULL. It names
+   * the function, and keeps its attributes and scalars. NULL unless the module is predicted. */
+  const char *const *kernel_names;
 } FscOutlinePlan;
 
 /* Where TVM raises an error, or where the dump does not say enough to write the result. */

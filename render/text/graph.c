@@ -34,7 +34,9 @@ static void add_row(FscTable *table, const FscFusion *fusion, FscNodeId id) {
   fsc_table_addf(table, "%u", id);
   fsc_table_add(table, fsc_node_name(node));
   fsc_table_add(table, describe(node));
-  fsc_table_add(table, fsc_kind_name(node->kind));
+  fsc_table_add(table, node->origin == FSC_ORIGIN_FOLDED   ? "(folded)"
+                       : node->origin == FSC_ORIGIN_UNUSED ? "(unused)"
+                                                           : fsc_kind_name(node->kind));
   fsc_table_add(table, parent != FSC_NONE ? fsc_node_name(&nodes[parent])
                        : node->escapes    ? "(escapes)"
                                           : "(none)");
@@ -53,8 +55,8 @@ void fsc_print_graph(FscTerminal terminal, const FscFusion *fusion) {
     fsc_print(terminal, FSC_STYLE_PLAIN, "The module has no function to fuse.\n");
   for (FscNodeId id = 0; id < graph->n_nodes; id++) {
     if (starts_function(graph, id))
-      fsc_print(terminal, FSC_STYLE_STRONG, "%s%s\n", id > 0 ? "\n" : "",
-                graph->nodes[id].function->name);
+      fsc_print(terminal, FSC_STYLE_STRONG, "%s%s%s\n", id > 0 ? "\n" : "",
+                graph->nodes[id].function->name, fusion->prediction ? " (predicted)" : "");
     add_row(table, fusion, id);
     if (starts_function(graph, id + 1))
       fsc_table_flush(table, terminal);
@@ -80,6 +82,7 @@ static void json_node(FscJson *json, const FscFusion *fusion, FscNodeId id) {
 
 void fsc_json_graph(FscJson *json, const FscFusion *fusion) {
   const FscGraph *graph = fusion->graph;
+  fsc_json_boolean(json, "predicted", fusion->prediction != NULL);
   fsc_json_array(json, "functions");
   for (FscNodeId id = 0; id < graph->n_nodes; id++) {
     if (starts_function(graph, id)) {

@@ -1,5 +1,6 @@
 /* Each kernel and the calls in it. */
 
+#include "render/text/predicted.h"
 #include "render/text/views.h"
 #include "render/words.h"
 
@@ -11,7 +12,8 @@ static const FscGroup *end_of_function(const FscGroups *groups, const FscGroup *
   return first;
 }
 
-static void print_heading(FscTerminal terminal, const FscGroup *first, const FscGroup *end) {
+static void print_heading(FscTerminal terminal, const FscFusion *fusion, const FscGroup *first,
+                          const FscGroup *end) {
   guint n_calls = 0;
   guint n_kernels = 0;
   for (const FscGroup *group = first; group < end; group++) {
@@ -21,6 +23,7 @@ static void print_heading(FscTerminal terminal, const FscGroup *first, const Fsc
   g_autoptr(GString) text = g_string_new(NULL);
   fsc_append_count(text, n_calls, "call");
   fsc_append_count(g_string_append(text, " in "), n_kernels, "kernel");
+  fsc_append_predicted(text, fusion->prediction, first->function);
   fsc_print(terminal, FSC_STYLE_STRONG, "%s", first->function->name);
   fsc_print(terminal, FSC_STYLE_PLAIN, ": %s\n", text->str);
 }
@@ -32,12 +35,13 @@ void fsc_print_groups(FscTerminal terminal, const FscFusion *fusion) {
   g_autoptr(FscTable) table = fsc_table_new(columns, G_N_ELEMENTS(columns));
   g_autoptr(GString) members = g_string_new(NULL);
   if (groups->n_groups == 0)
-    fsc_print(terminal, FSC_STYLE_PLAIN, "The module has no calls to fuse.\n");
+    fsc_print(terminal, FSC_STYLE_PLAIN, "The module has no calls to fuse%s.\n",
+              fusion->prediction ? ": FoldConstant is predicted to remove them all" : "");
   for (guint32 next = 0; next < groups->n_groups;) {
     const FscGroup *group = &groups->groups[next];
     const FscGroup *end = end_of_function(groups, group, group->function);
     fputs(next > 0 ? "\n" : "", terminal.file);
-    print_heading(terminal, group, end);
+    print_heading(terminal, fusion, group, end);
     for (; group < end; group++, next++) {
       g_string_truncate(members, 0);
       for (guint32 i = 0; i < group->n_members; i++)
@@ -63,6 +67,7 @@ static void json_group(FscJson *json, const FscGroup *group) {
 void fsc_json_groups(FscJson *json, const FscFusion *fusion) {
   const FscGroups *groups = fusion->groups;
   guint32 next = 0;
+  fsc_json_boolean(json, "predicted", fusion->prediction != NULL);
   fsc_json_array(json, "functions");
   for (guint i = 0; i < fusion->module->functions->len; i++) {
     const FscFunction *function = fsc_module_function(fusion->module, i);
@@ -74,8 +79,7 @@ void fsc_json_groups(FscJson *json, const FscFusion *fusion) {
     for (; next < groups->n_groups && groups->groups[next].function == function; next++)
       json_group(json, &groups->groups[next]);
     fsc_json_end_array(json);
-    fsc_json_array(json, "folded");
-    fsc_json_end_array(json);
+    fsc_json_folded(json, fusion->prediction, function);
     fsc_json_end_object(json);
   }
   fsc_json_end_array(json);

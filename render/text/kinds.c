@@ -1,5 +1,6 @@
 /* Each kernel's pattern kind, with the evidence. */
 
+#include "render/text/predicted.h"
 #include "render/text/views.h"
 #include "render/words.h"
 
@@ -29,14 +30,16 @@ void fsc_print_kinds(FscTerminal terminal, const FscKinds *kinds, const FscEvide
                    fsc_source_line_number(module->store->source, evidence[i].subject.data));
     fsc_table_add(table, reason->str);
   }
+  fsc_add_predicted_kernels(table, kinds->prediction);
   fsc_table_flush(table, terminal);
-  if (reason->len == 0)
+  if (reason->len == 0 && (!kinds->prediction || kinds->prediction->kernels->len == 0))
     fsc_print(terminal, FSC_STYLE_PLAIN, "The module has no kernels; LegalizeOps makes them.\n");
 }
 
 void fsc_json_kinds(FscJson *json, const FscKinds *kinds, const FscEvidence *evidence) {
   const FscModule *module = kinds->module;
   g_autoptr(GString) text = g_string_new(NULL);
+  fsc_json_boolean(json, "predicted", kinds->prediction != NULL);
   fsc_json_array(json, "kernels");
   for (guint i = 0; i < module->functions->len; i++) {
     if (fsc_module_function(module, i)->kind != FSC_FUNCTION_KERNEL)
@@ -56,5 +59,6 @@ void fsc_json_kinds(FscJson *json, const FscKinds *kinds, const FscEvidence *evi
     fsc_json_end_object(json);
     fsc_json_end_object(json);
   }
+  fsc_json_predicted_kernels(json, kinds->prediction);
   fsc_json_end_array(json);
 }

@@ -3,5 +3,6 @@ sources += files(
   'groups.c',
   'json.c',
   'kinds.c',
+  'predicted.c',
   'terminal.c',
 )

@@ -33,6 +33,7 @@ typedef struct {
   int max_depth;
   char **kinds;
   gboolean as_is;
+  gboolean no_fold_constants;
   char **dims;
   char *top;
 } FscArguments;

@@ -4,7 +4,9 @@
 static FscStatus run_kinds(FscRun *run, GError **error) {
   g_autoptr(FscModule) module = fsc_run_open(run, 0, error);
   g_autoptr(FscKinds) kinds =
-      module ? fsc_kinds_new(module, FSC_ANNOTATE_LIKE_TVM, run->kind_overrides, error) : NULL;
+      module ? fsc_kinds_new_predicted(module, fsc_predict(module, FALSE), FSC_ANNOTATE_LIKE_TVM,
+                                       run->kind_overrides, error)
+             : NULL;
   if (!kinds)
     return FSC_STATUS_FAILED;
   g_autofree FscEvidence *evidence = g_new0(FscEvidence, module->functions->len);
@@ -31,6 +33,7 @@ const FscCommand fsc_kinds_command = {
     .most_operands = 1,
     .option_sets = FSC_OPTIONS_JSON | FSC_OPTIONS_KIND,
     .summary = "Each kernel's pattern kind, with the evidence",
-    .description = "The evidence is the load, store or axis that settles the kind, with its line.",
+    .description = "The evidence is the load, store or axis that settles the kind, with its line.\n"
+                   "The kernels of operators that are not legalized yet are predicted.",
     .run = run_kinds,
 };

@@ -17,9 +17,11 @@ const FscOption fsc_options[] = {
     {"max-depth", 0, FSC_OPTIONS_FUSION, NUMBER(max_depth),
      "TVM's limit on the size of a group (default 256)"},
     {"kind", 0, FSC_OPTIONS_KIND, TEXTS(kinds, "KERNEL=KIND"),
-     "What if this kernel had this pattern kind; may be repeated"},
+     "What if this kernel, or operator as in R.take, had this pattern kind; may be repeated"},
     {"as-is", 0, FSC_OPTIONS_FUSION, FLAG(as_is),
      "Run FuseOps alone, without the passes that come before it"},
+    {"no-fold-constants", 0, FSC_OPTIONS_FUSION, FLAG(no_fold_constants),
+     "Predict a module with high-level operators without FoldConstant"},
     {"dim", 0, FSC_OPTIONS_MISSED, TEXTS(dims, "NAME=SIZE"),
      "The size of a shape variable; may be repeated"},
     {"top", 0, FSC_OPTIONS_MISSED, TEXT(top, "N"),
@@ -109,6 +111,7 @@ gboolean fsc_run_parse(FscRun *run, char **arguments, GError **error) {
   options->opt_level = run->arguments.opt_level;
   options->max_depth = (guint32)run->arguments.max_depth;
   options->as_is = run->arguments.as_is;
+  options->no_fold_constants = run->arguments.no_fold_constants;
   return check_operands(run, error) && check_numbers(run, error) && read_kind_overrides(run, error);
 }
 

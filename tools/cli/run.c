@@ -2,6 +2,7 @@
 
 #include "ir/read/input.h"
 #include "ir/write/output.h"
+#include "render/text/predicted.h"
 #include "render/words.h"
 #include "tools/cli/command.h"
 #include "tools/cli/files.h"
@@ -39,6 +40,9 @@ FscFusion *fsc_run_fuse(FscRun *run, const FscModule *module, GError **error) {
   FscFusion *fusion = fsc_fusion_new(module, run->fusion_options, error);
   if (!fusion)
     return NULL;
+  g_auto(GStrv) assumptions = fsc_prediction_notes(fusion);
+  for (char **assumption = assumptions; *assumption; assumption++)
+    fsc_note(run, "%s", *assumption);
   note_kernels(run, fusion->kinds, FSC_ORIGIN_LOOPS,
                "had no op_pattern, so AnnotateTIROpPattern ran first; --as-is leaves that out");
   note_kernels(run, fusion->kinds, FSC_ORIGIN_NOT_ANNOTATED,

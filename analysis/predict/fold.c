@@ -1,0 +1,165 @@
+/* Constants spread forwards in one sweep, and need spreads backwards in another. */
+
+#include "analysis/predict/fold.h"
+
+#include "ir/infer.h"
+#include "ir/operators/operator.h"
+
+enum {
+  MOST_MADE_ELEMENTS =
+      1024, /* of a tensor made from nothing; TVM leaves a larger one to run time */
+};
+
+typedef struct {
+  const FscModule *module;
+  FscPrediction *prediction; /* NULL for an exact answer */
+  guint8 *is_folded;         /* by value id */
+  guint32 n_calls;
+  gboolean reads_tensor; /* of the call at hand */
+  gboolean reads_variable;
+} Folder;
+
+/* A call with several results is folded to a tuple, whose fields TVM does not look through. */
+static gboolean is_constant(const Folder *self, const FscExpr *expr) {
+  return expr->kind == FSC_EXPR_CONSTANT ||
+         (expr->kind == FSC_EXPR_VALUE && self->is_folded[expr->value->id] &&
+          !fsc_type_is(expr->value->type, FSC_TYPE_TUPLE));
+}
+
+/* An operator's kernel holds its shapes and numbers itself, unless they have variables. */
+static void note_operand(const FscExpr *expr, gpointer data) {
+  Folder *self = data;
+  const FscType *type = expr->kind == FSC_EXPR_VALUE   ? expr->value->type
+                        : expr->kind == FSC_EXPR_SHAPE ? expr->type
+                                                       : NULL;
+  if (fsc_type_is(type, FSC_TYPE_SHAPE)) {
+    self->reads_variable |= type->has_symbols || (!type->dims && type->rank != 0);
+  } else if (expr->kind == FSC_EXPR_TERM || expr->kind == FSC_EXPR_WRAPPED) {
+    self->reads_variable |= expr->term->has_symbols;
+  } else if (expr->kind == FSC_EXPR_VALUE || expr->kind == FSC_EXPR_CONSTANT) {
+    self->reads_tensor = TRUE;
+    self->reads_variable |= !is_constant(self, expr);
+  }
+}
+
+static gboolean is_large(const FscType *type) {
+  double n_elements = 1;
+  for (int i = 0; fsc_has_dims(type) && i < type->rank; i++)
+    n_elements *= (double)type->dims[i]->integer;
+  return n_elements > MOST_MADE_ELEMENTS;
+}
+
+static gboolean folds(Folder *self, const FscValue *binding) {
+  FscFate fate = fsc_forecast(self->prediction, binding).fate;
+  const FscExpr *expr = fsc_predicted_expr(self->prediction, binding);
+  if (fate == FSC_FATE_FOLDED || is_constant(self, expr))
+    return TRUE;
+  gboolean runs_kernel =
+      fate == FSC_FATE_KERNEL || (expr->calls_kernel && fsc_expr_is_operator(expr, "call_tir"));
+  if (!runs_kernel || (binding->type && binding->type->has_symbols))
+    return FALSE;
+  guint32 n_operands = 0;
+  const FscExpr *const *operands = fsc_call_operands(expr, &n_operands);
+  self->reads_tensor = self->reads_variable = FALSE;
+  for (guint32 i = 0; i < n_operands && !self->reads_variable; i++) {
+    if (expr->calls_kernel && !is_constant(self, operands[i]))
+      return FALSE;
+    fsc_expr_visit(operands[i], note_operand, self);
+  }
+  /* The value that fills a tensor is written into the kernel. */
+  const FscExpr *fill = fsc_expr_is_operator(expr, "full") && n_operands > 1 ? operands[1] : NULL;
+  if (fill && fill->kind == FSC_EXPR_CONSTANT)
+    self->reads_tensor = FALSE;
+  return !self->reads_variable && (self->reads_tensor || !is_large(binding->type));
+}
+
+static void fold_binding(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                         gpointer data) {
+  Folder *self = data;
+  if (!folds(self, binding))
+    return;
+  self->is_folded[binding->id] = TRUE;
+  self->n_calls += fsc_expr_is_call(binding->expr);
+  if (self->prediction)
+    self->prediction->values[binding->id].fate = FSC_FATE_FOLDED;
+}
+
+guint8 *fsc_foldable_values(const FscModule *module, guint32 *n_calls) {
+  Folder self = {.module = module, .is_folded = g_new0(guint8, module->store->n_values)};
+  fsc_visit_fusable(module, fold_binding, &self);
+  if (n_calls)
+    *n_calls = self.n_calls;
+  return self.is_folded;
+}
+
+typedef struct {
+  const FscModule *module;
+  guint8 *is_needed; /* by value id */
+  gboolean has_effect;
+} Sweeper;
+
+static void note_effect(const FscExpr *expr, gpointer data) {
+  Sweeper *self = data;
+  if (expr->kind == FSC_EXPR_OPERATOR) {
+    const FscOperator *definition = fsc_find_operator(expr->name);
+    self->has_effect |= !definition || definition->is_impure;
+  } else if (expr->kind == FSC_EXPR_CALL) {
+    const FscType *callee = fsc_infer_type(self->module, expr->callee);
+    self->has_effect |= !callee || !callee->is_pure;
+  }
+}
+
+/* A match_cast defines shape variables, and so stays. */
+static gboolean must_stay(Sweeper *self, const FscValue *binding) {
+  self->has_effect = binding->expr->kind == FSC_EXPR_MATCH_CAST;
+  if (!binding->is_local)
+    fsc_expr_visit(binding->expr, note_effect, self);
+  return self->has_effect;
+}
+
+static void need(const FscExpr *expr, gpointer data) {
+  if (expr->kind == FSC_EXPR_VALUE)
+    ((Sweeper *)data)->is_needed[expr->value->id] = TRUE;
+}
+
+/* The bindings of a branch or an inner function have their own turns. */
+static void need_operands(Sweeper *self, const FscExpr *expr) {
+  if (expr->kind == FSC_EXPR_IF) {
+    fsc_expr_visit(expr->items[0], need, self);
+    fsc_expr_visit(expr->branches[0].result, need, self);
+    fsc_expr_visit(expr->branches[1].result, need, self);
+  } else {
+    fsc_expr_visit(expr->kind == FSC_EXPR_FUNCTION ? expr->function->body.result : expr, need,
+                   self);
+  }
+}
+
+static void collect(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                    gpointer bindings) {
+  g_ptr_array_add(bindings, (gpointer)binding);
+}
+
+static void remove_unused(FscPrediction *prediction) {
+  const FscModule *module = prediction->module;
+  g_autofree guint8 *is_needed = g_new0(guint8, prediction->n_values);
+  g_autoptr(GPtrArray) bindings = g_ptr_array_new();
+  Sweeper self = {module, is_needed, FALSE};
+  fsc_visit_fusable(module, collect, bindings);
+  for (guint i = 0; i < module->functions->len; i++)
+    if (fsc_function_is_fusable(fsc_module_function(module, i)))
+      fsc_expr_visit(fsc_module_function(module, i)->body.result, need, &self);
+  for (guint i = bindings->len; i-- > 0;) {
+    const FscValue *binding = bindings->pdata[i];
+    if (is_needed[binding->id] || must_stay(&self, binding))
+      need_operands(&self, fsc_predicted_expr(prediction, binding));
+    else
+      prediction->values[binding->id].fate = FSC_FATE_UNUSED;
+  }
+}
+
+void fsc_fold_constants(FscPrediction *prediction) {
+  g_autofree guint8 *is_folded = g_new0(guint8, prediction->n_values);
+  Folder self = {.module = prediction->module, .prediction = prediction, .is_folded = is_folded};
+  fsc_visit_fusable(prediction->module, fold_binding, &self);
+  remove_unused(prediction);
+}

@@ -1,0 +1,57 @@
+/* The kind that each form of kernel gets, and why. */
+
+#include "analysis/predict/legalize.h"
+
+#define SURELY(kind) kind, kind
+
+const FscFormFacts *fsc_form_facts(FscForm form) {
+  static const FscFormFacts facts[] = {
+      [FSC_FORM_ELEMENTWISE] = {"elementwise", SURELY(FSC_KIND_ELEMWISE),
+                                "it reads each element where it writes it"},
+      [FSC_FORM_FILL] = {"fill", SURELY(FSC_KIND_ELEMWISE),
+                         "it reads no tensor element by element"},
+      [FSC_FORM_FULL_OPERAND] = {"full-operand", SURELY(FSC_KIND_ELEMWISE),
+                                 "an operand has the shape of the result"},
+      [FSC_FORM_NOTHING_MOVES] = {"nothing-moves", SURELY(FSC_KIND_ELEMWISE),
+                                  "with these shapes every element keeps its place"},
+      [FSC_FORM_BROADCAST] = {"broadcast", SURELY(FSC_KIND_BROADCAST),
+                              "no operand has the shape of the result"},
+      [FSC_FORM_UNIT_AXES] =
+          {"unit-axes", SURELY(FSC_KIND_BROADCAST),
+           "with these shapes the axes keep their order, and no index is computed"},
+      [FSC_FORM_MOVE] = {"move", SURELY(FSC_KIND_INJECTIVE),
+                         "it reads at indices computed from those that it writes"},
+      [FSC_FORM_REDUCTION] = {"reduction", SURELY(FSC_KIND_REDUCE), "it ends in a plain reduction"},
+      [FSC_FORM_PRODUCT] = {"product", SURELY(FSC_KIND_ANCHOR),
+                            "it sums products, and uses each factor for many results"},
+      [FSC_FORM_WINDOW] = {"window", SURELY(FSC_KIND_ANCHOR), "it reduces over a sliding window"},
+      [FSC_FORM_AFTER_REDUCTION] = {"after-reduction", SURELY(FSC_KIND_ANCHOR),
+                                    "it reduces, and then computes its result element by element"},
+      [FSC_FORM_GATHER] = {"gather", SURELY(FSC_KIND_OPAQUE),
+                           "it reads at indices that depend on data or on a shape variable"},
+      [FSC_FORM_LOOPS] = {"loops", SURELY(FSC_KIND_OPAQUE),
+                          "its loops do not write one element for each index of the result"},
+      [FSC_FORM_FULL_OR_BROADCAST] = {"unknown-operand", FSC_KIND_ELEMWISE, FSC_KIND_BROADCAST,
+                                      "an operand of unknown type is taken to have the shape of "
+                                      "the result"},
+      [FSC_FORM_MOVE_OR_NOT] = {"unknown-move", FSC_KIND_INJECTIVE, FSC_KIND_ELEMWISE,
+                                "a type is unknown, and the elements are taken to move"},
+      [FSC_FORM_PRODUCT_OR_REDUCTION] = {"unknown-product", FSC_KIND_ANCHOR, FSC_KIND_REDUCE,
+                                         "a type is unknown, and the factors are taken to be "
+                                         "matrices"},
+      [FSC_FORM_CONSTANT] = {"constant", SURELY(FSC_KIND_OPAQUE),
+                             "LegalizeOps makes it a constant"},
+      [FSC_FORM_OPERAND] = {"operand", SURELY(FSC_KIND_OPAQUE),
+                            "LegalizeOps makes it another name for its operand"},
+      [FSC_FORM_OTHER_CALL] = {"other-call", SURELY(FSC_KIND_OPAQUE),
+                               "LegalizeOps makes it a call that is no call_tir"},
+      [FSC_FORM_UNKNOWN_SHAPE] = {"unknown-shape", SURELY(FSC_KIND_OPAQUE),
+                                  "LegalizeOps leaves it alone, since a shape is not known; "
+                                  "R.match_cast can name it"},
+      [FSC_FORM_UNSUPPORTED] = {"unsupported", SURELY(FSC_KIND_OPAQUE),
+                                "LegalizeOps has no kernel for these layouts"},
+      [FSC_FORM_NO_RULE] = {"no-rule", SURELY(FSC_KIND_OPAQUE),
+                            "LegalizeOps has no kernel for this operator"},
+  };
+  return &facts[form];
+}

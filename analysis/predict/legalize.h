@@ -1,0 +1,64 @@
+/* What LegalizeOps makes of one call. */
+#pragma once
+
+#include "analysis/predict/prediction.h"
+#include "ir/operators/operator.h"
+
+/* The forms that the result of legalizing takes. Each has a row with its kind and its words. */
+typedef enum {
+  FSC_FORM_ELEMENTWISE,
+  FSC_FORM_FILL,
+  FSC_FORM_FULL_OPERAND,
+  FSC_FORM_NOTHING_MOVES,
+  FSC_FORM_BROADCAST,
+  FSC_FORM_UNIT_AXES,
+  FSC_FORM_MOVE,
+  FSC_FORM_REDUCTION,
+  FSC_FORM_PRODUCT,
+  FSC_FORM_WINDOW,
+  FSC_FORM_AFTER_REDUCTION,
+  FSC_FORM_GATHER,
+  FSC_FORM_LOOPS,
+
+  /* A type is missing, so it is one of two. */
+  FSC_FORM_FULL_OR_BROADCAST,
+  FSC_FORM_MOVE_OR_NOT,
+  FSC_FORM_PRODUCT_OR_REDUCTION,
+
+  /* No kernel. */
+  FSC_FORM_CONSTANT,
+  FSC_FORM_OPERAND,
+  FSC_FORM_OTHER_CALL,
+
+  /* The call is left alone. */
+  FSC_FORM_UNKNOWN_SHAPE,
+  FSC_FORM_UNSUPPORTED,
+  FSC_FORM_NO_RULE,
+} FscForm;
+
+typedef struct {
+  const char *code;
+  FscKind kind;
+  FscKind other_kind;
+  const char *reason;
+} FscFormFacts;
+
+const FscFormFacts *fsc_form_facts(FscForm form);
+
+typedef enum {
+  FSC_HOLDS_SCALAR = 1 << 0,  /* a constant of rank 0 is written into the kernel */
+  FSC_TYPES_SUFFICE = 1 << 1, /* calls with equal types share a kernel, whatever their attributes */
+  FSC_ANY_SHAPE = 1 << 2,     /* it is legalized even where shapes are unknown */
+} FscLegalizationFlags;
+
+typedef struct {
+  FscForm form;
+  const char *kernel; /* its name, without a number */
+  FscLegalizationFlags flags;
+} FscLegalization;
+
+/* `result` is the type of the call, or NULL. */
+FscLegalization fsc_legalize(const FscCall *call, const FscType *result);
+
+/* The same computation, with only the operands that its kernel reads; NULL if `call` is that. */
+const FscExpr *fsc_kernel_operands(const FscCall *call, const FscType *result);

@@ -1,0 +1,9 @@
+sources += files(
+  'fold.c',
+  'forms.c',
+  'legalize.c',
+  'operands.c',
+  'plan.c',
+  'prediction.c',
+  'refine.c',
+)

@@ -1,0 +1,64 @@
+/* Where a kernel reads less than its call names. It takes only the shape of the model in
+ * zeros_like(model), and the fields of a tuple that is bound to a name; either may change what is
+ * fused, and what is needed at all. */
+
+#include "analysis/predict/legalize.h"
+
+static const FscExpr *term_expr(FscStore *store, const FscTerm *term) {
+  return fsc_expr_new(store, (FscExpr){.kind = FSC_EXPR_TERM, .term = term});
+}
+
+static const FscExpr *new_call(FscStore *store, const char *name, const FscExpr *const *arguments,
+                               guint32 n_arguments) {
+  return fsc_expr_new(store, (FscExpr){.kind = FSC_EXPR_OPERATOR,
+                                       .name = fsc_intern_string(store, name),
+                                       .items = arguments,
+                                       .n_items = n_arguments,
+                                       .n_arguments = n_arguments});
+}
+
+static const FscExpr *without_model(const FscCall *call, const FscType *result) {
+  FscStore *store = call->store;
+  const char *name = call->expr->name;
+  if (!fsc_has_dims(result) || !result->dtype)
+    return NULL;
+  const FscExpr *shape =
+      fsc_expr_new(store, (FscExpr){.kind = FSC_EXPR_SHAPE,
+                                    .type = fsc_type_shape(store, result->dims, result->rank)});
+  const FscExpr *dtype = term_expr(store, fsc_term_word(store, FSC_TERM_STRING, result->dtype));
+  const FscExpr *first = fsc_argument_at(call, 0);
+  const FscExpr *second = fsc_argument_at(call, 1);
+  if (g_str_equal(name, "zeros_like") || g_str_equal(name, "ones_like"))
+    return new_call(store, *name == 'z' ? "zeros" : "ones", (const FscExpr *[]){shape, dtype}, 2);
+  if (g_str_equal(name, "full_like") && second)
+    return new_call(store, "full", (const FscExpr *[]){shape, second, dtype}, 3);
+  if (g_str_equal(name, "collapse_sum_like") && first)
+    return new_call(store, "collapse_sum_to", (const FscExpr *[]){first, shape}, 2);
+  if (!g_str_equal(name, "eye_like") || result->rank != 2)
+    return NULL;
+  const FscExpr *arguments[] = {
+      term_expr(store, result->dims[0]), term_expr(store, result->dims[1]),
+      second ? second : term_expr(store, fsc_term_integer(store, 0)), dtype};
+  return new_call(store, "eye", arguments, G_N_ELEMENTS(arguments));
+}
+
+static const FscExpr *with_fields(const FscCall *call) {
+  const FscExpr *named = fsc_argument_at(call, 0);
+  const FscExpr *tuple = named;
+  while (tuple && tuple->kind == FSC_EXPR_VALUE)
+    tuple = tuple->value->expr;
+  if (!tuple || tuple == named || tuple->kind != FSC_EXPR_TUPLE || call->expr->n_arguments == 0)
+    return NULL;
+  FscExpr draft = *call->expr;
+  g_autofree const FscExpr **items = g_memdup2(draft.items, draft.n_items * sizeof(gpointer));
+  items[0] = tuple;
+  draft.items = items;
+  return fsc_expr_new(call->store, draft);
+}
+
+const FscExpr *fsc_kernel_operands(const FscCall *call, const FscType *result) {
+  static const char *const joiners[] = {"concat", "einsum", "meshgrid", "stack", NULL};
+  if (g_str_has_suffix(call->expr->name, "_like"))
+    return without_model(call, result);
+  return g_strv_contains(joiners, call->expr->name) ? with_fields(call) : NULL;
+}

@@ -1,0 +1,119 @@
+#include "analysis/predict/plan.h"
+
+#include "ir/rewrite/rewriter.h"
+
+/* The plan, extended by each copy of a binding. */
+typedef struct {
+  const FscPrediction *prediction;
+  GArray *group_of;
+  GPtrArray *kernel_names;
+} Copier;
+
+static void copy_block(FscRewriter *rewriter, const FscBlock *block, FscBuilder *builder) {
+  Copier *self = rewriter->data;
+  for (guint32 i = 0; i < block->n_bindings; i++) {
+    const FscValue *binding = block->bindings[i];
+    FscForecast forecast = fsc_forecast(self->prediction, binding);
+    if (forecast.fate == FSC_FATE_UNUSED)
+      continue;
+    FscValue *copy = fsc_rewrite_binding(rewriter, binding);
+    if (forecast.kernel && forecast.expr)
+      copy->expr = fsc_rewrite_expr(rewriter, forecast.expr);
+    fsc_builder_add(builder, copy, block->is_dataflow);
+
+    guint length = rewriter->module->store->n_values;
+    g_array_set_size(self->group_of, length);
+    g_ptr_array_set_size(self->kernel_names, (int)length);
+    g_array_index(self->group_of, FscGroupId, copy->id) =
+        g_array_index(self->group_of, FscGroupId, binding->id);
+    self->kernel_names->pdata[copy->id] = forecast.kernel ? (gpointer)forecast.kernel->name : NULL;
+  }
+}
+
+static void add_comment(FscModule *module, gboolean folds_constants) {
+  FscSlice lines[] = {
+      fsc_slice("# Predicted by fusescope: the groups that FuseOps will make after LegalizeOps."),
+      fsc_slice("# Each holds its high-level calls, and is named after the kernels they become."),
+      fsc_slice("# Calls on constants alone are left outside, since FoldConstant removes them."),
+  };
+  g_array_prepend_vals(module->statements, lines, G_N_ELEMENTS(lines) - !folds_constants);
+}
+
+FscOutline *fsc_outline_predicted(const FscPrediction *prediction, const FscModule *module,
+                                  const FscOutlinePlan *plan) {
+  g_autoptr(GArray) group_of = g_array_new(FALSE, TRUE, sizeof(FscGroupId));
+  g_autoptr(GPtrArray) kernel_names = g_ptr_array_new();
+  g_array_append_vals(group_of, plan->group_of, plan->n_values);
+  Copier self = {prediction, group_of, kernel_names};
+  g_auto(FscRewriter) rewriter = fsc_rewriter_new(module, copy_block, &self);
+  g_autoptr(FscModule) copy = fsc_module_copy(module);
+  for (guint i = 0; i < module->functions->len; i++)
+    if (fsc_function_is_fusable(fsc_module_function(module, i)))
+      fsc_module_put(copy, fsc_rewrite_function(&rewriter, fsc_module_function(module, i)));
+  add_comment(copy, prediction->folds_constants);
+
+  FscOutlinePlan extended = *plan;
+  g_ptr_array_set_size(kernel_names, (int)group_of->len);
+  extended.n_values = group_of->len;
+  extended.group_of = (const FscGroupId *)(gpointer)group_of->data;
+  extended.kernel_names = (const char *const *)kernel_names->pdata;
+  return fsc_outline(copy, &extended);
+}
+
+/* Returns whether any kernel has two kinds. */
+static gboolean swap_kinds(FscPrediction *prediction) {
+  gboolean has_doubt = FALSE;
+  for (guint i = 0; i < prediction->kernels->len; i++) {
+    FscPredictedKernel *kernel = prediction->kernels->pdata[i];
+    FscKind kind = kernel->kind;
+    has_doubt |= kind != kernel->other_kind;
+    kernel->kind = kernel->other_kind;
+    kernel->other_kind = kind;
+  }
+  return has_doubt;
+}
+
+static gboolean is_moved(const FscPartition *a, const FscPartition *b, FscNodeId node) {
+  return a->root_of[node] != b->root_of[node] ||
+         a->sizes[a->root_of[node]] != b->sizes[b->root_of[node]];
+}
+
+/* The first doubtful call whose own group changes, or else the first of all. NULL if no group
+ * changes. */
+static const FscValue *find_culprit(const FscPrediction *prediction, const FscGraph *graph,
+                                    const FscPartition *a, const FscPartition *b) {
+  const FscValue *first = NULL;
+  gboolean differs = FALSE;
+  for (FscNodeId node = 0; node < graph->n_nodes; node++) {
+    const FscValue *value = fsc_node_value(&graph->nodes[node]);
+    const FscPredictedKernel *kernel = value ? fsc_forecast(prediction, value).kernel : NULL;
+    gboolean is_doubtful = kernel && kernel->kind != kernel->other_kind;
+    if (is_doubtful && is_moved(a, b, node))
+      return value;
+    differs |= is_moved(a, b, node);
+    first = !first && is_doubtful ? value : first;
+  }
+  return differs ? first : NULL;
+}
+
+gboolean fsc_check_prediction(FscKinds *kinds, const FscPartition *partition,
+                              FscPartitionOptions options, GError **error) {
+  FscPrediction *prediction = kinds->prediction;
+  if (!prediction || !swap_kinds(prediction))
+    return TRUE;
+  g_autoptr(FscGraph) graph = fsc_relax_graph_new(kinds);
+  g_autofree FscPostDominator *tree = fsc_post_dominators(graph);
+  g_autoptr(FscPartition) other = fsc_partition_new(graph, tree, options);
+  swap_kinds(prediction);
+  const FscValue *culprit = find_culprit(prediction, graph, partition, other);
+  if (!culprit)
+    return TRUE;
+  const FscPredictedKernel *kernel = fsc_forecast(prediction, culprit).kernel;
+  fsc_source_error(kinds->module->store->source, error, culprit->where,
+                   "the kernel of '%s' is %s or %s, by a type that this file does not tell, and "
+                   "the groups depend on it; save mod.script(show_meta=True) with its types "
+                   "shown, or the module after LegalizeOps, or choose with --kind %s=%s",
+                   culprit->name, fsc_kind_name(kernel->kind), fsc_kind_name(kernel->other_kind),
+                   kernel->name, fsc_kind_name(kernel->kind));
+  return FALSE;
+}

@@ -1,0 +1,262 @@
+/* Walks the functions as LegalizeOps does, and gives each call its kernel.
+ *
+ * TVM adds a kernel only if it has no structurally equal one, and numbers the names as it goes.
+ * Here two calls share a kernel if their operators, types and attributes are equal up to the
+ * names of shape variables. */
+
+#include "analysis/predict/prediction.h"
+
+#include "analysis/predict/fold.h"
+#include "analysis/predict/legalize.h"
+#include "ir/builder.h"
+#include "ir/fingerprint.h"
+#include "ir/infer.h"
+
+typedef struct {
+  FscPrediction *result;
+  FscStore *store;
+  FscArena *scratch;
+  FscFingerprinter *fingerprinter;
+  GHashTable *kernels; /* fingerprint -> kernel */
+  FscNameSupply *names;
+  GArray *traits; /* FscExpr: what tells the kernel at hand from others */
+} Predictor;
+
+static void add_type(Predictor *self, const FscType *type) {
+  FscExpr trait = {.kind = FSC_EXPR_TYPE, .type = type};
+  g_array_append_val(self->traits, trait);
+}
+
+static void add_term(Predictor *self, const FscTerm *term) {
+  FscExpr trait = {.kind = FSC_EXPR_TERM, .term = term};
+  g_array_append_val(self->traits, trait);
+}
+
+static void add_word(Predictor *self, const char *word) {
+  FscExpr trait = {.kind = FSC_EXPR_GLOBAL, .name = fsc_intern_string(self->store, word)};
+  g_array_append_val(self->traits, trait);
+}
+
+/* Axis -1 is the last axis, and no axis at all may be every axis. */
+static void add_attribute(Predictor *self, const FscCall *call, guint position,
+                          const FscType *result) {
+  FscSlice name = fsc_parameter_name(call, position);
+  const FscTerm *term = fsc_term_argument_at(call, position);
+  const FscType *operand = fsc_tensor_at(call, 0);
+  int rank = MAX(operand ? operand->rank : 0, result ? result->rank : 0);
+  gboolean is_list = term && term->kind == FSC_TERM_LIST;
+  gboolean has_axes = fsc_slice_is(name, "axis") || fsc_slice_is(name, "axes");
+  if (g_str_has_suffix(call->expr->name, "permute_dims") && !term)
+    for (int axis = rank; axis-- > 0;)
+      add_term(self, fsc_term_integer(self->store, axis));
+  else if (!term && has_axes && fsc_parameter_name(call, position + 1).length > 0)
+    for (int axis = 0; axis < rank; axis++)
+      add_term(self, fsc_term_integer(self->store, axis));
+  else
+    for (guint32 i = 0; i < (is_list ? term->n_items : 1); i++) {
+      const FscTerm *item = is_list ? term->items[i] : term;
+      int axis = has_axes ? fsc_axis_of(item, rank) : -1;
+      add_term(self, axis < 0 ? item : fsc_term_integer(self->store, axis));
+    }
+}
+
+static void add_argument(Predictor *self, const FscCall *call, guint position,
+                         FscLegalizationFlags flags, const FscType *result) {
+  const FscExpr *argument = fsc_argument_at(call, position);
+  const FscType *type = argument ? fsc_infer_type(call->module, argument) : NULL;
+  const FscConstant *constant =
+      argument && argument->kind == FSC_EXPR_CONSTANT ? argument->constant : NULL;
+  if (constant && (flags & FSC_HOLDS_SCALAR) && type && type->rank == 0)
+    add_word(self, constant->content);
+  else if (constant || (argument && !fsc_term_argument_at(call, position)))
+    add_type(self, type);
+  else if (!(flags & FSC_TYPES_SUFFICE))
+    add_attribute(self, call, position, result);
+}
+
+static FscSlice fingerprint_kernel(Predictor *self, const FscCall *call,
+                                   FscLegalization legalization, const FscType *result) {
+  g_array_set_size(self->traits, 0);
+  add_word(self, legalization.kernel);
+  for (guint i = 0; fsc_parameter_name(call, i).length > 0; i++)
+    add_argument(self, call, i, legalization.flags, result);
+  add_type(self, result);
+  g_autofree const FscExpr **items = g_new(const FscExpr *, self->traits->len);
+  for (guint i = 0; i < self->traits->len; i++)
+    items[i] = &g_array_index(self->traits, FscExpr, i);
+  FscExpr traits = {.kind = FSC_EXPR_TUPLE, .items = items, .n_items = self->traits->len};
+  return fsc_fingerprint(self->fingerprinter,
+                         &(FscFunction){.kind = FSC_FUNCTION_GRAPH, .body.result = &traits});
+}
+
+static FscPredictedKernel *find_kernel(Predictor *self, const FscCall *call,
+                                       FscLegalization legalization, const FscValue *binding) {
+  FscSlice fingerprint = fingerprint_kernel(self, call, legalization, binding->type);
+  FscPredictedKernel *kernel = g_hash_table_lookup(self->kernels, &fingerprint);
+  if (kernel)
+    return kernel;
+  const FscFormFacts *facts = fsc_form_facts(legalization.form);
+  kernel = g_new(FscPredictedKernel, 1);
+  *kernel = (FscPredictedKernel){.kind = facts->kind,
+                                 .other_kind = facts->other_kind,
+                                 .reason = facts->reason,
+                                 .reason_code = facts->code,
+                                 .first_call = binding};
+  do
+    kernel->name = fsc_fresh_name(self->store, self->names, legalization.kernel);
+  while (fsc_module_find(call->module, kernel->name));
+  fingerprint.data = fsc_arena_copy(self->scratch, fingerprint.data, fingerprint.length);
+  g_hash_table_insert(self->kernels,
+                      fsc_arena_copy(self->scratch, &fingerprint, sizeof fingerprint), kernel);
+  g_ptr_array_add(self->result->kernels, kernel);
+  return kernel;
+}
+
+static void predict_binding(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                            gpointer data) {
+  Predictor *self = data;
+  FscForecast *forecast = &self->result->values[binding->id];
+  FscCall call;
+  if (!fsc_call_init(&call, self->result->module, binding->expr))
+    return;
+  FscLegalization legalization = fsc_legalize(&call, binding->type);
+  forecast->reason = fsc_form_facts(legalization.form)->reason;
+  self->result->n_legalized += legalization.form < FSC_FORM_UNKNOWN_SHAPE;
+  if (legalization.form == FSC_FORM_CONSTANT)
+    forecast->fate = FSC_FATE_FOLDED;
+  if (legalization.form == FSC_FORM_OPERAND)
+    forecast->expr = fsc_argument_at(&call, 0);
+  if (legalization.form >= FSC_FORM_CONSTANT)
+    return;
+  forecast->expr = fsc_kernel_operands(&call, binding->type);
+  if (forecast->expr)
+    fsc_call_init(&call, call.module, forecast->expr);
+  FscPredictedKernel *kernel = find_kernel(self, &call, legalization, binding);
+  kernel->n_calls++;
+  forecast->fate = FSC_FATE_KERNEL;
+  forecast->kernel = kernel;
+}
+
+static void count_binding(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                          gpointer data) {
+  FscPrediction *prediction = data;
+  FscFate fate = prediction->values[binding->id].fate;
+  prediction->n_folded += fate == FSC_FATE_FOLDED && fsc_expr_is_call(binding->expr);
+  prediction->n_unused += fate == FSC_FATE_UNUSED && fsc_expr_is_call(binding->expr);
+}
+
+typedef struct {
+  const FscModule *module;
+  gboolean is_changed;
+} Probe;
+
+static void probe_binding(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                          gpointer data) {
+  Probe *probe = data;
+  FscCall call;
+  if (!probe->is_changed && fsc_call_init(&call, probe->module, binding->expr))
+    probe->is_changed = fsc_legalize(&call, binding->type).form < FSC_FORM_UNKNOWN_SHAPE;
+}
+
+static void predict_kernels(FscPrediction *prediction) {
+  g_autoptr(FscArena) scratch = fsc_arena_new();
+  g_autoptr(FscFingerprinter) fingerprinter = fsc_fingerprinter_new();
+  g_autoptr(GHashTable) kernels = fsc_slice_table_new();
+  g_autoptr(FscNameSupply) names = fsc_name_supply_new();
+  g_autoptr(GArray) traits = g_array_new(FALSE, FALSE, sizeof(FscExpr));
+  Predictor self = {prediction, prediction->module->store, scratch, fingerprinter, kernels, names,
+                    traits};
+  /* RunCodegen takes a backend's functions away before LegalizeOps can see them. */
+  g_autoptr(GPtrArray) functions = fsc_module_sorted(prediction->module);
+  for (guint i = 0; i < functions->len; i++) {
+    const FscFunction *function = functions->pdata[i];
+    if (function->kind == FSC_FUNCTION_GRAPH && !fsc_attribute(function->attributes, "Codegen"))
+      fsc_body_visit(&function->body, predict_binding, &self);
+  }
+}
+
+FscPrediction *fsc_predict(const FscModule *module, gboolean folds_constants) {
+  Probe probe = {module, FALSE};
+  fsc_visit_fusable(module, probe_binding, &probe);
+  if (!probe.is_changed)
+    return NULL;
+  FscPrediction *prediction = g_new(FscPrediction, 1);
+  *prediction = (FscPrediction){
+      .module = module,
+      .folds_constants = folds_constants,
+      .n_values = module->store->n_values,
+      .values = g_new0(FscForecast, module->store->n_values),
+      .kernels = g_ptr_array_new_with_free_func(g_free),
+  };
+  predict_kernels(prediction);
+  if (folds_constants)
+    fsc_fold_constants(prediction);
+  fsc_visit_fusable(module, count_binding, prediction);
+  return prediction;
+}
+
+void fsc_prediction_free(FscPrediction *prediction) {
+  g_free(prediction->values);
+  g_ptr_array_unref(prediction->kernels);
+  g_free(prediction);
+}
+
+static void override_kernel(FscPredictedKernel *kernel, FscKind kind) {
+  kernel->kind = kernel->other_kind = kind;
+  kernel->is_overridden = TRUE;
+}
+
+/* The first kernel of R.add is called add, so R.add is how to name them all. */
+gboolean fsc_prediction_override(FscPrediction *prediction, const char *name, FscKind kind) {
+  const GPtrArray *kernels = prediction->kernels;
+  for (guint i = 0; i < kernels->len; i++) {
+    FscPredictedKernel *kernel = kernels->pdata[i];
+    if (g_str_equal(kernel->name, name)) {
+      override_kernel(kernel, kind);
+      return TRUE;
+    }
+  }
+  if (g_str_has_prefix(name, "R.") || g_str_has_prefix(name, "relax."))
+    name = strchr(name, '.') + 1;
+  gboolean is_found = FALSE;
+  for (guint i = 0; i < kernels->len; i++) {
+    FscPredictedKernel *kernel = kernels->pdata[i];
+    if (g_str_equal(kernel->first_call->expr->name, name)) {
+      override_kernel(kernel, kind);
+      is_found = TRUE;
+    }
+  }
+  return is_found;
+}
+
+void fsc_prediction_names(const FscPrediction *prediction, GPtrArray *names) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < prediction->kernels->len; i++) {
+    const FscPredictedKernel *kernel = prediction->kernels->pdata[i];
+    const char *both[] = {kernel->name, kernel->first_call->expr->name};
+    for (gsize j = 0; j < G_N_ELEMENTS(both); j++)
+      if (g_hash_table_add(seen, (gpointer)both[j]))
+        g_ptr_array_add(names, (gpointer)both[j]);
+  }
+}
+
+typedef struct {
+  GHashTable *seen;
+  GPtrArray *names;
+} Strangers;
+
+static void note_operator(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                          gpointer data) {
+  Strangers *strangers = data;
+  const FscExpr *expr = binding->expr;
+  if (expr->kind == FSC_EXPR_OPERATOR && !expr->calls_kernel &&
+      g_hash_table_add(strangers->seen, (gpointer)expr->name) && !fsc_find_operator(expr->name))
+    g_ptr_array_add(strangers->names, (gpointer)expr->name);
+}
+
+GPtrArray *fsc_unknown_operators(const FscModule *module) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  Strangers strangers = {seen, g_ptr_array_new()};
+  fsc_visit_fusable(module, note_operator, &strangers);
+  return strangers.names;
+}

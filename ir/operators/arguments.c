@@ -1,0 +1,179 @@
+/* The arguments of an operator's call, read against its row of parameters. */
+
+#include "ir/infer.h"
+#include "ir/operators/operator.h"
+
+#include <stdlib.h>
+
+typedef struct {
+  guint position;
+  FscSlice name;     /* empty if there is no such parameter */
+  FscSlice fallback; /* empty for None */
+} Parameter;
+
+static int compare_with_name(gconstpointer name, gconstpointer row) {
+  return strcmp(name, ((const FscOperator *)row)->name);
+}
+
+const FscOperator *fsc_find_operator(const char *name) {
+  gsize n_operators = 0;
+  const FscOperator *operators = fsc_operators(&n_operators);
+  return bsearch(name, operators, n_operators, sizeof *operators, compare_with_name);
+}
+
+gboolean fsc_call_init(FscCall *call, const FscModule *module, const FscExpr *expr) {
+  if (!expr || expr->kind != FSC_EXPR_OPERATOR || expr->calls_kernel)
+    return FALSE;
+  *call = (FscCall){module, module->store, fsc_find_operator(expr->name), expr};
+  return call->definition != NULL;
+}
+
+/* The parameter called `name`, or without a name the one at `position`. */
+static Parameter find_parameter(const FscCall *call, const char *name, guint position) {
+  const char *next = call->definition->parameters;
+  for (guint i = 0; *next; i++) {
+    Parameter parameter = {i, {next, strcspn(next, "= ")}, {0}};
+    next += parameter.name.length;
+    if (*next == '=') {
+      parameter.fallback = (FscSlice){next + 1, strcspn(next + 1, " ")};
+      next = fsc_slice_end(parameter.fallback);
+    }
+    if (name ? fsc_slice_is(parameter.name, name) : i == position)
+      return parameter;
+    next += *next == ' ';
+  }
+  return (Parameter){.position = FSC_NONE};
+}
+
+FscSlice fsc_parameter_name(const FscCall *call, guint position) {
+  return find_parameter(call, NULL, position).name;
+}
+
+static const FscExpr *given(const FscCall *call, Parameter parameter) {
+  const FscExpr *expr = call->expr;
+  if (parameter.position < expr->n_arguments)
+    return expr->items[parameter.position];
+  for (guint32 i = expr->n_arguments; i < expr->n_items; i++)
+    if (expr->items[i]->name && fsc_slice_is(parameter.name, expr->items[i]->name))
+      return expr->items[i]->items[0];
+  return NULL;
+}
+
+static const FscExpr *unless_none(const FscExpr *expr) {
+  return expr && expr->kind == FSC_EXPR_TERM && g_str_equal(expr->term->text, "None") ? NULL : expr;
+}
+
+const FscExpr *fsc_argument(const FscCall *call, const char *name) {
+  return unless_none(given(call, find_parameter(call, name, 0)));
+}
+
+const FscExpr *fsc_argument_at(const FscCall *call, guint position) {
+  return unless_none(given(call, find_parameter(call, NULL, position)));
+}
+
+const FscType *fsc_tensor_at(const FscCall *call, guint position) {
+  const FscExpr *argument = fsc_argument_at(call, position);
+  const FscType *type = argument ? fsc_infer_type(call->module, argument) : NULL;
+  return fsc_type_is(type, FSC_TYPE_TENSOR) ? type : NULL;
+}
+
+static const FscTerm *new_list(FscStore *store, const FscTerm *const *items, guint32 n_items) {
+  return fsc_term_new(store, FSC_TERM_LIST, NULL, items, n_items);
+}
+
+static const FscTerm *plain_term(FscStore *store, const FscTerm *term) {
+  gint64 integer = 0;
+  if (term->kind == FSC_TERM_INTEGER)
+    return term;
+  if (fsc_term_to_integer(term, &integer))
+    return fsc_term_integer(store, integer);
+  if (term->kind == FSC_TERM_CALL && term->n_items == 1 &&
+      (g_str_has_suffix(term->word, "prim_value") || strstr(term->word, ".float") ||
+       g_str_has_suffix(term->word, ".str") || g_str_has_suffix(term->word, ".dtype")))
+    return plain_term(store, term->items[0]);
+  if (term->kind != FSC_TERM_LIST && term->kind != FSC_TERM_TUPLE)
+    return term;
+  g_autofree const FscTerm **items = g_new(const FscTerm *, term->n_items);
+  gboolean is_plain = term->kind == FSC_TERM_LIST;
+  for (guint32 i = 0; i < term->n_items; i++)
+    is_plain &= (items[i] = plain_term(store, term->items[i])) == term->items[i];
+  return is_plain ? term : new_list(store, items, term->n_items);
+}
+
+static const FscTerm *term_of(FscStore *store, const FscExpr *expr) {
+  if (expr->kind == FSC_EXPR_TERM || expr->kind == FSC_EXPR_WRAPPED)
+    return plain_term(store, expr->term);
+  if (expr->kind == FSC_EXPR_TUPLE) {
+    g_autofree const FscTerm **items = g_new(const FscTerm *, expr->n_items);
+    for (guint32 i = 0; i < expr->n_items; i++)
+      if (!(items[i] = term_of(store, expr->items[i])))
+        return NULL;
+    return new_list(store, items, expr->n_items);
+  }
+  const FscType *type = expr->kind == FSC_EXPR_SHAPE   ? expr->type
+                        : expr->kind == FSC_EXPR_VALUE ? expr->value->type
+                                                       : NULL;
+  if (fsc_type_is(type, FSC_TYPE_SHAPE) && (type->dims || type->rank == 0))
+    return new_list(store, type->dims, (guint32)type->rank);
+  if (fsc_type_is(type, FSC_TYPE_SCALAR))
+    return type->dims ? type->dims[0] : fsc_term_word(store, FSC_TERM_SYMBOL, expr->value->name);
+  return NULL;
+}
+
+/* In a row, a default is a number or else a string. */
+static const FscTerm *term_of_parameter(const FscCall *call, Parameter parameter) {
+  const FscExpr *argument = given(call, parameter);
+  if (argument)
+    return unless_none(argument) ? term_of(call->store, argument) : NULL;
+  if (parameter.fallback.length == 0)
+    return NULL;
+  char *end = NULL;
+  gint64 integer = g_ascii_strtoll(parameter.fallback.data, &end, 10);
+  if (end == fsc_slice_end(parameter.fallback))
+    return fsc_term_integer(call->store, integer);
+  return fsc_term_word(call->store, FSC_TERM_STRING, fsc_intern(call->store, parameter.fallback));
+}
+
+const FscTerm *fsc_term_argument(const FscCall *call, const char *name) {
+  return term_of_parameter(call, find_parameter(call, name, 0));
+}
+
+const FscTerm *fsc_term_argument_at(const FscCall *call, guint position) {
+  return term_of_parameter(call, find_parameter(call, NULL, position));
+}
+
+const FscTerm *fsc_list_argument(const FscCall *call, const char *name) {
+  const FscTerm *term = fsc_term_argument(call, name);
+  return !term || term->kind == FSC_TERM_LIST ? term : new_list(call->store, &term, 1);
+}
+
+gint64 fsc_integer_argument(const FscCall *call, const char *name) {
+  const FscTerm *term = fsc_term_argument(call, name);
+  return term && term->kind == FSC_TERM_INTEGER ? term->integer : 0;
+}
+
+const char *fsc_string_argument(const FscCall *call, const char *name) {
+  const FscTerm *term = fsc_term_argument(call, name);
+  gboolean is_string = term && term->kind == FSC_TERM_STRING;
+  return is_string && *term->word && !g_str_equal(term->word, "void") ? term->word : NULL;
+}
+
+int fsc_axis_of(const FscTerm *term, int rank) {
+  if (!term || term->kind != FSC_TERM_INTEGER || term->integer < -rank || term->integer >= rank)
+    return -1;
+  return (int)(term->integer < 0 ? term->integer + rank : term->integer);
+}
+
+gboolean fsc_axes_argument(const FscCall *call, const char *name, int rank, guint64 *axes) {
+  const FscTerm *list = fsc_list_argument(call, name);
+  if (rank < 0 || rank > FSC_MAX_RANK)
+    return FALSE;
+  *axes = 0;
+  for (guint32 i = 0; i < (list ? list->n_items : (guint32)rank); i++) {
+    int axis = list ? fsc_axis_of(list->items[i], rank) : (int)i;
+    if (axis < 0)
+      return FALSE;
+    *axes |= G_GUINT64_CONSTANT(1) << axis;
+  }
+  return TRUE;
+}

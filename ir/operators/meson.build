@@ -1,0 +1,4 @@
+sources += files(
+  'arguments.c',
+  'table.c',
+)

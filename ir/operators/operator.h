@@ -1,0 +1,66 @@
+/* Relax's operators: how each is called, and the type of its result. An argument is asked for by
+ * the name of its parameter, whether the call gives it by position, by keyword or not at all. */
+#pragma once
+
+#include "ir/module.h"
+
+typedef struct FscOperator FscOperator;
+
+/* A call of a known operator. */
+typedef struct {
+  const FscModule *module;
+  FscStore *store;
+  const FscOperator *definition;
+  const FscExpr *expr;
+} FscCall;
+
+/* NULL if the type cannot be known. */
+typedef const FscType *(*FscTypeRule)(const FscCall *call);
+
+struct FscOperator {
+  const char *name;       /* nn.softmax */
+  const char *parameters; /* with their defaults, unless None: "data axis=-1" */
+  FscTypeRule infer;      /* NULL if there is no rule */
+  gboolean is_impure;
+};
+
+/* Sorted by name. */
+const FscOperator *fsc_operators(gsize *n_operators);
+/* NULL if TVM has no such operator. */
+const FscOperator *fsc_find_operator(const char *name);
+/* Whether `expr` calls a known operator, and not a kernel. */
+gboolean fsc_call_init(FscCall *call, const FscModule *module, const FscExpr *expr);
+
+/* The name of the parameter at `position`; empty if there is none. */
+FscSlice fsc_parameter_name(const FscCall *call, guint position);
+
+/* An argument as it is given. NULL if it is left out, or None. */
+const FscExpr *fsc_argument(const FscCall *call, const char *name);
+const FscExpr *fsc_argument_at(const FscCall *call, guint position);
+/* The type of the argument at `position`, if that is a tensor; else NULL. */
+const FscType *fsc_tensor_at(const FscCall *call, guint position);
+
+/* What is known of an argument at compile time, or else its default. Shapes and tuples become
+ * lists, and T.int64(8) and R.prim_value(8) become 8. NULL for None, and for a tensor. */
+const FscTerm *fsc_term_argument(const FscCall *call, const char *name);
+const FscTerm *fsc_term_argument_at(const FscCall *call, guint position);
+/* The same as a list: a single term is a list of one. */
+const FscTerm *fsc_list_argument(const FscCall *call, const char *name);
+/* 0 unless it is a number or a truth value. */
+gint64 fsc_integer_argument(const FscCall *call, const char *name);
+/* NULL unless it is a string. TVM spells a missing dtype "void". */
+const char *fsc_string_argument(const FscCall *call, const char *name);
+
+/* An axis among `rank`, counted from the front; -1 if `term` is none. */
+int fsc_axis_of(const FscTerm *term, int rank);
+/* A bit for each axis that an argument names; all of them for None. FALSE if one is no axis. */
+gboolean fsc_axes_argument(const FscCall *call, const char *name, int rank, guint64 *axes);
+
+static inline gboolean fsc_term_is(const FscTerm *term, gint64 value) {
+  return term && term->kind == FSC_TERM_INTEGER && term->integer == value;
+}
+
+/* Whether it is a tensor whose dimensions are known. */
+static inline gboolean fsc_has_dims(const FscType *type) {
+  return fsc_type_is(type, FSC_TYPE_TENSOR) && (type->dims || type->rank == 0);
+}
