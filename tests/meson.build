@@ -14,7 +14,11 @@ support = declare_dependency(
 
 # One program for each of these files.
 programs = [
+  'analysis/kernel-kind',
   'analysis/partition',
+  'ir/outline',
+  'ir/simplify',
+  'tools/command-line',
 ]
 
 foreach program : programs

@@ -147,7 +147,7 @@ class Body:
             self.bind(f"{head}, {types}{tail})", results[0])
         else:
             self.bind(f"{head}, [{types}]{tail})", (), tuple(results))
-            self.field()
+            self.read_fields(self.values[-1] if self.is_nested else None)
 
     def in_place_call(self) -> None:
         operands = [self.tensor() for _ in range(self.rng.randint(1, 2))]
@@ -172,8 +172,8 @@ class Body:
         if all(re.fullmatch(r"\w+", d) for d in a.shape):
             self.bind(*self.rng.choice(choices))
 
-    def field(self) -> None:
-        if value := self.pick(lambda v: bool(v.fields)):
+    def read_fields(self, only: Value | None = None) -> None:
+        if value := self.pick(lambda v: bool(v.fields) and only in (None, v)):
             for _ in range(self.rng.choice([1, 1, 2, 3])):
                 index = self.rng.randrange(len(value.fields))
                 self.bind(f"{value.name}[{index}]", value.fields[index])
@@ -199,9 +199,9 @@ class Body:
 
     def dataflow(self, size: int) -> None:
         start, known = len(self.lines), len(self.values)
-        steps = [self.kernel_call, self.operator, self.in_place_call, self.field, self.other]
+        steps = [self.kernel_call, self.operator, self.in_place_call, self.read_fields, self.other]
         while len(self.lines) - start < size or self.values[-1].fields:
-            self.rng.choices(steps, [12, 3, 1, 2, 2])[0]()
+            self.rng.choices(steps, [60 if self.is_nested else 12, 3, 1, 2, 2])[0]()
         made = self.values[known:]
         keeps = 0.99 if self.is_nested else 0.8
         outputs = [
@@ -213,10 +213,9 @@ class Body:
 
     def nested(self, values: list[Value], shape: Shape) -> tuple[list[str], str]:
         """The lines of a branch or inner function whose result has this shape."""
-        body = Body(self.module, self.symbols, values, is_nested=True)
+        body, known = Body(self.module, self.symbols, values, is_nested=True), len(values)
         body.dataflow(self.rng.randint(1, 3))
-        operands = [v for v in body.values if v.name in body.unread and not v.fields]
-        arguments = "".join(v.name + ", " for v in operands)
+        arguments = "".join(v.name + ", " for v in body.values[known:] if not v.fields)
         result = body.bind(f'R.call_dps_packed("join", ({arguments}), {tensor(shape)})', shape)
         return [f"    {line}" for line in body.lines], result.name
 
