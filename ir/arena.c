@@ -1,22 +1,18 @@
 #include "ir/arena.h"
 
-#include <string.h>
-
 enum {
-  CHUNK_SIZE = 32 * 1024,
-  ALIGNMENT = 8,
+  CHUNK_SIZE = 32 * 1024
 };
 
-struct FscArena {
-  char *chunk;
-  gsize used;
-  GPtrArray *retired; /* full chunks, and allocations too large for one */
-};
+static void start_chunk(FscArena *arena) {
+  arena->next = arena->chunk = g_malloc0(CHUNK_SIZE);
+  arena->end = arena->chunk + CHUNK_SIZE;
+}
 
 FscArena *fsc_arena_new(void) {
   FscArena *arena = g_new0(FscArena, 1);
-  arena->chunk = g_malloc0(CHUNK_SIZE);
   arena->retired = g_ptr_array_new_with_free_func(g_free);
+  start_chunk(arena);
   return arena;
 }
 
@@ -27,31 +23,21 @@ void fsc_arena_free(FscArena *arena) {
 }
 
 void fsc_arena_reset(FscArena *arena) {
-  g_ptr_array_set_size(arena->retired, 0);
-  memset(arena->chunk, 0, arena->used);
-  arena->used = 0;
+  if (arena->retired->len > 0)
+    g_ptr_array_set_size(arena->retired, 0);
+  memset(arena->chunk, 0, (gsize)(arena->next - arena->chunk));
+  arena->next = arena->chunk;
 }
 
-gpointer fsc_arena_alloc(FscArena *arena, gsize size) {
-  size = (size + ALIGNMENT - 1) & ~(gsize)(ALIGNMENT - 1);
-  if (G_UNLIKELY(size > CHUNK_SIZE - arena->used)) {
-    if (size > CHUNK_SIZE / 4) {
-      gpointer large = g_malloc0(size);
-      g_ptr_array_add(arena->retired, large);
-      return large;
-    }
-    g_ptr_array_add(arena->retired, arena->chunk);
-    arena->chunk = g_malloc0(CHUNK_SIZE);
-    arena->used = 0;
+gpointer fsc_arena_grow(FscArena *arena, gsize size) {
+  if (size > CHUNK_SIZE / 4) {
+    gpointer large = g_malloc0(size);
+    g_ptr_array_add(arena->retired, large);
+    return large;
   }
-  gpointer memory = arena->chunk + arena->used;
-  arena->used += size;
-  return memory;
-}
-
-gpointer fsc_arena_copy(FscArena *arena, gconstpointer data, gsize size) {
-  gpointer copy = fsc_arena_alloc(arena, size);
-  return size > 0 ? memcpy(copy, data, size) : copy;
+  g_ptr_array_add(arena->retired, arena->chunk);
+  start_chunk(arena);
+  return fsc_arena_alloc(arena, size);
 }
 
 char *fsc_arena_strndup(FscArena *arena, const char *text, gsize length) {

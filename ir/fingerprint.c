@@ -4,7 +4,7 @@
 #include "ir/fingerprint.h"
 
 struct FscFingerprinter {
-  GArray *words;
+  GString *words;
   GHashTable *numbers;
 };
 
@@ -13,19 +13,19 @@ static void add_body(FscFingerprinter *self, const FscBody *body);
 
 FscFingerprinter *fsc_fingerprinter_new(void) {
   FscFingerprinter *self = g_new(FscFingerprinter, 1);
-  self->words = g_array_new(FALSE, FALSE, sizeof(gsize));
+  self->words = g_string_new(NULL);
   self->numbers = g_hash_table_new(NULL, NULL);
   return self;
 }
 
 void fsc_fingerprinter_free(FscFingerprinter *fingerprinter) {
-  g_array_unref(fingerprinter->words);
+  g_string_free(fingerprinter->words, TRUE);
   g_hash_table_unref(fingerprinter->numbers);
   g_free(fingerprinter);
 }
 
 static void add(FscFingerprinter *self, gsize word) {
-  g_array_append_val(self->words, word);
+  fsc_append_slice(self->words, (FscSlice){(const char *)&word, sizeof word});
 }
 
 static void add_address(FscFingerprinter *self, gconstpointer address) {
@@ -156,10 +156,10 @@ static void add_function(FscFingerprinter *self, const FscFunction *function) {
 }
 
 FscSlice fsc_fingerprint(FscFingerprinter *fingerprinter, const FscFunction *function) {
-  g_array_set_size(fingerprinter->words, 0);
+  g_string_truncate(fingerprinter->words, 0);
   g_hash_table_remove_all(fingerprinter->numbers);
   /* A public function carries its name as an attribute, so it equals only itself. */
   add_address(fingerprinter, function->is_private ? NULL : function->name);
   add_function(fingerprinter, function);
-  return (FscSlice){fingerprinter->words->data, fingerprinter->words->len * sizeof(gsize)};
+  return (FscSlice){fingerprinter->words->str, fingerprinter->words->len};
 }

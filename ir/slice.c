@@ -19,8 +19,11 @@ static guint hash_slice(gconstpointer key) {
     hash ^= hash >> 32;
   }
   guint64 tail = 0;
-  for (; i < slice->length; i++)
-    tail = tail << 8 | (guchar)slice->data[i];
+  if (i > 0)
+    memcpy(&tail, fsc_slice_end(*slice) - sizeof tail, sizeof tail);
+  else
+    for (; i < slice->length; i++)
+      tail = tail << 8 | (guchar)slice->data[i];
   return (guint)(((hash ^ tail) * multiplier) >> 32);
 }
 

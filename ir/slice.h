@@ -38,8 +38,20 @@ gboolean fsc_slice_is_any(FscSlice slice, const char *const *texts);
 /* A table whose keys are `FscSlice *`, compared by content. It owns nothing. */
 GHashTable *fsc_slice_table_new(void);
 
+/* These two are g_string_append() with its common case inline, as GLib has it from 2.76. */
 static inline void fsc_append_slice(GString *out, FscSlice slice) {
-  g_string_append_len(out, slice.data, (gssize)slice.length);
+  if (G_UNLIKELY(slice.length == 0 || out->len + slice.length >= out->allocated_len)) {
+    g_string_append_len(out, slice.data, (gssize)slice.length);
+    return;
+  }
+  memcpy(out->str + out->len, slice.data, slice.length);
+  out->len += slice.length;
+  out->str[out->len] = '\0';
+}
+
+static inline GString *fsc_append(GString *out, const char *text) {
+  fsc_append_slice(out, fsc_slice(text));
+  return out;
 }
 
 /* As "%d" would, at a fraction of the cost. */

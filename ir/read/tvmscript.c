@@ -298,6 +298,7 @@ FscModule *fsc_read_tvmscript(FscSource *source, FscSlice range, GError **error)
       .symbols = symbols,
       .names = names,
   };
+  fsc_py_skip_known_calls(parser, types);
   read_top_level(&reader, range);
   store->dialect.predates_0_18 = predates_0_18(&store->dialect, range);
   check_global_uses(&reader);

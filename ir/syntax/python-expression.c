@@ -61,14 +61,15 @@ void fsc_py_add_child(FscPyParser *parser, FscPyExpr *parent, FscPyExpr *child) 
 }
 
 /* A node that starts with what was parsed already. */
-static FscPyExpr *wrap(FscPyParser *parser, FscPyKind kind, FscPyExpr *first, const char *start) {
+static inline FscPyExpr *wrap(FscPyParser *parser, FscPyKind kind, FscPyExpr *first,
+                              const char *start) {
   FscPyExpr *node = fsc_py_node(parser, kind);
   node->text.data = start;
   fsc_py_add_child(parser, node, first);
   return node;
 }
 
-static FscPyExpr *finish(const FscPyParser *parser, FscPyExpr *node) {
+static inline FscPyExpr *finish(const FscPyParser *parser, FscPyExpr *node) {
   node->text = fsc_slice_between(node->text.data, MAX(node->text.data, parser->lexer.previous_end));
   return node;
 }
@@ -92,7 +93,7 @@ static gboolean at_stars(const FscPyParser *parser) {
          (token_kind(parser) == TOKEN_OPERATOR && fsc_slice_is(parser->lexer.token.text, "**"));
 }
 
-static FscPyExpr *nest(FscPyParser *parser, Rule rule) {
+static inline FscPyExpr *nest(FscPyParser *parser, Rule rule) {
   if (G_UNLIKELY(parser->nesting > FSC_MAX_NESTING)) {
     fsc_py_fail(parser, parser->lexer.token.text, "this is nested more than %d deep",
                 FSC_MAX_NESTING);
@@ -182,7 +183,7 @@ static FscPyExpr *parse_group(FscPyParser *parser, Rule rule, char closer) {
   return tuple->n_children == 1 && !has_comma ? tuple->first : tuple;
 }
 
-static FscPyExpr *parse_leaf(FscPyParser *parser, FscPyKind kind) {
+static inline FscPyExpr *parse_leaf(FscPyParser *parser, FscPyKind kind) {
   FscPyExpr *leaf = fsc_py_node(parser, kind);
   leaf->word = kind == FSC_PY_STRING ? parser->lexer.token.content : parser->lexer.token.text;
   leaf->text = take_token(parser);
@@ -234,8 +235,13 @@ static FscPyExpr *parse_primary(FscPyParser *parser) {
         fsc_py_expected(parser, "a name");
       expr->word = take_token(parser);
     } else if (token_kind(parser) == '(') {
+      gboolean may_be_known = parser->known_calls && expr->kind == FSC_PY_ATTRIBUTE &&
+                              g_ascii_isupper(*expr->word.data);
       expr = wrap(parser, FSC_PY_CALL, expr, start);
-      parse_items(parser, expr, parse_argument, ')');
+      if (may_be_known && fsc_py_skip_known_call(parser, start))
+        expr->kind = FSC_PY_KNOWN_CALL;
+      else
+        parse_items(parser, expr, parse_argument, ')');
     } else if (token_kind(parser) == '[') {
       expr = wrap(parser, FSC_PY_SUBSCRIPT, expr, start);
       fsc_py_add_child(parser, expr, parse_group(parser, parse_index, ']'));
@@ -326,6 +332,10 @@ static FscPyExpr *parse_lambda(FscPyParser *parser) {
 }
 
 FscPyExpr *fsc_py_expression(FscPyParser *parser) {
+  const FscPyLexer *lexer = &parser->lexer;
+  if (token_kind(parser) == TOKEN_NAME && lexer->cursor < lexer->end &&
+      (*lexer->cursor == ',' || *lexer->cursor == ')' || *lexer->cursor == ']'))
+    return parse_leaf(parser, FSC_PY_NAME);
   if (fsc_py_at_keyword(parser, "lambda"))
     return nest(parser, parse_lambda);
   const char *start = token_start(parser);

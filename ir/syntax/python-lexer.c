@@ -2,8 +2,10 @@
 
 #include "ir/syntax/python-lexer.h"
 
-static gboolean is_name_byte(char byte) {
-  return g_ascii_isalnum(byte) || byte == '_' || (guchar)byte >= 0x80;
+/* A bit for each byte: digits, letters, the underscore, and all that is not ASCII. */
+static inline gboolean is_name_byte(char byte) {
+  static const guint64 bits[] = {0x03ff000000000000, 0x07fffffe87fffffe, G_MAXUINT64, G_MAXUINT64};
+  return (bits[(guchar)byte >> 6] >> (byte & 63)) & 1;
 }
 
 static const char *end_of_line(const char *cursor, const char *end) {
@@ -104,80 +106,100 @@ static const char *scan_operator(FscPyToken *token, const char *cursor, const ch
   return cursor;
 }
 
+/* Any token but a bracket. */
 static const char *scan_token(FscPyParser *parser, const char *start) {
-  FscPyLexer *lexer = &parser->lexer;
-  FscPyToken *token = &lexer->token;
+  FscPyToken *token = &parser->lexer.token;
+  const char *end = parser->lexer.end;
+  if (g_ascii_isdigit(*start) || (*start == '.' && end - start >= 2 && g_ascii_isdigit(start[1]))) {
+    token->kind = TOKEN_NUMBER;
+    return scan_number(start, end);
+  }
   const char *cursor = start;
+  while (cursor < end && is_name_byte(*cursor))
+    cursor++;
+  if (cursor < end && (*cursor == '"' || *cursor == '\'') && is_string_prefix(start, cursor)) {
+    token->kind = TOKEN_STRING;
+    return scan_string(parser, cursor, &token->content);
+  }
+  if (cursor > start || (end - start >= 3 && memcmp(start, "...", 3) == 0)) {
+    token->kind = TOKEN_NAME;
+    return cursor > start ? cursor : start + 3;
+  }
+  if (*start == '.' || *start == ';' || *start == '~') {
+    token->kind = (guchar)*start;
+    return start + 1;
+  }
+  if (*start == '\0' || !strchr("+-*/%&|^<>=!@", *start))
+    fsc_py_fail(parser, (FscSlice){start, 1}, "this character has no meaning in Python");
+  return scan_operator(token, start, end);
+}
+
+/* The tokens that make up nearly all of a dump, where one byte of lookahead settles them. Returns
+ * the token's end, or NULL. */
+static inline const char *scan_common_token(FscPyLexer *lexer, const char *start) {
+  const char *cursor = start + 1;
+  lexer->token.kind = (guchar)*start;
   switch (*start) {
   case '(':
   case '[':
   case '{':
     if (lexer->open_brackets++ == 0)
       lexer->outer_bracket = start;
-    token->kind = (guchar)*start;
-    return start + 1;
+    return cursor;
   case ')':
   case ']':
   case '}':
     lexer->open_brackets -= lexer->open_brackets > 0;
-    G_GNUC_FALLTHROUGH;
+    return cursor;
   case ',':
   case ':':
-  case ';':
-  case '~':
-    token->kind = (guchar)*start;
-    return start + 1;
+    return cursor;
   case '.':
-    if (lexer->end - start >= 2 && g_ascii_isdigit(start[1]))
-      break;
-    token->kind = lexer->end - start >= 3 && memcmp(start, "...", 3) == 0 ? TOKEN_NAME : '.';
-    return start + (token->kind == '.' ? 1 : 3);
-  case '"':
-  case '\'':
-    token->kind = TOKEN_STRING;
-    return scan_string(parser, start, &token->content);
+    return cursor<lexer->end && * cursor> '9' ? cursor : NULL;
+  case '=':
+    return cursor < lexer->end && *cursor != '=' ? cursor : NULL;
   default:
-    if (g_ascii_isdigit(*start))
-      break;
+    if (*start <= '9' || !is_name_byte(*start))
+      return NULL;
     while (cursor < lexer->end && is_name_byte(*cursor))
       cursor++;
-    if (cursor == start) {
-      if (*start == '\0' || !strchr("+-*/%&|^<>=!@", *start))
-        fsc_py_fail(parser, (FscSlice){start, 1}, "this character has no meaning in Python");
-      return scan_operator(token, start, lexer->end);
-    }
-    if (cursor < lexer->end && (*cursor == '"' || *cursor == '\'') &&
-        is_string_prefix(start, cursor)) {
-      token->kind = TOKEN_STRING;
-      return scan_string(parser, cursor, &token->content);
-    }
-    token->kind = TOKEN_NAME;
-    return cursor;
+    lexer->token.kind = TOKEN_NAME;
+    return cursor < lexer->end && *cursor != '"' && *cursor != '\'' ? cursor : NULL;
   }
-  token->kind = TOKEN_NUMBER;
-  return scan_number(start, lexer->end);
 }
 
-static void fail_unclosed(FscPyParser *parser, const char *bracket) {
-  fsc_py_fail(parser, (FscSlice){bracket, 1},
-              "this bracket is never closed; the file may be cut short");
-}
-
-void fsc_py_advance(FscPyParser *parser) {
+static __attribute__((noinline)) void advance_slowly(FscPyParser *parser) {
   FscPyLexer *lexer = &parser->lexer;
-  lexer->previous_end = lexer->cursor;
   const char *start = skip_space(lexer);
   if (start < lexer->end && *start != '\n') {
-    lexer->cursor = scan_token(parser, start);
+    const char *end = scan_common_token(lexer, start);
+    lexer->cursor = end ? end : scan_token(parser, start);
   } else {
     lexer->cursor = start;
     lexer->token.kind = TOKEN_END;
     if (lexer->open_brackets > 0)
-      fail_unclosed(parser, lexer->outer_bracket);
+      fsc_py_fail(parser, (FscSlice){lexer->outer_bracket, 1},
+                  "this bracket is never closed; the file may be cut short");
   }
   lexer->token.text = fsc_slice_between(start, lexer->cursor);
-  if (G_UNLIKELY(parser->error))
+  if (parser->error)
     lexer->token.kind = TOKEN_END;
+}
+
+void fsc_py_advance(FscPyParser *parser) {
+  FscPyLexer *lexer = &parser->lexer;
+  const char *start = lexer->previous_end = lexer->cursor;
+  const char *end = NULL;
+  if (G_LIKELY(lexer->end - start > 1 && !parser->error)) {
+    start += *start == ' ';
+    end = scan_common_token(lexer, start);
+  }
+  if (!end) {
+    advance_slowly(parser);
+    return;
+  }
+  lexer->cursor = end;
+  lexer->token.text = fsc_slice_between(start, end);
 }
 
 void fsc_py_skip_line(FscPyParser *parser) {
@@ -223,6 +245,35 @@ void fsc_py_skip_line(FscPyParser *parser) {
   lexer->open_brackets = 0;
   lexer->cursor = lexer->previous_end = cursor;
   lexer->token = (FscPyToken){.kind = TOKEN_END, .text = {cursor, 0}};
+}
+
+void fsc_py_skip_known_calls(FscPyParser *parser, GHashTable *known) {
+  parser->known_calls = known;
+}
+
+/* Brackets in strings may mislead this, but then the text is no key. */
+gboolean fsc_py_skip_known_call(FscPyParser *parser, const char *start) {
+  enum {
+    LONGEST_CALL = 256
+  };
+  FscPyLexer *lexer = &parser->lexer;
+  const char *cursor = lexer->cursor;
+  const char *end = cursor + MIN(lexer->end - cursor, LONGEST_CALL);
+  for (int depth = 1; depth > 0; depth--) {
+    const char *closer = memchr(cursor, ')', (gsize)(end - cursor));
+    if (!closer)
+      return FALSE;
+    for (; (cursor = memchr(cursor, '(', (gsize)(closer - cursor))); cursor++)
+      depth++;
+    cursor = closer + 1;
+  }
+  FscSlice text = fsc_slice_between(start, cursor);
+  if (!g_hash_table_contains(parser->known_calls, &text))
+    return FALSE;
+  lexer->cursor = cursor;
+  lexer->open_brackets--;
+  fsc_py_advance(parser);
+  return TRUE;
 }
 
 void fsc_py_expected(FscPyParser *parser, const char *what) {

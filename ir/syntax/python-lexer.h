@@ -34,6 +34,7 @@ struct FscPyParser {
   FscArena *nodes;
   GError *error;
   FscPyLexer lexer;
+  GHashTable *known_calls;
   guint nesting;
   gboolean mid_line;    /* the next statement follows a ; or a : on the same line */
   const char *line_end; /* see fsc_py_position() */
@@ -42,6 +43,8 @@ struct FscPyParser {
 void fsc_py_advance(FscPyParser *parser);
 /* Moves the cursor to the end of the logical line that it is in, making no tokens. */
 void fsc_py_skip_line(FscPyParser *parser);
+/* At the opening bracket of a call that starts at `start`: moves past it if the call is known. */
+gboolean fsc_py_skip_known_call(FscPyParser *parser, const char *start);
 void fsc_py_expected(FscPyParser *parser, const char *what);
 
 static inline gboolean fsc_py_accept(FscPyParser *parser, int kind) {

@@ -3,7 +3,8 @@
 #include "ir/syntax/python.h"
 
 FscSlice fsc_py_head(const FscPyExpr *expr) {
-  if (fsc_py_is(expr, FSC_PY_CALL) || fsc_py_is(expr, FSC_PY_SUBSCRIPT))
+  if (fsc_py_is(expr, FSC_PY_CALL) || fsc_py_is(expr, FSC_PY_KNOWN_CALL) ||
+      fsc_py_is(expr, FSC_PY_SUBSCRIPT))
     expr = expr->first;
   return fsc_py_is(expr, FSC_PY_NAME) || fsc_py_is(expr, FSC_PY_ATTRIBUTE) ? expr->word
                                                                            : fsc_slice("");

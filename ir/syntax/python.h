@@ -24,6 +24,7 @@ typedef enum {
   FSC_PY_STRINGS,       /* string string ... */
   FSC_PY_ATTRIBUTE,     /* child.word */
   FSC_PY_CALL,          /* the callee, then the arguments */
+  FSC_PY_KNOWN_CALL,    /* only the callee; see fsc_py_skip_known_calls() */
   FSC_PY_KEYWORD,       /* word=child */
   FSC_PY_SUBSCRIPT,     /* the base, then the index, which is a tuple in a[i, j] */
   FSC_PY_SLICE,         /* start, stop and perhaps step */
@@ -98,6 +99,11 @@ typedef struct FscPyParser FscPyParser;
 /* Parses `range`, a part of the text of `source`, which must outlive the parser. */
 FscPyParser *fsc_py_parser_new(const FscSource *source, FscSlice range);
 void fsc_py_parser_free(FscPyParser *parser);
+
+/* From now on a call such as R.Tensor(...), whose callee has a capital letter, is left without its
+ * arguments if its whole text is a key of `known`: a table of slices that the caller fills with
+ * what it has read. Types are most of a dump's text, and few of them differ. */
+void fsc_py_skip_known_calls(FscPyParser *parser, GHashTable *known);
 
 FscPyBlock fsc_py_top_block(void);
 /* The body of `header`, which must be the statement last read, from `parent`. */

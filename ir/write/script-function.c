@@ -33,23 +33,22 @@ typedef struct {
 static void write_expr(Writer *self, const FscExpr *expr);
 static void write_function(Writer *self, const FscFunction *function, const char *name);
 
-static void put(Writer *self, const char *text) {
-  g_string_append(self->out, text);
+static inline void put(Writer *self, const char *text) {
+  fsc_append(self->out, text);
 }
 
 static void append_line_start(const Writer *self, GString *out, guint depth) {
-  g_string_append(g_string_append(out, self->dialect->newline), self->margin);
+  fsc_append(fsc_append(out, self->dialect->newline), self->margin);
   for (guint i = 0; i < depth; i++)
-    g_string_append(out, self->dialect->indent);
+    fsc_append(out, self->dialect->indent);
 }
 
 static void new_line(Writer *self) {
   append_line_start(self, self->out, self->depth);
 }
 
-static void put_relax(Writer *self, const char *text) {
-  g_string_append(g_string_append_c(g_string_append(self->out, self->dialect->relax_prefix), '.'),
-                  text);
+static inline void put_relax(Writer *self, const char *text) {
+  fsc_append(g_string_append_c(fsc_append(self->out, self->dialect->relax_prefix), '.'), text);
 }
 
 static GString *new_opening_line(Writer *self) {
@@ -147,7 +146,7 @@ static void write_dim(GString *out, const FscTerm *dim, gpointer data) {
   if (needs_quotes(data, dim))
     fsc_append_quoted(out, dim->text);
   else
-    g_string_append(out, dim->text);
+    fsc_append(out, dim->text);
 }
 
 static void write_type(Writer *self, const FscType *type) {
@@ -176,7 +175,7 @@ static void write_global(Writer *self, const char *name) {
                            dialect->module_name);
   self->frame->has_alias = TRUE;
   put(self, dialect->module_alias ? dialect->module_alias : dialect->module_name);
-  g_string_append(g_string_append_c(self->out, '.'), name);
+  fsc_append(g_string_append_c(self->out, '.'), name);
 }
 
 /* An operator that takes a packed function takes it by name. */
@@ -186,7 +185,7 @@ static void write_operator(Writer *self, const FscExpr *call) {
     write_items(self, call, "(", ")");
     return;
   }
-  g_string_append(g_string_append_c(self->out, '('), call->items[0]->term->text);
+  fsc_append(g_string_append_c(self->out, '('), call->items[0]->term->text);
   FscExpr rest = {.items = call->items + 1, .n_items = call->n_items - 1};
   write_items(self, &rest, rest.n_items > 0 ? ", " : "", ")");
 }
@@ -194,7 +193,7 @@ static void write_operator(Writer *self, const FscExpr *call) {
 static void write_shape(Writer *self, const FscType *type) {
   put_relax(self, "shape([");
   for (int i = 0; i < type->rank; i++)
-    write_dim(g_string_append(self->out, i > 0 ? ", " : ""), type->dims[i], self);
+    write_dim(fsc_append(self->out, i > 0 ? ", " : ""), type->dims[i], self);
   put(self, "])");
 }
 
@@ -218,7 +217,7 @@ static void write_expr(Writer *self, const FscExpr *expr) {
     break;
   case FSC_EXPR_EXTERN:
     put_relax(self, "ExternFunc(");
-    g_string_append_c(g_string_append(self->out, expr->term->text), ')');
+    g_string_append_c(fsc_append(self->out, expr->term->text), ')');
     break;
   case FSC_EXPR_TYPE:
     write_type(self, expr->type);
@@ -238,7 +237,7 @@ static void write_expr(Writer *self, const FscExpr *expr) {
     break;
   case FSC_EXPR_KEYWORD:
     if (expr->name)
-      g_string_append_c(g_string_append(self->out, expr->name), '=');
+      g_string_append_c(fsc_append(self->out, expr->name), '=');
     write_expr(self, expr->items[0]);
     break;
   case FSC_EXPR_OPERATOR:
@@ -321,7 +320,7 @@ static void write_outputs(Writer *self, const FscBlock *block) {
   for (guint32 i = 0; i < block->n_bindings; i++) {
     if (block->bindings[i]->is_local)
       continue;
-    g_string_append(g_string_append(self->out, separator), name_of(self, block->bindings[i]));
+    fsc_append(fsc_append(self->out, separator), name_of(self, block->bindings[i]));
     separator = ", ";
   }
   put(self, ")");
@@ -370,13 +369,13 @@ static void write_signature(Writer *self, const FscFunction *function, const cha
   for (guint32 i = 0; i < function->n_parameters; i++)
     define(self, function->parameters[i]);
   new_line(self);
-  g_string_append(g_string_append(self->out, "def "), name);
+  fsc_append(fsc_append(self->out, "def "), name);
   gsize name_end = self->out->len;
   put(self, "(");
   for (guint32 i = 0; i < function->n_parameters; i++) {
     const FscValue *parameter = function->parameters[i];
     put(self, i > 0 ? ", " : "");
-    g_string_append(g_string_append(self->out, name_of(self, parameter)), ": ");
+    fsc_append(fsc_append(self->out, name_of(self, parameter)), ": ");
     if (parameter->type)
       write_type(self, parameter->type);
     else
@@ -431,7 +430,7 @@ void fsc_append_script_function(GString *out, const FscModule *module, const Fsc
   g_autoptr(GHashTable) suffixes = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) undo = g_ptr_array_new();
   Writer self = {
-      .out = g_string_append(out, margin),
+      .out = fsc_append(out, margin),
       .module = module,
       .dialect = &module->store->dialect,
       .margin = margin,

@@ -5,7 +5,31 @@
 #include "tools/cli/command.h"
 
 #include <errno.h>
+#include <sys/mman.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+/* A run is over in milliseconds, and a quarter of those would go to page faults. So the heap
+ * grows in large steps, never shrinks, and asks for huge pages from its next boundary on. */
+static void prepare_heap(void) {
+#if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
+  enum {
+    HUGE_PAGE = 2 << 20,
+    STEP = 32 << 20
+  };
+  mallopt(M_TOP_PAD, STEP);
+  mallopt(M_MMAP_THRESHOLD, STEP);
+  mallopt(M_TRIM_THRESHOLD, G_MAXINT);
+  char *start = sbrk(0);
+  g_free(g_malloc(HUGE_PAGE));
+  char *end = sbrk(0);
+  start += HUGE_PAGE - GPOINTER_TO_SIZE(start) % HUGE_PAGE;
+  if (start < end)
+    madvise(start, (gsize)(end - start), MADV_HUGEPAGE);
+#endif
+}
 
 static FscTerminal terminal_of(FILE *file) {
   const char *no_colour = g_getenv("NO_COLOR");
@@ -51,6 +75,7 @@ static FscStatus dispatch(FscRun *run, char **arguments, GError **error) {
 }
 
 int main(int argc G_GNUC_UNUSED, char **argv) {
+  prepare_heap();
   g_auto(FscRun) run = {.out = terminal_of(stdout), .notes = terminal_of(stderr)};
   g_autoptr(GError) error = NULL;
   FscStatus status = dispatch(&run, argv, &error);
