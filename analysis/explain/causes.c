@@ -141,9 +141,9 @@ static guint decisive_phase(const FscPartition *partition, FscNodeId node) {
 static gboolean explain_by_attempt(const FscDecisions *decisions, FscCut *cut) {
   const FscFusion *fusion = decisions->fusion;
   const FscNode *node = fsc_value_node(fusion, cut->producer);
-  if (!node)
+  FscNodeId id = node ? fusion->graph->node_of[cut->producer->id] : FSC_NONE;
+  if (!node || fusion->partition->root_of[id] != id)
     return FALSE;
-  FscNodeId id = fusion->graph->node_of[cut->producer->id];
   cut->phase = decisive_phase(fusion->partition, id);
   cut->attempt = fsc_attempt(fusion->partition, cut->phase, id);
   cut->sink = value_at(fusion, fusion->tree[id].parent);
@@ -178,9 +178,11 @@ static gboolean explain_by_attempt(const FscDecisions *decisions, FscCut *cut) {
   }
 }
 
-/* The partitioner joined the two, and yet they are apart. */
-static gboolean explain_by_block(const FscDecisions *decisions, FscCut *cut) {
-  return fsc_cut_blame(decisions, cut, FSC_REASON_LEAVES_BLOCK, cut->producer);
+/* The partitioner would join the two, so an earlier pass has parted them. */
+static gboolean explain_by_earlier_pass(const FscDecisions *decisions, FscCut *cut) {
+  const FscGroup *group = fsc_group_of(decisions->fusion->groups, cut->producer);
+  return fsc_cut_blame(decisions, cut, FSC_REASON_ALREADY_FUSED,
+                       group && group->is_fused ? cut->producer : cut->reader);
 }
 
 /* Sets the reason of `cut` and answers TRUE, or leaves it to the next. */
@@ -190,7 +192,7 @@ static const Explainer explainers[] = {
     explain_by_place,
     explain_by_cast,
     explain_by_attempt,
-    explain_by_block,
+    explain_by_earlier_pass,
 };
 
 FscCut fsc_explain_edge(const FscDecisions *decisions, const FscValue *producer,

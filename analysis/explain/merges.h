@@ -10,6 +10,7 @@ typedef struct {
   const FscValue *sink;
   guint32 n_between;
   const FscValue *const *between;
+  gboolean is_partial; /* more lie between; see `in_full` */
 } FscMerge;
 
 /* FscMerge: those that made `group`, or with NULL all. The caller frees the array. */

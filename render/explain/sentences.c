@@ -46,6 +46,11 @@ void fsc_append_value(GString *out, const FscValue *value) {
     g_string_append_c(g_string_append(g_string_append(out, " ("), role), ')');
 }
 
+void fsc_append_edge(GString *out, const FscValue *producer, const FscValue *reader) {
+  fsc_append_value(out, producer);
+  fsc_append_value(g_string_append(out, " \u2192 "), reader);
+}
+
 const char *fsc_list_separator(guint index, guint length) {
   return index == 0 ? "" : index + 1 < length ? ", " : " and ";
 }

@@ -7,6 +7,8 @@
 const char *fsc_value_role(const FscValue *value);
 /* "lv3 (matmul)". */
 void fsc_append_value(GString *out, const FscValue *value);
+/* "lv3 (matmul) -> lv4 (add)". */
+void fsc_append_edge(GString *out, const FscValue *producer, const FscValue *reader);
 /* What comes before item `index` of `length` in "a, b and c". */
 const char *fsc_list_separator(guint index, guint length);
 

@@ -2,8 +2,12 @@
 #pragma once
 
 #include "analysis/explain/missed.h"
+#include "analysis/explain/why.h"
 #include "render/text/json.h"
 #include "render/text/terminal.h"
+
+void fsc_print_why(FscTerminal terminal, const FscWhy *why);
+void fsc_json_why(FscJson *json, const FscWhy *why);
 
 /* The first `most_rows` rows; with 0, all. */
 void fsc_print_missed(FscTerminal terminal, const FscMissed *missed, guint most_rows);

@@ -1,0 +1,303 @@
+/* The search first loosens all that the records blame, until the pair joins, and then takes back
+ * as much as it can. Nothing fuses further than elemwise kernels under no limit, so if those do
+ * not join the pair, no option does. Trials run on the pair's function alone. */
+
+#include "analysis/explain/remedy.h"
+
+#include "analysis/explain/decisions.h"
+
+enum {
+  NO_LIMIT = G_MAXINT32
+};
+
+typedef struct {
+  const char *kernel;
+  FscKind old;
+  FscKind kind; /* `old` while it is not changed */
+} Suspect;
+
+typedef struct {
+  const FscFusion *fusion;
+  const FscFunction *function;
+  const FscValue *a;
+  const FscValue *b;
+  FscFusionOptions options;
+  GArray *suspects;
+  GHashTable *suspected;
+} Search;
+
+static Suspect *suspect_at(const Search *self, guint index) {
+  return &g_array_index(self->suspects, Suspect, index);
+}
+
+static gboolean is_changed(const Suspect *entry) {
+  return entry->kind != entry->old;
+}
+
+/* A fusion that stops at the partition, of `function` or with NULL of all. */
+static FscFusion *rehearse(const Search *self, const FscFunction *function) {
+  g_autoptr(GHashTable) what_if = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < self->suspects->len; i++)
+    if (is_changed(suspect_at(self, i)))
+      g_hash_table_insert(what_if, (gpointer)suspect_at(self, i)->kernel,
+                          &suspect_at(self, i)->kind);
+  FscKinds kinds = *self->fusion->kinds;
+  kinds.what_if = what_if;
+  kinds.only = function;
+  FscFusion *trial = g_new(FscFusion, 1);
+  *trial = (FscFusion){.module = self->fusion->module, .options = self->options, .kinds = &kinds};
+  fsc_fusion_partition(trial);
+  trial->kinds = NULL;
+  return trial;
+}
+
+static FscNodeId root_of(const FscFusion *trial, const FscValue *value) {
+  FscNodeId node = trial->graph->node_of[value->id];
+  return node == FSC_NONE ? FSC_NONE : trial->partition->root_of[node];
+}
+
+static gboolean has_joined(const Search *self, const FscFusion *trial) {
+  return root_of(trial, self->a) == root_of(trial, self->b);
+}
+
+static gboolean joins(Search *self) {
+  g_autoptr(FscFusion) trial = rehearse(self, self->function);
+  return has_joined(self, trial);
+}
+
+static void suspect(Search *self, const FscFusion *trial, FscNodeId id) {
+  const FscNode *node = id == FSC_NONE ? NULL : &trial->graph->nodes[id];
+  if (!node || !fsc_node_value(node) || node->kind == FSC_KIND_ELEMWISE)
+    return;
+  Suspect entry = {fsc_kernel_name(self->fusion->kinds, fsc_node_value(node)), node->kind,
+                   FSC_KIND_ELEMWISE};
+  if (entry.kernel && g_hash_table_add(self->suspected, (gpointer)entry.kernel))
+    g_array_append_val(self->suspects, entry);
+}
+
+static void loosen_attempts(Search *self, const FscFusion *trial, FscNodeId node) {
+  suspect(self, trial, node);
+  for (guint phase = 0; phase < FSC_N_PHASES; phase++) {
+    const FscAttempt *attempt = fsc_attempt(trial->partition, phase, node);
+    suspect(self, trial, attempt->anchor);
+    if (attempt->verdict == FSC_VERDICT_TOO_DEEP)
+      self->options.max_depth = NO_LIMIT;
+    for (guint32 i = 0; i < attempt->n_witnesses; i++) {
+      const FscWitness *witness = fsc_witness(trial->partition, attempt, i);
+      suspect(self, trial, witness->node);
+      suspect(self, trial, witness->anchor);
+      suspect(self, trial, trial->partition->root_of[witness->node]);
+    }
+  }
+}
+
+/* The group that ends earlier must grow into its post-dominator, until the two are one. */
+static gboolean loosen(Search *self, const FscFusion *trial) {
+  FscNodeId ends[] = {root_of(trial, self->a), root_of(trial, self->b)};
+  while (ends[0] != ends[1]) {
+    FscNodeId *earlier = &ends[ends[1] < ends[0]];
+    FscNodeId sink = trial->tree[*earlier].parent;
+    if (sink == FSC_NONE)
+      return FALSE;
+    loosen_attempts(self, trial, *earlier);
+    *earlier = trial->partition->root_of[sink];
+  }
+  return TRUE;
+}
+
+static gboolean grow(Search *self) {
+  for (;;) {
+    g_autoptr(FscFusion) trial = rehearse(self, self->function);
+    guint n_suspects = self->suspects->len;
+    guint32 max_depth = self->options.max_depth;
+    if (root_of(trial, self->a) == FSC_NONE || root_of(trial, self->b) == FSC_NONE)
+      return FALSE;
+    if (has_joined(self, trial))
+      return TRUE;
+    if (!loosen(self, trial))
+      return FALSE;
+    if (self->suspects->len > n_suspects || self->options.max_depth > max_depth)
+      continue;
+    for (FscNodeId node = 0; node < trial->graph->n_nodes; node++)
+      suspect(self, trial, node);
+    self->options.max_depth = NO_LIMIT;
+    return joins(self);
+  }
+}
+
+/* Takes back the changes from `first` up to `end`: all at once, or else half by half. */
+static void prune(Search *self, guint first, guint end) {
+  for (guint i = first; i < end; i++)
+    suspect_at(self, i)->kind = suspect_at(self, i)->old;
+  if (first == end || joins(self))
+    return;
+  for (guint i = first; i < end; i++)
+    suspect_at(self, i)->kind = FSC_KIND_ELEMWISE;
+  if (end - first > 1) {
+    prune(self, first + (end - first) / 2, end);
+    prune(self, first, first + (end - first) / 2);
+  }
+}
+
+/* From elemwise, which works, to the kind nearest the old one that works too. */
+static void soften(Search *self, Suspect *entry) {
+  static const FscKind nearest[FSC_KIND_LIMIT][5] = {
+      [FSC_KIND_INJECTIVE] = {FSC_KIND_BROADCAST},
+      [FSC_KIND_REDUCE] = {FSC_KIND_ANCHOR, FSC_KIND_INJECTIVE, FSC_KIND_BROADCAST},
+      [FSC_KIND_ANCHOR] = {FSC_KIND_REDUCE, FSC_KIND_INJECTIVE, FSC_KIND_BROADCAST},
+      [FSC_KIND_TUPLE] = {FSC_KIND_INJECTIVE, FSC_KIND_BROADCAST},
+      [FSC_KIND_OPAQUE] = {FSC_KIND_INJECTIVE, FSC_KIND_REDUCE, FSC_KIND_ANCHOR,
+                           FSC_KIND_BROADCAST},
+  };
+  for (const FscKind *kind = nearest[entry->old];; kind++) {
+    entry->kind = *kind;
+    if (*kind == FSC_KIND_ELEMWISE || joins(self))
+      return;
+  }
+}
+
+static guint count_changes(const Search *self) {
+  guint count = 0;
+  for (guint i = 0; i < self->suspects->len; i++)
+    count += is_changed(suspect_at(self, i));
+  return count;
+}
+
+static void prefer_one_change(Search *self) {
+  g_autoptr(GArray) several = g_array_copy(self->suspects);
+  for (guint i = 0; i < several->len; i++)
+    suspect_at(self, i)->kind = suspect_at(self, i)->old;
+  for (guint i = 0; i < several->len; i++) {
+    suspect_at(self, i)->kind = FSC_KIND_ELEMWISE;
+    if (joins(self))
+      return;
+    suspect_at(self, i)->kind = suspect_at(self, i)->old;
+  }
+  memcpy(self->suspects->data, several->data, several->len * sizeof(Suspect));
+}
+
+/* Doubles the limit until it works, and bisects from there. */
+static void tighten_depth(Search *self) {
+  guint32 fails = self->options.max_depth = self->fusion->options.max_depth;
+  while (!joins(self)) {
+    fails = self->options.max_depth;
+    self->options.max_depth = MIN(2 * fails + 1, NO_LIMIT);
+  }
+  guint32 works = self->options.max_depth;
+  while (works - fails > 1) {
+    self->options.max_depth = fails + (works - fails) / 2;
+    *(joins(self) ? &works : &fails) = self->options.max_depth;
+  }
+  self->options.max_depth = works;
+}
+
+static void shrink(Search *self) {
+  prune(self, 0, self->suspects->len);
+  if (count_changes(self) > 1)
+    prefer_one_change(self);
+  for (guint i = 0; i < self->suspects->len; i++)
+    if (is_changed(suspect_at(self, i)))
+      soften(self, suspect_at(self, i));
+  if (self->options.max_depth != self->fusion->options.max_depth)
+    tighten_depth(self);
+}
+
+static int count_kernels(const FscFusion *trial) {
+  g_autofree guint8 *has_call = g_new0(guint8, trial->graph->n_nodes);
+  int count = 0;
+  for (FscNodeId id = 0; id < trial->graph->n_nodes; id++) {
+    const FscValue *value = fsc_node_value(&trial->graph->nodes[id]);
+    if (value && fsc_expr_is_call(value->expr) && !has_call[trial->partition->root_of[id]]) {
+      has_call[trial->partition->root_of[id]] = TRUE;
+      count++;
+    }
+  }
+  return count;
+}
+
+/* The two graphs have the same nodes and edges, and differ in their kinds. */
+static void compare(const Search *self, const FscFusion *before, const FscFusion *after,
+                    FscRemedy *remedy) {
+  const FscNode *nodes = after->graph->nodes;
+  const FscNodeId *old_roots = before->partition->root_of;
+  const FscNodeId *new_roots = after->partition->root_of;
+  remedy->n_more_kernels = count_kernels(after) - count_kernels(before);
+  for (FscNodeId from = 0; from < after->graph->n_nodes; from++) {
+    for (guint32 i = 0; i < nodes[from].n_readers; i++) {
+      FscNodeId to = nodes[from].readers[i].node;
+      FscValuePair pair = {fsc_node_value(&nodes[from]), fsc_node_value(&nodes[to])};
+      gboolean is_joined = new_roots[from] == new_roots[to];
+      if (is_joined != (old_roots[from] == old_roots[to]) &&
+          (pair.producer != self->a || pair.reader != self->b) &&
+          (i == 0 || nodes[from].readers[i - 1].node != to))
+        g_array_append_val(is_joined ? remedy->joined : remedy->parted, pair);
+    }
+  }
+}
+
+static FscRemedy *describe(Search *self) {
+  const FscFusionOptions *given = &self->fusion->options;
+  FscRemedy *remedy = g_new(FscRemedy, 1);
+  *remedy = (FscRemedy){
+      .kinds = g_array_new(FALSE, FALSE, sizeof(FscKindOverride)),
+      .max_depth = self->options.max_depth == given->max_depth ? 0 : self->options.max_depth,
+      .turns_on = self->options.opt_level != given->opt_level,
+      .joined = g_array_new(FALSE, FALSE, sizeof(FscValuePair)),
+      .parted = g_array_new(FALSE, FALSE, sizeof(FscValuePair)),
+  };
+  for (guint i = 0; i < self->suspects->len; i++) {
+    FscKindOverride override = {suspect_at(self, i)->kernel, suspect_at(self, i)->kind};
+    if (is_changed(suspect_at(self, i)))
+      g_array_append_val(remedy->kinds, override);
+  }
+  g_autoptr(FscFusion) after = rehearse(self, NULL);
+  g_assert(has_joined(self, after));
+  compare(self, self->fusion, after, remedy);
+  return remedy;
+}
+
+FscRemedy *fsc_remedy_new(const FscFusion *fusion, const FscValue *a, const FscValue *b) {
+  /* Options act on what is left of a dump that is already fused, and not on its opened form. */
+  if (fusion->closed)
+    return fsc_remedy_new(fusion->closed, a->origin, b->origin);
+  const FscNode *node = fsc_value_node(fusion, a);
+  if (!node || !fsc_value_node(fusion, b) || !fusion->partition)
+    return NULL;
+  g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(Suspect));
+  g_autoptr(GHashTable) suspected = g_hash_table_new(NULL, NULL);
+  Search self = {fusion, node->function, a, b, fusion->options, suspects, suspected};
+  self.options.in_full = FALSE;
+  if (self.options.opt_level == 0)
+    self.options.opt_level = FSC_FUSION_DEFAULTS.opt_level;
+  if (!grow(&self))
+    return NULL;
+  shrink(&self);
+  return describe(&self);
+}
+
+void fsc_remedy_free(FscRemedy *remedy) {
+  g_array_unref(remedy->kinds);
+  g_array_unref(remedy->joined);
+  g_array_unref(remedy->parted);
+  g_free(remedy);
+}
+
+static void add_option(GPtrArray *arguments, const char *name, char *value) {
+  g_ptr_array_add(arguments, g_strdup(name));
+  g_ptr_array_add(arguments, value);
+}
+
+GStrv fsc_remedy_arguments(const FscRemedy *remedy) {
+  GPtrArray *arguments = g_ptr_array_new();
+  if (remedy->turns_on)
+    add_option(arguments, "--opt-level", g_strdup_printf("%d", FSC_FUSION_DEFAULTS.opt_level));
+  if (remedy->max_depth > 0)
+    add_option(arguments, "--max-depth", g_strdup_printf("%u", remedy->max_depth));
+  for (guint i = 0; i < remedy->kinds->len; i++) {
+    const FscKindOverride *override = &g_array_index(remedy->kinds, FscKindOverride, i);
+    add_option(arguments, "--kind",
+               g_strdup_printf("%s=%s", override->kernel, fsc_kind_name(override->kind)));
+  }
+  g_ptr_array_add(arguments, NULL);
+  return (GStrv)g_ptr_array_free(arguments, FALSE);
+}

@@ -1,0 +1,29 @@
+/* The smallest change of options that puts two bindings in one kernel. Each candidate is tried
+ * on the real partitioner, so a remedy is never a guess. */
+#pragma once
+
+#include "analysis/fusion.h"
+
+typedef struct {
+  const FscValue *producer;
+  const FscValue *reader;
+} FscValuePair;
+
+typedef struct {
+  GArray *kinds;      /* FscKindOverride */
+  guint32 max_depth;  /* 0 if it stays */
+  gboolean turns_on;  /* opt level 0 must go */
+  int n_more_kernels; /* negative if there are fewer */
+  GArray *joined;     /* FscValuePair: the other edges that it takes into a kernel */
+  GArray *parted;     /* and those that it cuts */
+} FscRemedy;
+
+/* NULL if no option joins the two. No part of the result can be left out, and it changes several
+ * kernels only if none of those in the way would do alone. */
+FscRemedy *fsc_remedy_new(const FscFusion *fusion, const FscValue *a, const FscValue *b);
+void fsc_remedy_free(FscRemedy *remedy);
+
+/* What to add to the command line. The caller frees it. */
+GStrv fsc_remedy_arguments(const FscRemedy *remedy);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FscRemedy, fsc_remedy_free)

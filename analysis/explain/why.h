@@ -1,0 +1,31 @@
+/* Why two bindings are or are not in one kernel, or why the group of one ends where it does. */
+#pragma once
+
+#include "analysis/explain/merges.h"
+#include "analysis/explain/remedy.h"
+
+typedef struct {
+  const FscDecisions *decisions;
+  const FscValue *first;  /* the earlier of the two */
+  const FscValue *second; /* NULL if one was asked about */
+  gboolean is_fused;      /* with the other; or, of one, with any */
+  /* What settles it. For a pair that a path connects, the first of `cuts`. Where one was asked
+   * about, it may have no reader. */
+  FscCut verdict;
+  /* FscCut. Of a pair: those on the path with the fewest, or on the two paths to `meeting`.
+   * Of one: those that leave its group. */
+  GArray *cuts;
+  GArray *entries;         /* FscCut: of one, those that enter its group */
+  const FscValue *meeting; /* of an independent pair: the first that depends on both, or NULL */
+  GArray *merges;          /* FscMerge: those that joined the pair, or made the group of one */
+  FscRemedy *remedy;       /* NULL if there is none */
+} FscWhy;
+
+/* `b` may be NULL, and is not `a`. `decisions` must outlive the result. */
+FscWhy *fsc_why_new(const FscDecisions *decisions, const FscValue *a, const FscValue *b);
+void fsc_why_free(FscWhy *why);
+
+/* Whether a fusion made `in_full` would name more blockers. */
+gboolean fsc_why_is_partial(const FscWhy *why);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FscWhy, fsc_why_free)

@@ -1,0 +1,327 @@
+/* The answer to `why`: the verdict, then the cause, the rule, the witnesses, the cost and the cure. */
+
+#include "analysis/explain/names.h"
+#include "render/explain/paragraph.h"
+#include "render/explain/sentences.h"
+#include "render/explain/views.h"
+#include "render/words.h"
+
+enum {
+  MOST_CUTS = 12,
+  MOST_EDGES = 3,
+};
+
+typedef struct {
+  FscTerminal terminal;
+  const FscWhy *why;
+  const FscFusion *fusion;
+  GString *text;
+} Printer;
+
+static void flush(const Printer *self, const char *label) {
+  fsc_print_paragraph(self->terminal, label, self->text);
+}
+
+static const char *kernel_of(const FscFusion *fusion, const FscValue *value) {
+  const FscGroup *group = fsc_group_of(fusion->groups, value);
+  return group ? group->name : NULL;
+}
+
+static void print_headline(const Printer *self) {
+  const FscWhy *why = self->why;
+  const FscGroup *group = fsc_group_of(self->fusion->groups, why->first);
+  GString *text = self->text;
+  fsc_append_value(text, why->first);
+  if (why->second) {
+    fsc_append_value(g_string_append(text, " and "), why->second);
+    g_string_append(text, why->is_fused ? " are in one kernel" : " are not in one kernel");
+  } else {
+    g_string_append(text, !group          ? " is in no kernel"
+                          : why->is_fused ? " is in a fused kernel"
+                                          : " is a kernel by itself");
+  }
+  if (why->is_fused)
+    g_string_append_printf(text, ", %s",
+                           group->name ? group->name : "which is dropped since nothing reads it");
+  fsc_print(self->terminal, FSC_STYLE_STRONG, "%s.\n\n", text->str);
+  g_string_truncate(text, 0);
+}
+
+static void append_with_line(const Printer *self, const FscValue *value) {
+  fsc_append_value(self->text, value);
+  gsize line = fsc_value_line(self->why->decisions, value);
+  if (line > 0)
+    g_string_append_printf(self->text, ", line %zu,", line);
+}
+
+static void add_kind(const Printer *self, const FscValue *value, GHashTable *told) {
+  if (!value || !fsc_value_node(self->fusion, value) || !g_hash_table_add(told, (gpointer)value))
+    return;
+  append_with_line(self, value);
+  fsc_append_kind_origin(g_string_append(self->text, " is "), self->fusion, value);
+  g_string_append(self->text, ".\n");
+}
+
+/* Of the two, and of whatever else the verdict turns on. */
+static void print_kinds(const Printer *self) {
+  const FscCut *cut = &self->why->verdict;
+  g_autoptr(GHashTable) told = g_hash_table_new(NULL, NULL);
+  add_kind(self, self->why->first, told);
+  add_kind(self, self->why->second, told);
+  add_kind(self, cut->anchor ? cut->anchor : cut->producer, told);
+  for (guint32 i = 0; cut->reason != FSC_REASON_NO_POST_DOMINATOR && i < MIN(cut->n_blockers, 2); i++)
+    add_kind(self, cut->blockers[i].anchor ? cut->blockers[i].anchor : cut->blockers[i].value, told);
+  flush(self, "Kinds");
+}
+
+static void print_attempt(const Printer *self, const FscCut *cut) {
+  GString *text = self->text;
+  if (!cut->attempt || cut->attempt->rule == FSC_RULE_NONE) {
+    if (cut->sink && cut->reason != FSC_REASON_DISABLED) {
+      g_string_append_printf(text, "None: %s never tries to join its post-dominator, ",
+                             cut->producer->name);
+      fsc_append_value(text, cut->sink);
+      g_string_append_c(text, '.');
+    }
+    flush(self, "Attempt");
+    return;
+  }
+  g_string_append_printf(text, "In phase %u, where %s, %s tried to join its post-dominator, %s.",
+                         cut->phase, fsc_rule_sentence(cut->attempt->rule), cut->producer->name,
+                         cut->sink->name);
+  g_string_append(text, cut->n_blockers > 0 ? " In the way:\n" : " No kind was in the way.\n");
+  for (guint32 i = 0; i < cut->n_blockers; i++) {
+    g_string_append(text, "  ");
+    append_with_line(self, cut->blockers[i].value);
+    fsc_append_obstacle(g_string_append_c(text, ' '), &cut->blockers[i]);
+    g_string_append_c(text, '\n');
+  }
+  if (cut->attempt->is_partial)
+    g_string_append(text, "  and there may be more, further on\n");
+  flush(self, "Attempt");
+}
+
+static void print_cuts(const Printer *self, const char *label, const GArray *cuts) {
+  for (guint i = 0; i < MIN(cuts->len, MOST_CUTS); i++) {
+    const FscCut *cut = &g_array_index(cuts, FscCut, i);
+    fsc_append_edge(self->text, cut->producer, cut->reader);
+    g_string_append_printf(self->text, ": %s, ", fsc_reason(cut->reason)->label);
+    fsc_append_bytes(self->text, cut->bytes);
+    g_string_append(self->text, cut->bytes ? "\n" : " size\n");
+  }
+  if (cuts->len > MOST_CUTS)
+    g_string_append_printf(self->text, "and %u more\n", cuts->len - MOST_CUTS);
+  flush(self, label);
+}
+
+static void print_merges(const Printer *self) {
+  const GArray *merges = self->why->merges;
+  FscRule rule = FSC_RULE_NONE;
+  guint phase = 0;
+  for (guint i = 0; i < merges->len; i++) {
+    const FscMerge *merge = &g_array_index(merges, FscMerge, i);
+    if (merge->rule != rule || merge->phase != phase)
+      g_string_append_printf(self->text, "In phase %u, %s:\n", merge->phase,
+                             fsc_rule_sentence(merge->rule));
+    rule = merge->rule;
+    phase = merge->phase;
+    fsc_append_merge(g_string_append(self->text, "  "), merge);
+    g_string_append_c(self->text, '\n');
+  }
+  if (self->fusion->closed && self->why->is_fused)
+    g_string_append(self->text, merges->len > 0
+                                    ? "The dump is fused already; these merges are a reconstruction."
+                                    : "The dump has this group already.");
+  flush(self, "Merges");
+}
+
+static void append_edges(GString *out, const char *verb, const GArray *pairs) {
+  if (pairs->len == 0)
+    return;
+  fsc_append_count(g_string_append(out, verb), pairs->len, "other edge");
+  for (guint i = 0; i < MIN(pairs->len, MOST_EDGES); i++) {
+    const FscValuePair *pair = &g_array_index(pairs, FscValuePair, i);
+    g_string_append_printf(out, "%s%s \u2192 %s", i == 0 ? " (" : ", ", pair->producer->name,
+                           pair->reader->name);
+  }
+  g_string_append(out, pairs->len > MOST_EDGES ? ", ...)" : ")");
+}
+
+static void append_effects(GString *out, const FscFusion *fusion, const FscRemedy *remedy) {
+  if (remedy->joined->len + remedy->parted->len == 0)
+    g_string_append(out, "No other edge changes");
+  append_edges(out, "It also joins ", remedy->joined);
+  append_edges(out, remedy->joined->len > 0 ? " and cuts " : "It cuts ", remedy->parted);
+  guint32 n_kernels = fusion->groups->n_kernels;
+  fsc_append_count(g_string_append(out, remedy->n_more_kernels ? ": " : ": still "),
+                   (guint64)MAX((gint64)n_kernels + remedy->n_more_kernels, 0), "kernel");
+  if (remedy->n_more_kernels != 0)
+    g_string_append_printf(out, " in place of %u", n_kernels);
+  g_string_append(out, ".\n");
+}
+
+static void print_remedy(const Printer *self) {
+  const FscWhy *why = self->why;
+  const FscRemedy *remedy = why->remedy;
+  GString *text = self->text;
+  if (!remedy) {
+    g_string_append(text, "No option joins them.");
+    flush(self, "Remedy");
+    return;
+  }
+  g_auto(GStrv) arguments = fsc_remedy_arguments(remedy);
+  g_autofree char *line = g_strjoinv(" ", arguments);
+  g_string_append_printf(text, "%s\nThis joins %s and %s; the partitioner was run again to check. ",
+                         line, (why->second ? why->first : why->verdict.producer)->name,
+                         (why->second ? why->second : why->verdict.reader)->name);
+  append_effects(text, self->fusion, remedy);
+  if (remedy->kinds->len > 0)
+    g_string_append(text, "A changed kind is a what-if: the kernel's loops may not justify it.");
+  flush(self, "Remedy");
+}
+
+static void print_verdict(const Printer *self) {
+  const FscWhy *why = self->why;
+  const FscCut *cut = &why->verdict;
+  const FscReasonRow *row = fsc_reason(cut->reason);
+  GString *text = self->text;
+  if (cut->reader && (cut->producer != why->first || cut->reader != why->second)) {
+    g_string_append(text, why->second ? "The path between them is cut at " : "It ends at ");
+    fsc_append_edge(text, cut->producer, cut->reader);
+    g_string_append(text, ".\n");
+  }
+  fsc_append_finding(text, cut);
+  if (why->meeting)
+    fsc_append_value(g_string_append(text, " They first meet in "), why->meeting);
+  g_string_append(text, why->meeting ? "." : "");
+  flush(self, "Cause");
+  g_string_append_printf(text, "%s [%s]", row->rule, row->code);
+  flush(self, "Rule");
+  print_attempt(self, cut);
+}
+
+static void print_cost(const Printer *self) {
+  const FscCut *cut = &self->why->verdict;
+  if (!cut->bytes || !fsc_expr_is_call(cut->producer->expr))
+    return;
+  fsc_append_bytes(self->text, cut->bytes);
+  g_string_append_printf(self->text, " through memory: %s is ", cut->producer->name);
+  fsc_append_short_type(self->text, cut->producer->type);
+  g_string_append(self->text, fsc_place(self->why->decisions, cut->producer)->is_constant
+                                  ? ", but constant: FoldConstant would compute it ahead of time."
+                                  : ".");
+  flush(self, "Cost");
+}
+
+void fsc_print_why(FscTerminal terminal, const FscWhy *why) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  Printer self = {terminal, why, why->decisions->fusion, text};
+  print_headline(&self);
+  print_merges(&self);
+  if (why->second && why->is_fused) {
+    print_kinds(&self);
+    return;
+  }
+  print_verdict(&self);
+  print_kinds(&self);
+  print_cost(&self);
+  print_cuts(&self, "Inputs", why->entries);
+  if (why->cuts->len > 1 || why->meeting)
+    print_cuts(&self, why->second ? "Cuts" : "Readers", why->cuts);
+  if (!why->verdict.reader)
+    return;
+  print_remedy(&self);
+  if (fsc_reason(why->verdict.reason)->advice)
+    g_string_append(text, fsc_reason(why->verdict.reason)->advice);
+  flush(&self, "In TVM");
+}
+
+static void json_binding(FscJson *json, const FscDecisions *decisions, const FscValue *value) {
+  const FscNode *node = fsc_value_node(decisions->fusion, value);
+  g_autoptr(GString) text = g_string_new(NULL);
+  fsc_append_kind_origin(text, decisions->fusion, value);
+  fsc_json_object(json, NULL);
+  fsc_json_string(json, "function", fsc_place(decisions, value)->function->name);
+  fsc_json_string(json, "name", value->name);
+  fsc_json_string(json, "runs", fsc_value_role(value));
+  fsc_json_integer(json, "line", (gint64)fsc_value_line(decisions, value));
+  fsc_json_string(json, "kernel", kernel_of(decisions->fusion, value));
+  fsc_json_string(json, "kind", node ? fsc_kind_name(node->kind) : NULL);
+  fsc_json_string(json, "origin", node ? fsc_origin_code(node->origin) : NULL);
+  fsc_json_string(json, "kind_text", node ? text->str : NULL);
+  fsc_json_end_object(json);
+}
+
+static void json_cuts(FscJson *json, const char *key, const FscWhy *why, const GArray *cuts) {
+  fsc_json_array(json, key);
+  for (guint i = 0; i < cuts->len; i++) {
+    fsc_json_object(json, NULL);
+    fsc_json_cut(json, why->decisions, &g_array_index(cuts, FscCut, i));
+    fsc_json_end_object(json);
+  }
+  fsc_json_end_array(json);
+}
+
+static void json_merges(FscJson *json, const GArray *merges) {
+  fsc_json_array(json, "merges");
+  for (guint i = 0; i < merges->len; i++) {
+    const FscMerge *merge = &g_array_index(merges, FscMerge, i);
+    fsc_json_object(json, NULL);
+    fsc_json_integer(json, "phase", merge->phase);
+    fsc_json_string(json, "rule", fsc_rule_code(merge->rule));
+    fsc_json_string(json, "binding", merge->value->name);
+    fsc_json_string(json, "post_dominator", merge->sink->name);
+    fsc_json_array(json, "between");
+    for (guint32 j = 0; j < merge->n_between; j++)
+      fsc_json_string(json, NULL, merge->between[j]->name);
+    fsc_json_end_array(json);
+    fsc_json_end_object(json);
+  }
+  fsc_json_end_array(json);
+}
+
+static void json_pairs(FscJson *json, const char *key, const GArray *pairs) {
+  fsc_json_array(json, key);
+  for (guint i = 0; i < pairs->len; i++) {
+    fsc_json_array(json, NULL);
+    fsc_json_string(json, NULL, g_array_index(pairs, FscValuePair, i).producer->name);
+    fsc_json_string(json, NULL, g_array_index(pairs, FscValuePair, i).reader->name);
+    fsc_json_end_array(json);
+  }
+  fsc_json_end_array(json);
+}
+
+static void json_remedy(FscJson *json, const FscRemedy *remedy) {
+  if (!remedy) {
+    fsc_json_string(json, "remedy", NULL);
+    return;
+  }
+  g_auto(GStrv) arguments = fsc_remedy_arguments(remedy);
+  fsc_json_object(json, "remedy");
+  fsc_json_array(json, "args");
+  for (char **argument = arguments; *argument; argument++)
+    fsc_json_string(json, NULL, *argument);
+  fsc_json_end_array(json);
+  fsc_json_boolean(json, "what_if", remedy->kinds->len > 0);
+  fsc_json_integer(json, "more_kernels", remedy->n_more_kernels);
+  json_pairs(json, "also_joins", remedy->joined);
+  json_pairs(json, "also_cuts", remedy->parted);
+  fsc_json_end_object(json);
+}
+
+void fsc_json_why(FscJson *json, const FscWhy *why) {
+  const FscReasonRow *row = fsc_reason(why->verdict.reason);
+  fsc_json_boolean(json, "fused", why->is_fused);
+  fsc_json_cut(json, why->decisions, &why->verdict);
+  fsc_json_string(json, "rule_text", row->rule);
+  fsc_json_string(json, "advice", row->advice);
+  json_remedy(json, why->remedy);
+  fsc_json_array(json, "bindings");
+  json_binding(json, why->decisions, why->first);
+  if (why->second)
+    json_binding(json, why->decisions, why->second);
+  fsc_json_end_array(json);
+  json_cuts(json, "cuts", why, why->cuts);
+  json_cuts(json, "inputs", why, why->entries);
+  json_merges(json, why->merges);
+}
