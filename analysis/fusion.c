@@ -1,5 +1,6 @@
 #include "analysis/fusion.h"
 
+#include "analysis/explain/opened.h"
 #include "analysis/predict/plan.h"
 
 /* A group goes by the id of its root. A node that stands alone gets no function. */
@@ -41,6 +42,17 @@ static void rewrite(FscFusion *fusion) {
   }
 }
 
+FscPartitionOptions fsc_fusion_partition(FscFusion *fusion) {
+  FscFusionOptions options = fusion->options;
+  fusion->graph = fsc_relax_graph_new(fusion->kinds);
+  fusion->tree = fsc_post_dominators(fusion->graph);
+  FscPartitionOptions limits = {.is_disabled = options.opt_level == 0,
+                                .max_depth = options.max_depth,
+                                .in_full = options.in_full};
+  fusion->partition = fsc_partition_new(fusion->graph, fusion->tree, limits);
+  return limits;
+}
+
 FscFusion *fsc_fusion_new(const FscModule *module, FscFusionOptions options, GError **error) {
   FscPrediction *prediction =
       options.as_is ? NULL : fsc_predict(module, !options.no_fold_constants);
@@ -54,24 +66,23 @@ FscFusion *fsc_fusion_new(const FscModule *module, FscFusionOptions options, GEr
   fusion->options = options;
   fusion->kinds = kinds;
   fusion->prediction = prediction;
-  fusion->graph = fsc_relax_graph_new(kinds);
-  fusion->tree = fsc_post_dominators(fusion->graph);
-  FscPartitionOptions limits = {.is_disabled = options.opt_level == 0,
-                                .max_depth = options.max_depth};
-  fusion->partition = fsc_partition_new(fusion->graph, fusion->tree, limits);
+  FscPartitionOptions limits = fsc_fusion_partition(fusion);
   rewrite(fusion);
   if (!fsc_check_prediction(kinds, fusion->partition, limits, error))
     g_clear_pointer(&fusion, fsc_fusion_free);
-  return fusion;
+  return fusion && fsc_has_fused_calls(module) ? fsc_fusion_open(fusion, error) : fusion;
 }
 
 void fsc_fusion_free(FscFusion *fusion) {
-  fsc_groups_free(fusion->groups);
-  fsc_outline_free(fusion->outline);
-  fsc_partition_free(fusion->partition);
+  g_clear_pointer(&fusion->groups, fsc_groups_free);
+  if (!fusion->closed)
+    g_clear_pointer(&fusion->outline, fsc_outline_free);
+  g_clear_pointer(&fusion->partition, fsc_partition_free);
   g_free(fusion->tree);
-  fsc_graph_free(fusion->graph);
-  fsc_kinds_free(fusion->kinds);
+  g_clear_pointer(&fusion->graph, fsc_graph_free);
+  g_clear_pointer(&fusion->kinds, fsc_kinds_free);
+  g_clear_pointer(&fusion->opened, fsc_inlined_free);
+  g_clear_pointer(&fusion->closed, fsc_fusion_free);
   g_free(fusion);
 }
 

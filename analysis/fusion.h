@@ -4,19 +4,22 @@
 
 #include "analysis/groups.h"
 #include "analysis/partition.h"
+#include "ir/rewrite/inline.h"
 
 typedef struct {
   int opt_level; /* 0 merges nothing; all higher levels are alike */
   guint32 max_depth;
   gboolean as_is;               /* FuseOps alone */
   gboolean no_fold_constants;   /* predict without FoldConstant */
+  gboolean in_full;             /* keep every witness; see FscPartitionOptions */
   const GArray *kind_overrides; /* FscKindOverride; may be NULL */
 } FscFusionOptions;
 
 #define FSC_FUSION_DEFAULTS ((FscFusionOptions){.opt_level = 2, .max_depth = FSC_DEFAULT_MAX_DEPTH})
 
-typedef struct {
-  const FscModule *module;
+typedef struct FscFusion FscFusion;
+struct FscFusion {
+  const FscModule *module; /* the input; or if that is fused already, its opened form */
   FscFusionOptions options;
   FscKinds *kinds;
   const FscPrediction *prediction; /* that of `kinds`: NULL if the answer is exact */
@@ -25,12 +28,19 @@ typedef struct {
   FscPartition *partition;
   FscOutline *outline; /* the fused module, and any faults */
   FscGroups *groups;
-} FscFusion;
+  /* NULL unless the input is fused already; see explain/opened.h. */
+  FscFusion *closed;
+  FscInlined *opened;
+};
 
 /* `module` and what `options` points to must outlive the result. Where TVM would raise an error
  * there is still a result, whose outline has faults. */
 FscFusion *fsc_fusion_new(const FscModule *module, FscFusionOptions options, GError **error);
 void fsc_fusion_free(FscFusion *fusion);
+
+/* The one step that a what-if repeats: sets the graph, the tree and the partition, from the kinds
+ * and the options. Returns the limits that it used. */
+FscPartitionOptions fsc_fusion_partition(FscFusion *fusion);
 
 /* The module that TVM makes, which `fusion` owns; or else its first fault as an error. */
 const FscModule *fsc_fused_module(const FscFusion *fusion, GError **error);

@@ -53,7 +53,7 @@ FscKinds *fsc_kinds_new(const FscModule *module, FscAnnotation annotation, const
 FscKinds *fsc_kinds_new_predicted(const FscModule *module, FscPrediction *prediction,
                                   FscAnnotation annotation, const GArray *overrides,
                                   GError **error) {
-  g_autoptr(FscKinds) kinds = g_new(FscKinds, 1);
+  g_autoptr(FscKinds) kinds = g_new0(FscKinds, 1);
   kinds->module = module;
   kinds->prediction = prediction;
   kinds->kernels = g_new0(FscKindFinding, module->functions->len);
@@ -89,6 +89,11 @@ FscKindFinding fsc_value_kind(const FscKinds *kinds, const FscFunction *function
                               const FscValue *value) {
   const FscExpr *expr = value->expr;
   FscForecast forecast = fsc_forecast(kinds->prediction, value);
+  const FscKind *what_if = kinds->what_if && !fsc_is_removed(kinds->prediction, value)
+                               ? g_hash_table_lookup(kinds->what_if, fsc_kernel_name(kinds, value))
+                               : NULL;
+  if (what_if)
+    return (FscKindFinding){*what_if, FSC_ORIGIN_OVERRIDE};
   if (forecast.fate == FSC_FATE_KERNEL)
     return (FscKindFinding){forecast.kernel->kind, forecast.kernel->is_overridden
                                                        ? FSC_ORIGIN_OVERRIDE

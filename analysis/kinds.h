@@ -39,6 +39,9 @@ typedef struct {
   const FscModule *module;
   FscKindFinding *kernels;   /* by function index */
   FscPrediction *prediction; /* NULL if the kinds are exact */
+  /* For a what-if, on a shallow copy. Both may be NULL. */
+  GHashTable *what_if;     /* the name of a kernel -> a pointer to its FscKind */
+  const FscFunction *only; /* the graph may leave out the other functions */
 } FscKinds;
 
 /* `overrides` holds FscKindOverride, and may be NULL. `module` must outlive the result. */

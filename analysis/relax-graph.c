@@ -70,7 +70,7 @@ FscGraph *fsc_relax_graph_new(const FscKinds *kinds) {
   Builder self = {fsc_graph_new(module->store), NULL, 0, constant_nodes, inputs};
   for (guint index = 0; index < module->functions->len; index++) {
     const FscFunction *function = self.function = fsc_module_function(module, index);
-    if (!fsc_function_is_fusable(function))
+    if (!fsc_function_is_fusable(function) || (kinds->only && kinds->only != function))
       continue;
     self.first = self.graph->n_nodes;
     for (guint32 i = 0; i < function->n_parameters; i++)

@@ -43,6 +43,21 @@ static gboolean explain_by_place(const FscDecisions *decisions, FscCut *cut) {
   return FALSE;
 }
 
+/* A pattern or a backend made this function, so the kinds had no say. */
+static gboolean explain_by_composite(const FscDecisions *decisions, FscCut *cut) {
+  const FscInlined *opened = decisions->fusion->opened;
+  const FscValue *ends[] = {cut->producer, next_of(cut)};
+  for (gsize i = 0; opened && i < G_N_ELEMENTS(ends); i++) {
+    FscGroupId group = opened->group_of[ends[i]->id];
+    const FscFunction *function = group == FSC_NONE ? NULL : opened->functions->pdata[group];
+    if (function && (fsc_attribute(function->attributes, "Composite") ||
+                     !fsc_attribute_is_set(function->attributes, "Primitive") ||
+                     fsc_attribute(function->attributes, "Compiler")))
+      return fsc_cut_blame(decisions, cut, FSC_REASON_ALREADY_FUSED, ends[i]);
+  }
+  return FALSE;
+}
+
 /* The graph has no edge into a match_cast, so no attempt speaks of one. */
 static gboolean explain_by_cast(const FscDecisions *decisions, FscCut *cut) {
   return next_of(cut)->expr->kind == FSC_EXPR_MATCH_CAST &&
@@ -189,10 +204,8 @@ static gboolean explain_by_earlier_pass(const FscDecisions *decisions, FscCut *c
 typedef gboolean (*Explainer)(const FscDecisions *decisions, FscCut *cut);
 
 static const Explainer explainers[] = {
-    explain_by_place,
-    explain_by_cast,
-    explain_by_attempt,
-    explain_by_earlier_pass,
+    explain_by_place,   explain_by_composite,    explain_by_cast,
+    explain_by_attempt, explain_by_earlier_pass,
 };
 
 FscCut fsc_explain_edge(const FscDecisions *decisions, const FscValue *producer,

@@ -17,7 +17,8 @@ GArray *fsc_merges(const FscDecisions *decisions, const FscGroup *group) {
       const FscValue **between = FSC_NEW(decisions->arena, const FscValue *, attempt->n_witnesses);
       for (guint32 i = 0; i < attempt->n_witnesses; i++)
         between[i] = fsc_node_value(&nodes[fsc_witness(fusion->partition, attempt, i)->node]);
-      FscMerge merge = {phase, attempt->rule, value, sink, attempt->n_witnesses, between, attempt->is_partial};
+      FscMerge merge = {phase,   attempt->rule,      value, sink, attempt->n_witnesses,
+                        between, attempt->is_partial};
       g_array_append_val(merges, merge);
     }
   }

@@ -4,5 +4,8 @@ sources += files(
   'merges.c',
   'missed.c',
   'names.c',
+  'opened.c',
   'reasons.c',
+  'remedy.c',
+  'why.c',
 )

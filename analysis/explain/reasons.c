@@ -80,7 +80,10 @@ static const FscReasonRow rows[FSC_N_REASONS] = {
          "A value that is visible outside its block must be in memory, so its kernel ends there.",
          "Return the value only if you need it, and keep calls with side effects from splitting "
          "the block."},
-    [FSC_REASON_UNREAD] = {"unread", "never read", "Nothing reads {producer}.", "A call with no reader has nothing to join. A fused group that ends in one is dropped.", "DeadCodeElimination removes it."},
+    [FSC_REASON_UNREAD] =
+        {"unread", "never read", "Nothing reads {producer}.",
+         "A call with no reader has nothing to join. A fused group that ends in one is dropped.",
+         "DeadCodeElimination removes it."},
     [FSC_REASON_DEPTH_LIMIT] =
         {"depth-limit", "depth limit",
          "Merging {producer} into {sink} would make a group of {count}, and the limit is {limit}.",

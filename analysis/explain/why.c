@@ -34,7 +34,8 @@ static Step *reach_from(const FscDecisions *decisions, const FscValue *start) {
     for (guint i = 0; i < inputs->len; i++) {
       const FscValue *input = inputs->pdata[i];
       Step step = {input, steps[input->id].n_cuts + !are_together(decisions, input, value)};
-      if (steps[input->id].from && (!steps[value->id].from || step.n_cuts < steps[value->id].n_cuts))
+      if (steps[input->id].from &&
+          (!steps[value->id].from || step.n_cuts < steps[value->id].n_cuts))
         steps[value->id] = step;
     }
   }
@@ -44,8 +45,9 @@ static Step *reach_from(const FscDecisions *decisions, const FscValue *start) {
 static void add_cut(FscWhy *why, const FscValue *producer, const FscValue *next,
                     const FscValue *reader) {
   const FscCut *known = fsc_find_cut(why->decisions, producer, reader);
-  FscCut cut = known ? *known
-                     : fsc_explain_edge(why->decisions, producer, next == reader ? NULL : next, reader);
+  FscCut cut =
+      known ? *known
+            : fsc_explain_edge(why->decisions, producer, next == reader ? NULL : next, reader);
   g_array_append_val(why->cuts, cut);
 }
 
@@ -155,10 +157,10 @@ static void explain_last(FscWhy *why, const FscValue *last) {
   const FscNode *node = fsc_value_node(why->decisions->fusion, last);
   why->verdict = (FscCut){.producer = last, .bytes = fsc_value_bytes(why->decisions, last)};
   fsc_cut_blame(why->decisions, &why->verdict,
-                !place->block                          ? FSC_REASON_NOT_A_CALL
-                : !place->block->is_dataflow           ? FSC_REASON_NO_DATAFLOW
+                !place->block                              ? FSC_REASON_NOT_A_CALL
+                : !place->block->is_dataflow               ? FSC_REASON_NO_DATAFLOW
                 : (node ? node->escapes : !last->is_local) ? FSC_REASON_LEAVES_BLOCK
-                                                       : FSC_REASON_UNREAD,
+                                                           : FSC_REASON_UNREAD,
                 last);
 }
 

@@ -50,8 +50,9 @@ const FscFunction *fsc_fused_callee(const FscModule *module, const FscExpr *expr
     return NULL;
   const FscExpr *callee =
       expr->callee->kind == FSC_EXPR_VALUE ? expr->callee->value->expr : expr->callee;
-  const FscFunction *function = !callee                             ? NULL
-                                : callee->kind == FSC_EXPR_GLOBAL   ? fsc_module_find(module, callee->name)
+  const FscFunction *function = !callee ? NULL
+                                : callee->kind == FSC_EXPR_GLOBAL
+                                    ? fsc_module_find(module, callee->name)
                                 : callee->kind == FSC_EXPR_FUNCTION ? callee->function
                                                                     : NULL;
   return is_fused(function) && function->n_parameters == expr->n_arguments ? function : NULL;
@@ -264,7 +265,9 @@ static void tell_names_apart(Inliner *self, const FscFunction *function) {
 
 FscInlined *fsc_inline_fused(const FscModule *module) {
   FscInlined *result = g_new(FscInlined, 1);
-  *result = (FscInlined){.module = fsc_module_copy(module), .functions = g_ptr_array_new(), .names = g_ptr_array_new()};
+  *result = (FscInlined){.module = fsc_module_copy(module),
+                         .functions = g_ptr_array_new(),
+                         .names = g_ptr_array_new()};
   g_autoptr(FscArena) scratch = fsc_arena_new();
   g_autoptr(GHashTable) entries = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) all = g_ptr_array_new();

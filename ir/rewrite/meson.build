@@ -1,6 +1,7 @@
 sources += files(
   'fault.c',
   'group-function.c',
+  'inline.c',
   'outline.c',
   'rewriter.c',
 )

@@ -1,5 +1,7 @@
 sources += files(
   'decisions.c',
   'missed.c',
+  'paragraph.c',
   'sentences.c',
+  'why.c',
 )

@@ -24,7 +24,8 @@ void fsc_print_paragraph(FscTerminal terminal, const char *label, GString *text)
     int hang = indent > 0 ? indent + 2 : 0;
     for (const char *next = *line + indent; *next; label = "", indent = hang) {
       gsize length = fit(next, WIDTH - indent);
-      fsc_print(terminal, *label ? FSC_STYLE_FAINT : FSC_STYLE_PLAIN, "%-*s", MARGIN + indent, label);
+      fsc_print(terminal, *label ? FSC_STYLE_FAINT : FSC_STYLE_PLAIN, "%-*s", MARGIN + indent,
+                label);
       fsc_print(terminal, FSC_STYLE_PLAIN, "%.*s\n", (int)length, next);
       next += length + (next[length] == ' ');
     }

@@ -1,4 +1,5 @@
-/* The answer to `why`: the verdict, then the cause, the rule, the witnesses, the cost and the cure. */
+/* The answer to `why`: the verdict, then the cause, the rule, the witnesses, the cost and the cure.
+ */
 
 #include "analysis/explain/names.h"
 #include "render/explain/paragraph.h"
@@ -69,8 +70,10 @@ static void print_kinds(const Printer *self) {
   add_kind(self, self->why->first, told);
   add_kind(self, self->why->second, told);
   add_kind(self, cut->anchor ? cut->anchor : cut->producer, told);
-  for (guint32 i = 0; cut->reason != FSC_REASON_NO_POST_DOMINATOR && i < MIN(cut->n_blockers, 2); i++)
-    add_kind(self, cut->blockers[i].anchor ? cut->blockers[i].anchor : cut->blockers[i].value, told);
+  for (guint32 i = 0; cut->reason != FSC_REASON_NO_POST_DOMINATOR && i < MIN(cut->n_blockers, 2);
+       i++)
+    add_kind(self, cut->blockers[i].anchor ? cut->blockers[i].anchor : cut->blockers[i].value,
+             told);
   flush(self, "Kinds");
 }
 
@@ -129,9 +132,10 @@ static void print_merges(const Printer *self) {
     g_string_append_c(self->text, '\n');
   }
   if (self->fusion->closed && self->why->is_fused)
-    g_string_append(self->text, merges->len > 0
-                                    ? "The dump is fused already; these merges are a reconstruction."
-                                    : "The dump has this group already.");
+    g_string_append(self->text,
+                    merges->len > 0
+                        ? "The dump is fused already; these merges are a reconstruction."
+                        : "The dump has this group already.");
   flush(self, "Merges");
 }
 

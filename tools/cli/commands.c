@@ -5,6 +5,7 @@
 extern const FscCommand fsc_fuse_command;
 extern const FscCommand fsc_groups_command;
 extern const FscCommand fsc_graph_command;
+extern const FscCommand fsc_why_command;
 extern const FscCommand fsc_missed_command;
 extern const FscCommand fsc_kinds_command;
 extern const FscCommand fsc_annotate_command;
@@ -14,6 +15,7 @@ const FscCommand *const fsc_commands[] = {
     &fsc_fuse_command,
     &fsc_groups_command,
     &fsc_graph_command,
+    &fsc_why_command,
     &fsc_missed_command,
     &fsc_kinds_command,
     &fsc_annotate_command,

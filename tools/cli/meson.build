@@ -11,4 +11,5 @@ cli_sources = files(
   'missed.c',
   'options.c',
   'run.c',
+  'why.c',
 )
