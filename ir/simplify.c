@@ -139,6 +139,13 @@ static Addend as_one_addend(Simplifier *self, Sum *sum) {
   return (Addend){term_of(self, sum), 1};
 }
 
+/* a * (b * c) is a * b * c. */
+static const FscTerm *multiply(FscStore *store, const FscTerm *left, const FscTerm *right) {
+  if (right->kind == FSC_TERM_BINARY && g_str_equal(right->word, "*"))
+    return fsc_term_binary(store, multiply(store, left, right->items[0]), "*", right->items[1]);
+  return fsc_term_binary(store, left, "*", right);
+}
+
 static void add_product(Simplifier *self, Sum *sum, Sum *left, Sum *right) {
   if (right->addends->len == 0) {
     add_sum(self, sum, left, right->constant);
@@ -147,8 +154,7 @@ static void add_product(Simplifier *self, Sum *sum, Sum *left, Sum *right) {
   } else {
     Addend a = as_one_addend(self, left);
     Addend b = as_one_addend(self, right);
-    add_factor(self, sum, fsc_term_binary(self->store, a.factor, "*", b.factor),
-               times(self, a.scale, b.scale));
+    add_factor(self, sum, multiply(self->store, a.factor, b.factor), times(self, a.scale, b.scale));
   }
 }
 
