@@ -17,6 +17,7 @@ FscStore *fsc_store_new(FscSource *source) {
       .indent = "    ",
       .newline = "\n",
       .type_vars = g_hash_table_new(NULL, NULL),
+      .captured = g_hash_table_new(NULL, NULL),
       .declarations = g_hash_table_new(NULL, NULL),
   };
   return store;
@@ -30,6 +31,7 @@ static void clear_store(gpointer data) {
   FscStore *store = data;
   g_hash_table_unref(store->dialect.type_vars);
   g_hash_table_unref(store->dialect.declarations);
+  g_hash_table_unref(store->dialect.captured);
   g_hash_table_unref(store->names);
   g_hash_table_unref(store->terms);
   g_hash_table_unref(store->types);

@@ -34,6 +34,7 @@ typedef struct {
   FscSlice trailer;            /* the comments below the module */
   GHashTable *type_vars;       /* the names that the preamble declares */
   GHashTable *declarations;    /* symbol -> its declaration, such as T.int32() */
+  GHashTable *captured;        /* name -> term: the constants of the script around the module */
 } FscDialect;
 
 /* Reference counted. One thread at a time may use a store and its modules. */

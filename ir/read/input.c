@@ -1,12 +1,26 @@
 #include "ir/read/input.h"
 
+#include "ir/read/choice.h"
+#include "ir/read/not-a-dump.h"
 #include "ir/read/tvmscript.h"
 
+FscModule *fsc_read_dump(const FscDump *dump, GError **error) {
+  if (dump->form == FSC_DUMP_CLASS || dump->form == FSC_DUMP_FUNCTIONS)
+    return fsc_read_tvmscript(dump, error);
+  fsc_refuse_text(dump->source, error);
+  return NULL;
+}
+
+static FscModule *read_chosen(const FscDumps *dumps, GError **error) {
+  return fsc_read_dump(fsc_dump_at(dumps, fsc_choose_dump(dumps, FSC_GOAL_FUSE_OPS).index), error);
+}
+
 FscModule *fsc_read_module(FscSource *source, GError **error) {
-  return fsc_read_tvmscript(source, source->text, error);
+  g_autoptr(FscDumps) dumps = fsc_dumps_new(source, error);
+  return dumps ? read_chosen(dumps, error) : NULL;
 }
 
 FscModule *fsc_open_module(const char *path, GError **error) {
-  g_autoptr(FscSource) source = fsc_source_open(path, error);
-  return source ? fsc_read_module(source, error) : NULL;
+  g_autoptr(FscDumps) dumps = fsc_dumps_open(path, error);
+  return dumps ? read_chosen(dumps, error) : NULL;
 }

@@ -1,9 +1,12 @@
-/* The way in: from a user's file to a module. */
+/* The way in: from a user's file to a module. The caller frees each module. */
 #pragma once
 
 #include "ir/module.h"
+#include "ir/read/dumps.h"
 
-/* The caller frees the module. */
+FscModule *fsc_read_dump(const FscDump *dump, GError **error);
+
+/* Of several modules, these read the input of FuseOps, or else the nearest stage before it. */
 FscModule *fsc_read_module(FscSource *source, GError **error);
-/* The path "-" is standard input. */
+/* The path may be a folder of dumps, or "-" for standard input. */
 FscModule *fsc_open_module(const char *path, GError **error);

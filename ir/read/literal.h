@@ -4,6 +4,8 @@
 #include "ir/syntax/python.h"
 #include "ir/type.h"
 
+/* The constant that a name has from the script around the module, or NULL. Takes NULL. */
+const FscTerm *fsc_captured(const FscStore *store, const FscPyExpr *syntax);
 const FscTerm *fsc_read_term(FscStore *store, FscPyParser *parser, const FscPyExpr *syntax);
 /* The value of a string literal, or NULL if it is none. */
 const char *fsc_read_string(FscStore *store, const FscPyExpr *syntax);

@@ -64,6 +64,9 @@ static const FscExpr *term_expr(FscScriptReader *reader, FscExprKind kind,
 
 static const FscExpr *read_name(FscScriptReader *reader, const FscPyExpr *syntax) {
   const FscValue *value = find_value(reader, syntax);
+  const FscType *type = value ? NULL : fsc_script_named_type(reader, syntax);
+  if (type)
+    return new_expr(reader, (FscExpr){.kind = FSC_EXPR_TYPE, .type = type});
   return value ? &value->use : term_expr(reader, FSC_EXPR_TERM, syntax);
 }
 

@@ -17,6 +17,8 @@ static void read_statements(FscScriptReader *reader, FscPyBlock *block, Body *bo
 static void bind(FscScriptReader *reader, FscValue *value) {
   FscShadow shadow = {value->name, g_hash_table_lookup(reader->scope, value->name)};
   g_array_append_val(reader->shadows, shadow);
+  if (fsc_type_is(value->type, FSC_TYPE_SCALAR))
+    g_hash_table_remove(reader->store->dialect.captured, value->name);
   g_hash_table_insert(reader->scope, (gpointer)value->name, value);
 }
 

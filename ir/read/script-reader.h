@@ -3,6 +3,7 @@
 
 #include "ir/builder.h"
 #include "ir/read/metadata.h"
+#include "ir/read/script-place.h"
 #include "ir/syntax/python.h"
 
 /* An entry of the undo log with which scopes are left. */
@@ -15,16 +16,17 @@ typedef struct {
   FscModule *module;
   FscStore *store;
   FscPyParser *parser;
-  GString *text;         /* scratch */
-  GPtrArray *stack;      /* scratch: the items of the nodes being made */
-  GHashTable *types;     /* text in the input -> type, since a dump repeats few types often */
-  GHashTable *keywords;  /* likewise for keyword arguments that refer to nothing */
-  GHashTable *globals;   /* name -> its expression */
-  GArray *global_uses;   /* FscGlobalUse: the first of each */
-  GHashTable *constants; /* metadata[...][N] -> its expression */
-  GHashTable *aliases;   /* the names that stand for the module */
-  FscMetadata *metadata; /* NULL if the dump omits it */
-  gboolean names_module; /* some function went by Module.f */
+  GString *text;           /* scratch */
+  GPtrArray *stack;        /* scratch: the items of the nodes being made */
+  GHashTable *types;       /* text in the input -> type, since a dump repeats few types often */
+  GHashTable *keywords;    /* likewise for keyword arguments that refer to nothing */
+  GHashTable *named_types; /* a variable of the script around -> its type */
+  GHashTable *globals;     /* name -> its expression */
+  GArray *global_uses;     /* FscGlobalUse: the first of each */
+  GHashTable *constants;   /* metadata[...][N] -> its expression */
+  GHashTable *aliases;     /* the names that stand for the module */
+  FscMetadata *metadata;   /* NULL if the dump omits it */
+  gboolean names_module;   /* some function went by Module.f */
 
   /* Within a function. */
   const char *function_name;
@@ -46,6 +48,10 @@ static inline const char *fsc_script_name(FscScriptReader *reader, FscSlice word
   return fsc_intern(reader->store, word);
 }
 
+/* Reads the weights, shape variables and constants above the module, and sets its preamble. */
+gboolean fsc_script_read_context(FscScriptReader *reader, const FscScriptPlace *place,
+                                 GError **error);
+
 /* A parsed function's body is next in `block`. */
 FscFunction *fsc_script_read_function(FscScriptReader *reader, const FscPyStmt *def,
                                       FscPyBlock *block);
@@ -60,6 +66,8 @@ const FscExpr *fsc_script_read_operand(FscScriptReader *reader, const FscPyExpr 
 
 const FscType *fsc_script_read_type(FscScriptReader *reader, const FscPyExpr *syntax);
 gboolean fsc_script_is_type(const FscPyExpr *syntax);
+/* The type that a name has from the script around the module, or NULL. */
+const FscType *fsc_script_named_type(const FscScriptReader *reader, const FscPyExpr *syntax);
 /* The key of a cache by input text, kept in the store. */
 FscSlice *fsc_script_cache_key(FscScriptReader *reader, const FscPyExpr *syntax);
 

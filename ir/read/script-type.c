@@ -34,7 +34,7 @@ static const FscType *read_tensor(FscScriptReader *reader, const FscPyExpr *synt
     fsc_py_fail(reader->parser, dtype->text, "a dtype must be a string, such as \"float32\"");
   if (fsc_slice_is(fsc_py_head(shape), "shape") && shape->kind == FSC_PY_CALL)
     shape = fsc_py_argument(shape, 0, NULL);
-  if (fsc_py_is(shape, FSC_PY_NAME)) {
+  if (fsc_py_is(shape, FSC_PY_NAME) && !fsc_captured(store, shape)) {
     draft.shape_variable = fsc_read_term(store, reader->parser, shape);
   } else if (shape) {
     draft.rank = fsc_read_dims(store, reader->parser, shape, dims);
@@ -130,6 +130,12 @@ gboolean fsc_script_is_type(const FscPyExpr *syntax) {
   return syntax->kind != FSC_PY_NAME && find_type_reader(syntax) != NULL;
 }
 
+const FscType *fsc_script_named_type(const FscScriptReader *reader, const FscPyExpr *syntax) {
+  if (syntax->kind != FSC_PY_NAME || g_hash_table_size(reader->named_types) == 0)
+    return NULL;
+  return g_hash_table_lookup(reader->named_types, fsc_find_interned(reader->store, syntax->word));
+}
+
 FscSlice *fsc_script_cache_key(FscScriptReader *reader, const FscPyExpr *syntax) {
   return fsc_arena_copy(reader->store->arena, &syntax->text, sizeof syntax->text);
 }
@@ -137,6 +143,8 @@ FscSlice *fsc_script_cache_key(FscScriptReader *reader, const FscPyExpr *syntax)
 const FscType *fsc_script_read_type(FscScriptReader *reader, const FscPyExpr *syntax) {
   const FscType *type = g_hash_table_lookup(reader->types, &syntax->text);
   if (type)
+    return type;
+  if ((type = fsc_script_named_type(reader, syntax)))
     return type;
   TypeReader read = find_type_reader(syntax);
   if (read) {

@@ -1,4 +1,4 @@
-/* The outer layer of TVMScript: what stands above the module, the class, and its members.
+/* The outer layer of TVMScript: the class and its members, or functions without a class.
  *
  * A kernel is read only as far as its attributes. Most of a dump is kernels, and fusion needs
  * no more of one that has its op_pattern. */
@@ -6,7 +6,9 @@
 #include "ir/read/tvmscript.h"
 
 #include "ir/read/constant-types.h"
+#include "ir/read/lines.h"
 #include "ir/read/literal.h"
+#include "ir/read/not-a-dump.h"
 #include "ir/read/script-reader.h"
 
 #include <stdio.h>
@@ -164,24 +166,6 @@ static void read_class(FscScriptReader *reader, const FscPyStmt *header, const F
     dialect->module_alias = "cls";
 }
 
-static void read_preamble_statement(FscScriptReader *reader, const FscPyStmt *stmt) {
-  FscDialect *dialect = &reader->store->dialect;
-  if (stmt->kind != FSC_PY_STMT_ASSIGN || !fsc_py_is(stmt->target, FSC_PY_NAME))
-    return;
-  FscSlice head = fsc_py_head(stmt->value);
-  const FscPyExpr *argument = fsc_py_argument(stmt->value, 0, NULL);
-  if (fsc_slice_is(head, "TypeVar")) {
-    dialect->symbol_style = FSC_SYMBOLS_TYPE_VARS;
-    g_hash_table_add(dialect->type_vars, (gpointer)fsc_script_name(reader, stmt->target->word));
-  } else if (fsc_slice_is(head, "load_json") && fsc_py_is(argument, FSC_PY_STRING) &&
-             !reader->metadata) {
-    g_autoptr(GError) error = NULL;
-    reader->metadata = fsc_metadata_read(reader->store, argument->word, TRUE, &error);
-    if (error)
-      fsc_py_fail(reader->parser, stmt->target->text, "%s", error->message);
-  }
-}
-
 /* The comment with which TVM ends a dump that lacks its metadata. */
 static FscSlice find_trailer(const char *start, const char *end) {
   static const char opening[] = "# Metadata omitted";
@@ -195,49 +179,36 @@ static FscSlice find_trailer(const char *start, const char *end) {
   return fsc_slice_between(start, cursor);
 }
 
-static void read_top_level(FscScriptReader *reader, FscSlice range) {
-  FscDialect *dialect = &reader->store->dialect;
+/* Reads the class, or one of the functions without a class. Each has a parser of its own, since
+ * anything may stand between them. */
+static gboolean read_piece(FscScriptReader *reader, FscSlice text, GError **error) {
+  g_autoptr(FscPyParser) parser = reader->parser = fsc_py_parser_new(reader->store->source, text);
+  fsc_py_skip_known_calls(parser, reader->types);
   FscPyBlock block = fsc_py_top_block();
-  const char *end = NULL;
-  for (const FscPyStmt *stmt; (stmt = fsc_py_next(reader->parser, &block));) {
-    gboolean is_module = stmt->kind == FSC_PY_STMT_CLASS && fsc_script_decorator(stmt, "ir_module");
-    if (is_module || is_script_function(stmt)) {
-      if (!end)
-        dialect->preamble = fsc_slice_between(range.data, line_start(reader, stmt->text.data));
-      (is_module ? read_class : read_function)(reader, stmt, &block);
-      end = fsc_py_position(reader->parser);
-      if (is_module)
-        break;
-    } else if (stmt->has_body) {
-      FscPyBlock body = fsc_py_open_block(reader->parser, &block, stmt);
-      fsc_py_skip_block(reader->parser, &body);
-    } else {
-      read_preamble_statement(reader, stmt);
-    }
-    fsc_py_discard_nodes(reader->parser);
-  }
-  if (!end) {
-    fsc_py_fail(reader->parser, (FscSlice){0},
-                "there is no TVM module here; save print(mod) to a file and pass that");
-    return;
-  }
-  dialect->trailer = find_trailer(end, fsc_slice_end(range));
-  const char *first = fsc_slice_end(dialect->preamble);
-  const char *newline = memchr(first, '\n', (gsize)(end - first));
-  if (newline && newline > first && newline[-1] == '\r')
-    dialect->newline = "\r\n";
+  const FscPyStmt *stmt = fsc_py_next(parser, &block);
+  if (stmt && stmt->kind == FSC_PY_STMT_CLASS && fsc_script_decorator(stmt, "ir_module"))
+    read_class(reader, stmt, &block);
+  else if (stmt && is_script_function(stmt))
+    read_function(reader, stmt, &block);
+  else
+    fsc_py_fail(parser, stmt ? stmt->word : text,
+                "ir_module goes with a class, and function and prim_func with a def");
+  reader->store->dialect.trailer = find_trailer(fsc_py_position(parser), fsc_slice_end(text));
+  reader->parser = NULL;
+  FscSlice rest = fsc_trim_start(fsc_slice_between(fsc_py_position(parser), fsc_slice_end(text)));
+  gboolean is_suspect = fsc_py_failed(parser) || fsc_starts_with(rest, "(... ");
+  return (!is_suspect || fsc_check_no_lines_skipped(reader->store->source, text, error)) &&
+         fsc_py_finish(parser, error);
 }
 
 /* Up to 0.17, TVM's printer wrote the float 1.0 as T.float32(1). Since people do so too, this
  * counts only under the printer's own header, and with no whole float spelled the newer way. */
-static gboolean predates_0_18(const FscDialect *dialect, FscSlice range) {
-  static const char header[] = "# from tvm.script import tir as";
+static gboolean predates_0_18(const FscDialect *dialect, const FscScriptPlace *place) {
   static const char marker[] = ".float";
-  const char *end = fsc_slice_end(range);
-  const char *cursor = fsc_slice_end(dialect->preamble);
+  const char *end = fsc_slice_end(place->module);
+  const char *cursor = place->module.data;
   gboolean found = FALSE;
-  if (!dialect->flags_are_integers || !cursor ||
-      !memmem(dialect->preamble.data, dialect->preamble.length, header, strlen(header)))
+  if (!dialect->flags_are_integers || !fsc_find(place->imports, "# from tvm.script import tir as"))
     return FALSE;
   while ((cursor = memmem(cursor, (gsize)(end - cursor), marker, strlen(marker)))) {
     char call[32] = {0};
@@ -253,25 +224,50 @@ static gboolean predates_0_18(const FscDialect *dialect, FscSlice range) {
   return found;
 }
 
-static void check_global_uses(FscScriptReader *reader) {
+static gboolean check_global_uses(const FscScriptReader *reader, GError **error) {
+  const FscSource *source = reader->store->source;
   for (guint i = 0; i < reader->global_uses->len; i++) {
     const FscGlobalUse *use = &g_array_index(reader->global_uses, FscGlobalUse, i);
     const FscFunction *function = fsc_module_find(reader->module, use->name);
-    if (!function)
-      fsc_py_fail(reader->parser, use->where, "the module has no function '%s'", use->name);
-    else if (use->needs_kernel && function->kind != FSC_FUNCTION_KERNEL)
-      fsc_py_fail(reader->parser, use->where, "call_tir takes a T.prim_func, and '%s' is none",
-                  use->name);
+    if (function && (!use->needs_kernel || function->kind == FSC_FUNCTION_KERNEL))
+      continue;
+    if (function)
+      fsc_source_error(source, error, use->where, "call_tir takes a T.prim_func, and '%s' is none",
+                       use->name);
+    else if (reader->store->dialect.class_header.length > 0)
+      fsc_source_error(source, error, use->where, "the module has no function '%s'", use->name);
+    else
+      fsc_source_error(source, error, use->where,
+                       "'%s' is not in this text; print the whole module, and not one function",
+                       use->name);
+    return FALSE;
   }
+  return TRUE;
 }
 
-FscModule *fsc_read_tvmscript(FscSource *source, FscSlice range, GError **error) {
-  g_autoptr(FscStore) store = fsc_store_new(source);
+static gboolean read_module(FscScriptReader *reader, const FscScriptPlace *place, GError **error) {
+  FscDialect *dialect = &reader->store->dialect;
+  if (fsc_ends_with(fsc_take_line(&(FscSlice){place->module.data, place->module.length}), "\r"))
+    dialect->newline = "\r\n";
+  if (!fsc_script_read_context(reader, place, error))
+    return FALSE;
+  for (guint i = 0; i < place->starts->len; i++) {
+    const char *start = g_array_index(place->starts, const char *, i);
+    if (!read_piece(reader, fsc_slice_between(start, fsc_slice_end(place->module)), error))
+      return FALSE;
+  }
+  dialect->predates_0_18 = predates_0_18(dialect, place);
+  return check_global_uses(reader, error);
+}
+
+FscModule *fsc_read_tvmscript(const FscDump *dump, GError **error) {
+  g_auto(FscScriptPlace) place = fsc_script_place(dump);
+  g_autoptr(FscStore) store = fsc_store_new(place.source);
   g_autoptr(FscModule) module = fsc_module_new(store);
-  g_autoptr(FscPyParser) parser = fsc_py_parser_new(source, range);
   g_autoptr(GString) text = g_string_new(NULL);
   g_autoptr(GPtrArray) stack = g_ptr_array_new();
   g_autoptr(GHashTable) types = fsc_slice_table_new();
+  g_autoptr(GHashTable) named_types = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) keywords = fsc_slice_table_new();
   g_autoptr(GHashTable) globals = g_hash_table_new(NULL, NULL);
   g_autoptr(GArray) global_uses = g_array_new(FALSE, FALSE, sizeof(FscGlobalUse));
@@ -284,10 +280,10 @@ FscModule *fsc_read_tvmscript(FscSource *source, FscSlice range, GError **error)
   FscScriptReader reader = {
       .module = module,
       .store = store,
-      .parser = parser,
       .text = text,
       .stack = stack,
       .types = types,
+      .named_types = named_types,
       .keywords = keywords,
       .globals = globals,
       .global_uses = global_uses,
@@ -298,12 +294,9 @@ FscModule *fsc_read_tvmscript(FscSource *source, FscSlice range, GError **error)
       .symbols = symbols,
       .names = names,
   };
-  fsc_py_skip_known_calls(parser, types);
-  read_top_level(&reader, range);
-  store->dialect.predates_0_18 = predates_0_18(&store->dialect, range);
-  check_global_uses(&reader);
+  gboolean is_read = read_module(&reader, &place, error);
   g_clear_pointer(&reader.metadata, fsc_metadata_free);
-  if (!fsc_py_finish(parser, error) || !fsc_find_constant_types(module, error))
+  if (!is_read || !fsc_find_constant_types(module, error))
     return NULL;
   return g_steal_pointer(&module);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/module.h"
+#include "ir/read/dumps.h"
 
-/* Reads the module in `range`, a part of the text of `source`. The caller frees it. */
-FscModule *fsc_read_tvmscript(FscSource *source, FscSlice range, GError **error);
+/* `dump` is a class, or functions. The caller frees the module. */
+FscModule *fsc_read_tvmscript(const FscDump *dump, GError **error);

@@ -1,4 +1,5 @@
 sources += files(
+  'dumps.c',
   'graph.c',
   'groups.c',
   'json.c',

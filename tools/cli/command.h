@@ -19,6 +19,7 @@ typedef enum {
   FSC_OPTIONS_KIND = 1 << 2,
   FSC_OPTIONS_FUSION = 1 << 3,
   FSC_OPTIONS_MISSED = 1 << 4,
+  FSC_OPTIONS_EVERYWHERE = -1,
 } FscOptionSet;
 
 /* What every command that fuses takes. */
@@ -29,6 +30,7 @@ typedef struct {
   gboolean help;
   gboolean json;
   char *output;
+  char **modules;
   int opt_level;
   int max_depth;
   char **kinds;

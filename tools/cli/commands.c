@@ -9,6 +9,7 @@ extern const FscCommand fsc_why_command;
 extern const FscCommand fsc_missed_command;
 extern const FscCommand fsc_kinds_command;
 extern const FscCommand fsc_annotate_command;
+extern const FscCommand fsc_list_command;
 
 // clang-format off
 const FscCommand *const fsc_commands[] = {
@@ -19,6 +20,7 @@ const FscCommand *const fsc_commands[] = {
     &fsc_missed_command,
     &fsc_kinds_command,
     &fsc_annotate_command,
+    &fsc_list_command,
     NULL,
 };
 // clang-format on

@@ -12,6 +12,8 @@
 const FscOption fsc_options[] = {
     {"output", 'o', FSC_OPTIONS_OUTPUT, TEXT(output, "PATH"), "Write the result there"},
     {"json", 0, FSC_OPTIONS_JSON, FLAG(json), "Answer in JSON"},
+    {"module", 0, FSC_OPTIONS_EVERYWHERE, TEXTS(modules, "N"),
+     "The module of a log or folder, as `list` numbers them; once more for a second file"},
     {"opt-level", 0, FSC_OPTIONS_FUSION, NUMBER(opt_level),
      "TVM's opt level: 0 merges nothing, and all others are alike (default 2)"},
     {"max-depth", 0, FSC_OPTIONS_FUSION, NUMBER(max_depth),

@@ -1,11 +1,11 @@
 /* The steps that many commands share. */
 
-#include "ir/read/input.h"
 #include "ir/write/output.h"
 #include "render/text/predicted.h"
 #include "render/words.h"
 #include "tools/cli/command.h"
 #include "tools/cli/files.h"
+#include "tools/cli/open.h"
 
 void fsc_note(const FscRun *run, const char *format, ...) {
   va_list arguments;
@@ -16,7 +16,7 @@ void fsc_note(const FscRun *run, const char *format, ...) {
 }
 
 FscModule *fsc_run_open(FscRun *run, guint operand, GError **error) {
-  return fsc_open_module(run->operands[operand], error);
+  return fsc_run_open_for(run, operand, FSC_GOAL_FUSE_OPS, error);
 }
 
 static guint count_kernels(const FscKinds *kinds, FscKindOrigin origin) {

@@ -1,0 +1,54 @@
+#include "ir/read/landmarks.h"
+
+#include "ir/read/lines.h"
+
+enum {
+  WIDEST_MARGIN = 400
+};
+
+static gboolean read_decorator(FscSlice rest, FscLandmark *landmark) {
+  const char *start = rest.data;
+  FscSlice word;
+  if (fsc_starts_with(rest, "@tf.") || fsc_starts_with(rest, "@tensorflow."))
+    return FALSE;
+  do {
+    word = fsc_leading_word(fsc_slice_after(rest, 1));
+    rest = fsc_slice_after(rest, 1 + word.length);
+  } while (fsc_starts_with(rest, "."));
+  landmark->text = fsc_slice_between(start, rest.data);
+  landmark->kind = fsc_slice_is(word, "ir_module") ? FSC_LANDMARK_CLASS : FSC_LANDMARK_FUNCTION;
+  while (fsc_starts_with(rest, " ") || fsc_starts_with(rest, "\t"))
+    rest = fsc_slice_after(rest, 1);
+  return (landmark->kind == FSC_LANDMARK_CLASS || fsc_slice_is(word, "function") ||
+          fsc_slice_is(word, "prim_func")) &&
+         (rest.length == 0 || memchr("(#\r\n", *rest.data, 4));
+}
+
+static gboolean read_landmark(FscSlice text, const char *sign, FscLandmark *landmark) {
+  FscSlice rest = fsc_slice_between(sign, fsc_slice_end(text));
+  if (fsc_ends_with(fsc_slice_between(text.data, sign), "def ")) {
+    landmark->kind = FSC_LANDMARK_RELAY;
+    landmark->text = fsc_slice_between(sign - strlen("def "),
+                                       fsc_slice_end(fsc_leading_word(fsc_slice_after(rest, 1))));
+  } else if (!read_decorator(rest, landmark)) {
+    return FALSE;
+  }
+  const char *start = landmark->text.data;
+  landmark->margin = fsc_slice_between(
+      fsc_line_start(start - MIN(start - text.data, WIDEST_MARGIN), start), start);
+  return landmark->margin.length < WIDEST_MARGIN &&
+         !fsc_starts_with(fsc_trim_start(landmark->margin), "#") &&
+         !fsc_starts_with(fsc_trim_start(landmark->margin), "//") &&
+         !memchr(landmark->margin.data, '`', landmark->margin.length);
+}
+
+gboolean fsc_next_landmark(FscSlice text, const char **cursor, FscLandmark *landmark) {
+  const char *end = fsc_slice_end(text);
+  for (const char *sign; (sign = memchr(*cursor, '@', (gsize)(end - *cursor)));) {
+    *cursor = sign + 1;
+    if (read_landmark(text, sign, landmark))
+      return TRUE;
+  }
+  *cursor = end;
+  return FALSE;
+}

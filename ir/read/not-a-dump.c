@@ -1,0 +1,114 @@
+#include "ir/read/not-a-dump.h"
+
+#include "ir/read/lines.h"
+
+#define IMPORT "import it into TVM, and save print(mod) to a file"
+#define TOO_LATE "which is past fusion; save print(mod) before the build"
+#define BYTES(text) text, sizeof(text) - 1
+
+enum {
+  HEAD_LENGTH = 4096
+};
+
+static FscSlice head_of(const FscSource *source) {
+  return (FscSlice){source->text.data, MIN(source->text.length, HEAD_LENGTH)};
+}
+
+static const char *describe_format(FscSlice head) {
+  static const struct {
+    gsize offset;
+    const char *magic;
+    gsize length;
+    const char *description;
+  } formats[] = {
+      {0, BYTES("\177ELF"), "a compiled library or program, " TOO_LATE},
+      {0, BYTES("\xcf\xfa\xed\xfe"), "a compiled library or program, " TOO_LATE},
+      {0, BYTES("MZ\x90"), "a compiled library or program, " TOO_LATE},
+      {0, BYTES("!<arch>\n"), "a compiled library, " TOO_LATE},
+      {0, BYTES("\0asm"), "compiled WebAssembly, " TOO_LATE},
+      {257, BYTES("ustar"), "a tar archive; unpack it, and pass a dump or a folder of dumps"},
+      {0, BYTES("\x1f\x8b"), "compressed with gzip; try: zcat FILE | fusescope -"},
+      {0, BYTES("\x28\xb5\x2f\xfd"), "compressed with zstd; try: zstdcat FILE | fusescope -"},
+      {0, BYTES("\3757zXZ"), "compressed with xz; try: xzcat FILE | fusescope -"},
+      {0, BYTES("PK\3\4"),
+       "a zip archive or a PyTorch model; unpack a dump, or for a model " IMPORT},
+      {0, BYTES("\x80\2"), "a Python pickle; load it, and save print(mod) to a file"},
+      {0, BYTES("\x80\4"), "a Python pickle; load it, and save print(mod) to a file"},
+      {0, BYTES("\x80\5"), "a Python pickle; load it, and save print(mod) to a file"},
+      {4, BYTES("TFL3"), "a TensorFlow Lite model; " IMPORT},
+      {0, BYTES("\x89HDF"), "an HDF5 file, such as a Keras model; " IMPORT},
+      {0, BYTES("GGUF"), "a GGUF file of weights; with mlc-llm, compile with --debug-dump DIR"},
+      {5, BYTES("\0\0\0{\""),
+       "a safetensors file, which has weights and no graph; build the model "
+       "in TVM, and save print(mod) to a file"},
+      {0, BYTES("\x89PNG"), "a picture; save the text of print(mod) to a file"},
+      {0, BYTES("\xff\xd8\xff"), "a picture; save the text of print(mod) to a file"},
+      {0, BYTES("%PDF"), "a PDF document; save the text of print(mod) to a file"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
+    if (head.length >= formats[i].offset + formats[i].length &&
+        memcmp(head.data + formats[i].offset, formats[i].magic, formats[i].length) == 0)
+      return formats[i].description;
+
+  /* ONNX has no magic. It starts with its version, as field 1 of a protocol buffer. */
+  if (head.length > 2 && head.data[0] == 8 && (guchar)head.data[1] < ' ')
+    return "an ONNX model; save print(tvm.relax.frontend.onnx.from_onnx(onnx.load(FILE))) to a "
+           "file";
+  if (fsc_starts_with(fsc_trim_start(head), "{") && fsc_find(head, "\"nodes\"")) {
+    if (fsc_find(head, "\"root\"") || fsc_find(head, "\"root_index\""))
+      return "a Relay or Relax module saved as JSON; with the TVM that wrote it, save "
+             "print(tvm.ir.load_json(open(FILE).read())) to a file";
+    if (fsc_find(head, "\"op\""))
+      return "the JSON of a graph executor, " TOO_LATE;
+  }
+  return NULL;
+}
+
+gboolean fsc_check_file_format(const FscSource *source, GError **error) {
+  const char *description = describe_format(head_of(source));
+  if (description)
+    fsc_source_error(source, error, (FscSlice){0}, "this is %s", description);
+  return description == NULL;
+}
+
+gboolean fsc_check_no_lines_skipped(const FscSource *source, FscSlice range, GError **error) {
+  const char *marker = fsc_find(range, " skipped ...)");
+  if (marker)
+    fsc_source_error(source, error, fsc_trim(fsc_source_line(source, marker)),
+                     "the module is incomplete: TVM left lines out, as its error messages do; "
+                     "save print(mod) to a file");
+  return marker == NULL;
+}
+
+static const char *describe_text(const FscSource *source) {
+  static const char *const signs[][2] = {
+      {"version https://git-lfs", "this is a Git LFS pointer; git lfs pull fetches the file"},
+      {"ir_module\\nclass ", "the module is inside a string, with \\n for its line ends; print "
+                             "the string, and not its repr"},
+      {"ir_module\rclass ", "the lines end in CR alone; try: tr '\\r' '\\n' < FILE | fusescope -"},
+      {"load_json(", "the file ends before its module starts; it may be cut short"},
+      {"# from tvm.script import", "the file ends before its module starts; it may be cut short"},
+      {".dataflow():", "this is a part of a function, without its decorator; save all of "
+                       "print(mod) to a file"},
+      {"__global__ void", "this is generated GPU code, " TOO_LATE},
+      {"target triple = ", "this is LLVM code, " TOO_LATE},
+      {"import tvm", "this script has no module written out in TVMScript, and fusescope runs no "
+                     "Python; add print(mod) to it, and save what it prints"},
+      {"from tvm", "this script has no module written out in TVMScript, and fusescope runs no "
+                   "Python; add print(mod) to it, and save what it prints"},
+  };
+  FscSlice head = head_of(source);
+  if (fsc_trim_start(source->text).length == 0)
+    return "the file is empty; save print(mod) to it";
+  if (memchr(head.data, '\0', head.length))
+    return "this is a binary file, or text that is not UTF-8; save print(mod) to a file";
+  for (gsize i = 0; i < G_N_ELEMENTS(signs); i++)
+    if (fsc_find(source->text, signs[i][0]))
+      return signs[i][1];
+  return "there is no TVM module here; save print(mod) to a file and pass that";
+}
+
+void fsc_refuse_text(const FscSource *source, GError **error) {
+  if (fsc_check_no_lines_skipped(source, source->text, error))
+    fsc_source_error(source, error, (FscSlice){0}, "%s", describe_text(source));
+}

@@ -1,0 +1,276 @@
+/* Each wrapping has a test that costs at most a memchr, and a step that undoes it. They are
+ * undone from the outside in: a notebook holds colours or HTML, and those hold line numbers. */
+
+#include "ir/read/plain-text.h"
+
+#include "ir/read/landmarks.h"
+#include "ir/read/lines.h"
+
+#include <yajl/yajl_tree.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+typedef struct {
+  FscSlice whole;
+  FscSlice body;   /* from the line of the first @, which is below the weights */
+  FscSlice margin; /* set by has_margin() */
+} Text;
+
+static FscSlice head_of(FscSlice text) {
+  return (FscSlice){text.data, MIN(text.length, 200)};
+}
+
+static void append_line(GString *out, FscSlice line) {
+  fsc_append_slice(out, line);
+  g_string_append_c(out, '\n');
+}
+
+static gboolean is_notebook(Text *text) {
+  return fsc_starts_with(text->whole, "{") && fsc_find(head_of(text->whole), "\"cells\"");
+}
+
+/* Jupyter saves each line of a cell or of its output as a JSON string on a line of its own. */
+static void unwrap_notebook(GString *out, const Text *text) {
+  for (FscSlice rest = text->whole; rest.length > 0;) {
+    FscSlice line = fsc_trim(fsc_take_line(&rest));
+    g_autofree char *json = g_strndup(line.data, line.length - fsc_ends_with(line, ","));
+    yajl_val value = *json == '"' ? yajl_tree_parse(json, NULL, 0) : NULL;
+    if (YAJL_IS_STRING(value)) {
+      line = fsc_slice(value->u.string);
+      line.length -= fsc_ends_with(line, "\n");
+    }
+    append_line(out, line);
+    yajl_tree_free(value);
+  }
+}
+
+static gboolean has_colours(Text *text) {
+  return memchr(text->body.data, '\033', text->body.length) != NULL;
+}
+
+/* ESC [ parameters letter. */
+static void remove_colours(GString *out, const Text *text) {
+  const char *cursor = text->whole.data;
+  const char *end = fsc_slice_end(text->whole);
+  for (const char *escape; (escape = memchr(cursor, '\033', (gsize)(end - cursor)));) {
+    fsc_append_slice(out, fsc_slice_between(cursor, escape));
+    cursor = escape + 1;
+    if (cursor == end || *cursor != '[')
+      continue;
+    for (cursor++; cursor < end && *cursor >= '0' && *cursor <= '?';)
+      cursor++;
+    cursor += cursor < end && g_ascii_isalpha(*cursor);
+  }
+  fsc_append_slice(out, fsc_slice_between(cursor, end));
+}
+
+static gboolean is_html(Text *text) {
+  static const char *const openings[] = {"<!DOCTYPE", "<!doctype", "<html", "<div", "<pre"};
+  for (gsize i = 0; i < G_N_ELEMENTS(openings); i++)
+    if (fsc_starts_with(fsc_trim_start(head_of(text->whole)), openings[i]))
+      return TRUE;
+  const char *end = fsc_slice_end(text->body);
+  for (const char *sign = text->body.data; (sign = memchr(sign, '@', (gsize)(end - sign))); sign++)
+    if (fsc_ends_with(fsc_slice_between(text->body.data, sign), "\">"))
+      return TRUE;
+  return FALSE;
+}
+
+/* Returns the length of the entity, or of the one character, with which `text` starts. */
+static gsize append_html_character(GString *out, FscSlice text) {
+  static const struct {
+    const char *entity;
+    char character;
+  } entities[] = {{"&quot;", '"'}, {"&#34;", '"'}, {"&#39;", '\''}, {"&#x27;", '\''},
+                  {"&lt;", '<'},   {"&gt;", '>'},  {"&amp;", '&'},  {"&nbsp;", ' '}};
+  for (gsize i = 0; *text.data == '&' && i < G_N_ELEMENTS(entities); i++) {
+    if (fsc_starts_with(text, entities[i].entity)) {
+      g_string_append_c(out, entities[i].character);
+      return strlen(entities[i].entity);
+    }
+  }
+  g_string_append_c(out, *text.data);
+  return 1;
+}
+
+/* The length of the tag with which `line` starts, or 0. A notebook has code beside its HTML, in
+ * which a < opens no tag. */
+static gsize tag_length(FscSlice line) {
+  if (line.length < 3 || *line.data != '<' ||
+      !(g_ascii_isalpha(line.data[1]) || line.data[1] == '/'))
+    return 0;
+  for (gsize i = 1; i < line.length && line.data[i] != '<'; i++)
+    if (line.data[i] == '>')
+      return i + 1;
+  return 0;
+}
+
+static void remove_html(GString *out, const Text *text) {
+  for (FscSlice rest = text->whole; rest.length > 0; g_string_append_c(out, '\n')) {
+    for (FscSlice line = fsc_take_line(&rest); line.length > 0;) {
+      gsize length = tag_length(line);
+      line = fsc_slice_after(line, length ? length : append_html_character(out, line));
+    }
+  }
+}
+
+/* Web pages and mail indent with no-break spaces. */
+static gboolean has_no_break_spaces(Text *text) {
+  return memchr(text->body.data, *NO_BREAK_SPACE, text->body.length) &&
+         fsc_find(text->body, NO_BREAK_SPACE);
+}
+
+static void replace_no_break_spaces(GString *out, const Text *text) {
+  FscSlice rest = text->whole;
+  for (const char *space; (space = fsc_find(rest, NO_BREAK_SPACE));) {
+    fsc_append_slice(out, fsc_slice_between(rest.data, space));
+    g_string_append_c(out, ' ');
+    rest = fsc_slice_between(space + strlen(NO_BREAK_SPACE), fsc_slice_end(rest));
+  }
+  fsc_append_slice(out, rest);
+}
+
+/* The length of the margin on `line`, or -1 if it has none like `margin`. A number may differ from
+ * the margin's in its value and its width, and a blank line may have lost its last spaces. */
+static gssize margin_length(FscSlice line, FscSlice margin) {
+  const char *start = line.data;
+  while (margin.length > 0) {
+    if (g_ascii_isdigit(*margin.data) ||
+        (*margin.data == ' ' && fsc_trim_start(margin).length > 0 &&
+         g_ascii_isdigit(*fsc_trim_start(margin).data))) {
+      margin = fsc_trim_start(margin);
+      line = fsc_trim_start(line);
+      if (line.length == 0 || !g_ascii_isdigit(*line.data))
+        return -1;
+      while (margin.length > 0 && g_ascii_isdigit(*margin.data))
+        margin = fsc_slice_after(margin, 1);
+      while (line.length > 0 && g_ascii_isdigit(*line.data))
+        line = fsc_slice_after(line, 1);
+    } else if (line.length > 0 && *line.data == *margin.data) {
+      margin = fsc_slice_after(margin, 1);
+      line = fsc_slice_after(line, 1);
+    } else {
+      return fsc_trim(line).length + fsc_trim(margin).length == 0 ? line.data - start : -1;
+    }
+  }
+  return line.data - start;
+}
+
+/* Line numbers, a logger's time stamps, or the > of a quotation: whatever stands both before a
+ * landmark and on the line below it. */
+static gboolean has_margin(Text *text) {
+  const char *cursor = text->body.data;
+  for (FscLandmark landmark; fsc_next_landmark(text->body, &cursor, &landmark);) {
+    if (fsc_trim(landmark.margin).length == 0)
+      continue;
+    FscSlice rest = fsc_slice_between(cursor, fsc_slice_end(text->body));
+    fsc_take_line(&rest);
+    cursor = rest.data;
+    text->margin = landmark.margin;
+    if (margin_length(fsc_take_line(&rest), landmark.margin) > 0)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* With print_line_numbers, TVM also numbers each quoted dimension of a signature: "1 n". */
+static void append_signature(GString *out, FscSlice line) {
+  for (const char *quote; (quote = fsc_find(line, "\"1 "));) {
+    FscSlice rest = fsc_slice_between(quote + strlen("\"1 "), fsc_slice_end(line));
+    gboolean is_numbered = fsc_leading_word(rest).length > 0 || fsc_starts_with(rest, "(");
+    fsc_append_slice(out, fsc_slice_between(line.data, is_numbered ? quote + 1 : rest.data));
+    line = rest;
+  }
+  append_line(out, line);
+}
+
+static void remove_margin(GString *out, const Text *text) {
+  /* Lines above an indented module have the margin without that indentation. */
+  FscSlice narrow = fsc_trim_end(text->margin);
+  narrow.length += narrow.length < text->margin.length;
+  for (FscSlice rest = text->whole; rest.length > 0;) {
+    FscSlice line = fsc_take_line(&rest);
+    gssize length = margin_length(line, narrow);
+    line = fsc_slice_after(line, (gsize)MAX(length, 0));
+    (fsc_starts_with(fsc_trim_start(line), "def ") ? append_signature : append_line)(out, line);
+  }
+}
+
+static gboolean is_underline(FscSlice line) {
+  for (gsize i = 0; i < line.length; i++)
+    if (line.data[i] != '^' && !g_ascii_isspace(line.data[i]))
+      return FALSE;
+  return memchr(line.data, '^', line.length) != NULL;
+}
+
+/* TVM's error messages mark a part of a module with rows of ^. */
+static gboolean has_underlines(Text *text) {
+  if (!memchr(text->body.data, '^', text->body.length))
+    return FALSE;
+  for (FscSlice rest = text->body; rest.length > 0;)
+    if (is_underline(fsc_take_line(&rest)))
+      return TRUE;
+  return FALSE;
+}
+
+static void remove_underlines(GString *out, const Text *text) {
+  for (FscSlice rest = text->whole; rest.length > 0;) {
+    FscSlice line = fsc_take_line(&rest);
+    append_line(out, is_underline(line) ? fsc_slice("") : line);
+  }
+}
+
+static Text text_of(const FscSource *source) {
+  FscSlice whole = source->text;
+  const char *sign = memchr(whole.data, '@', whole.length);
+  const char *start = sign ? fsc_line_start(whole.data, sign) : whole.data;
+  return (Text){.whole = whole, .body = fsc_slice_between(start, fsc_slice_end(whole))};
+}
+
+/* PowerShell's > writes UTF-16, and Windows editors mark UTF-8. */
+static FscSource *as_utf8(FscSource *source, GError **error) {
+  g_autoptr(GBytes) bytes = NULL;
+  FscSlice text = source->text;
+  if (fsc_starts_with(text, BYTE_ORDER_MARK)) {
+    bytes = g_bytes_new_from_bytes(source->bytes, strlen(BYTE_ORDER_MARK),
+                                   text.length - strlen(BYTE_ORDER_MARK));
+  } else if (fsc_starts_with(text, "\xff\xfe") || fsc_starts_with(text, "\xfe\xff")) {
+    gsize length = 0;
+    char *utf8 = g_convert(text.data, (gssize)text.length, "UTF-8", "UTF-16", NULL, &length, NULL);
+    if (!utf8) {
+      fsc_source_error(source, error, (FscSlice){0},
+                       "this starts as UTF-16 and does not go on so; save it as UTF-8");
+      return NULL;
+    }
+    bytes = g_bytes_new_take(utf8, length);
+  }
+  return bytes ? fsc_source_new(source->name, bytes) : fsc_source_ref(source);
+}
+
+FscSource *fsc_plain_text(FscSource *source, const char **body, GError **error) {
+  static const struct {
+    gboolean (*applies)(Text *text);
+    void (*undo)(GString *out, const Text *text);
+  } wrappings[] = {
+      {is_notebook, unwrap_notebook}, {has_colours, remove_colours},
+      {is_html, remove_html},         {has_no_break_spaces, replace_no_break_spaces},
+      {has_margin, remove_margin},    {has_underlines, remove_underlines},
+  };
+  FscSource *plain = as_utf8(source, error);
+  if (!plain)
+    return NULL;
+  Text text = text_of(plain);
+  for (gsize i = 0; i < G_N_ELEMENTS(wrappings); i++) {
+    if (!wrappings[i].applies(&text))
+      continue;
+    GString *out = g_string_sized_new(text.whole.length);
+    wrappings[i].undo(out, &text);
+    g_autoptr(GBytes) bytes = g_string_free_to_bytes(out);
+    fsc_source_unref(plain);
+    plain = fsc_source_new(source->name, bytes);
+    text = text_of(plain);
+  }
+  *body = text.body.data;
+  return plain;
+}

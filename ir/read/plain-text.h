@@ -1,0 +1,9 @@
+/* Takes off what terminals, notebooks, loggers and TVM's printer options put around a dump. */
+#pragma once
+
+#include "ir/source.h"
+
+/* A source with the same name in which every line keeps its number. Text that is plain already is
+ * not copied. `*body` is set to a place before which no module starts, which spares the caller a
+ * second walk over the weights. The caller unrefs the result. */
+FscSource *fsc_plain_text(FscSource *source, const char **body, GError **error);
