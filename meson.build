@@ -3,7 +3,7 @@ project(
   'c',
   version: '0.1.0',
   license: 'Apache-2.0',
-  meson_version: '>= 0.63',
+  meson_version: '>= 0.64',
   default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2'],
 )
 
@@ -31,6 +31,34 @@ configure_file(
   output: 'config.h',
   configuration: {'FSC_VERSION': '"@0@"'.format(meson.project_version())},
 )
+
+# Name all the packages that are missing at once. Without pkg-config, no library is found.
+fs = import('fs')
+apt = []
+brew = []
+dnf = []
+foreach line : fs.read('tools/packages.txt').strip().split('\n')
+  row = line.split()
+  name = row[0].split(':')[-1]
+  if (
+    (row[0].startswith('library:') and not dependency(name, required: false).found())
+    or (name == 'pkg-config' and not find_program(name, 'pkgconf', required: false).found())
+  )
+    apt += row[1]
+    brew += row[2]
+    dnf += row[3]
+  endif
+endforeach
+if apt.length() > 0
+  error(
+    '\n'.join([
+      'Some system packages are missing. Install them, then try again:',
+      '  Debian, Ubuntu: sudo apt-get install ' + ' '.join(apt),
+      '  Homebrew:       brew install ' + ' '.join(brew),
+      '  Fedora:         sudo dnf install ' + ' '.join(dnf),
+    ]),
+  )
+endif
 
 # Each folder adds its files, and the libraries that they need.
 root = include_directories('.')

@@ -1,3 +1,14 @@
 subdir('cli')
 
-fusescope = executable('fusescope', cli_sources, dependencies: core, install: true)
+# The commands serve the program, the library and the manual.
+commands = declare_dependency(
+  link_with: static_library(
+    'fusescope-commands',
+    cli_sources,
+    dependencies: core,
+    gnu_symbol_visibility: 'hidden',
+  ),
+  dependencies: core,
+)
+
+fusescope = executable('fusescope', 'cli/main.c', dependencies: commands, install: true)

@@ -3,15 +3,10 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-# Each row: how to tell that it is there, then its package for apt, Homebrew and Fedora.
-build_needs=(
-  "command:cc           build-essential    gcc         gcc"
-  "command:pkg-config   pkg-config         pkgconf     pkgconf"
-  "command:meson        meson              meson       meson"
-  "command:ninja        ninja-build        ninja       ninja-build"
-  "library:glib-2.0     libglib2.0-dev     glib        glib2-devel"
-  "library:yajl         libyajl-dev        yajl        yajl-devel"
-)
+build_needs=()
+while read -r row; do
+  [[ $row == \#* ]] || build_needs+=("$row")
+done <"$root/tools/packages.txt"
 
 is_there() {
   case $1 in
@@ -22,6 +17,7 @@ is_there() {
 }
 
 # require ROW...: installs what is missing with apt, or else names the packages and stops.
+# The rows are like those of packages.txt.
 require() {
   local row probe apt brew dnf for_apt=() for_brew=() for_dnf=() as_root=()
   for row; do

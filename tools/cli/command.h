@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/fusion.h"
+#include "ir/read/dumps.h"
 #include "render/text/json.h"
 #include "render/text/terminal.h"
 
@@ -30,6 +31,7 @@ typedef struct {
   gboolean help;
   gboolean json;
   char *output;
+  char *depfile;
   char **modules;
   int opt_level;
   int max_depth;
@@ -55,14 +57,17 @@ extern const FscOption fsc_options[];
 
 typedef struct FscCommand FscCommand;
 
-/* One run of a command. */
+/* One run of a command: by the program, by the library, or inside another run. So a command writes
+ * to `out` and `notes`, and gets its input from the fsc_run_ functions below. */
 typedef struct {
   const FscCommand *command;
   FscArguments arguments;
   char **operands;
   guint n_operands;
-  FscTerminal out;   /* for results */
-  FscTerminal notes; /* standard error */
+  FscSource *input; /* if it is set, it stands for the first operand; the run does not own it */
+  gboolean owns_process; /* it may handle signals */
+  FscTerminal out;       /* for results */
+  FscTerminal notes;     /* standard error */
   GArray *kind_overrides;
   FscFusionOptions fusion_options;
 } FscRun;
@@ -89,6 +94,8 @@ void fsc_run_clear(FscRun *run);
 void fsc_print_help(FscTerminal terminal);
 void fsc_print_command_help(FscTerminal terminal, const FscCommand *command);
 
+/* What is in the file or folder that an operand names. The caller frees it. */
+FscDumps *fsc_run_dumps(const FscRun *run, guint operand, GError **error);
 /* The module that an operand names. The caller frees it. */
 FscModule *fsc_run_open(FscRun *run, guint operand, GError **error);
 /* Fuses under the run's options, and says on standard error what it assumed. */

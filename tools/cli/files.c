@@ -1,6 +1,6 @@
 #include "tools/cli/files.h"
 
-#include "ir/source.h"
+#include "tools/cli/depfile.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,7 +18,9 @@ struct Output {
 };
 
 struct FscFiles {
-  char *const *inputs;
+  const FscRun *run;
+  GPtrArray *inputs;
+  GPtrArray *targets; /* the paths of the outputs, as they were given */
   Output *outputs;
   char *new_folder;
   pid_t owner;
@@ -41,10 +43,8 @@ static void on_signal(int number) {
   raise(number);
 }
 
-FscFiles *fsc_files_new(char *const *inputs) {
+static void remove_on_signal(FscFiles *files) {
   static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ};
-  FscFiles *files = g_new0(FscFiles, 1);
-  files->inputs = inputs;
   files->owner = getpid();
   open_files = files;
   for (gsize i = 0; i < G_N_ELEMENTS(signals); i++) {
@@ -53,12 +53,26 @@ FscFiles *fsc_files_new(char *const *inputs) {
     if (sigaction(signals[i], NULL, &earlier) == 0 && earlier.sa_handler == SIG_DFL)
       sigaction(signals[i], &action, NULL);
   }
+}
+
+FscFiles *fsc_files_new(const FscRun *run) {
+  FscFiles *files = g_new0(FscFiles, 1);
+  files->run = run;
+  files->inputs = fsc_run_inputs(run);
+  files->targets = g_ptr_array_new_with_free_func(g_free);
+  if (run->owns_process)
+    remove_on_signal(files);
   return files;
+}
+
+void fsc_files_add_inputs(FscFiles *files, const FscRun *run) {
+  g_ptr_array_extend_and_steal(files->inputs, fsc_run_inputs(run));
 }
 
 void fsc_files_free(FscFiles *files) {
   remove_temporaries(files);
-  open_files = NULL;
+  if (files->run->owns_process)
+    open_files = NULL;
   while (files->outputs) {
     Output *output = files->outputs;
     files->outputs = output->next;
@@ -68,6 +82,8 @@ void fsc_files_free(FscFiles *files) {
     g_free(output->temporary);
     g_free(output);
   }
+  g_ptr_array_unref(files->inputs);
+  g_ptr_array_unref(files->targets);
   g_free(files->new_folder);
   g_free(files);
 }
@@ -88,9 +104,10 @@ gboolean fsc_files_make_folder(FscFiles *files, const char *path, GError **error
 }
 
 static gboolean is_input(const FscFiles *files, const GStatBuf *target) {
-  for (char *const *input = files->inputs; input && *input; input++) {
+  for (guint i = 0; i < files->inputs->len; i++) {
+    const char *input = files->inputs->pdata[i];
     GStatBuf status;
-    int failed = g_str_equal(*input, "-") ? fstat(STDIN_FILENO, &status) : g_stat(*input, &status);
+    int failed = g_str_equal(input, "-") ? fstat(STDIN_FILENO, &status) : g_stat(input, &status);
     if (!failed && status.st_dev == target->st_dev && status.st_ino == target->st_ino)
       return TRUE;
   }
@@ -115,7 +132,7 @@ static FILE *open_temporary(Output *output, const char *path, const GStatBuf *ex
 
 FILE *fsc_files_open(FscFiles *files, const char *path, GError **error) {
   if (!path || g_str_equal(path, "-"))
-    return stdout;
+    return files->run->out.file;
   GStatBuf status;
   gboolean exists = g_stat(path, &status) == 0;
   if (exists && S_ISREG(status.st_mode) && is_input(files, &status)) {
@@ -123,6 +140,7 @@ FILE *fsc_files_open(FscFiles *files, const char *path, GError **error) {
                 "'%s' is an input, and an output may not replace it", path);
     return NULL;
   }
+  g_ptr_array_add(files->targets, g_strdup(path));
   Output *output = g_new0(Output, 1);
   output->next = files->outputs;
   files->outputs = output;
@@ -146,7 +164,24 @@ static gboolean have_same_content(const char *a, const char *b) {
              (FscSlice){g_mapped_file_get_contents(second), g_mapped_file_get_length(second)});
 }
 
+static gboolean add_depfile(FscFiles *files, const char *path, GError **error) {
+  g_autoptr(GPtrArray) targets = g_steal_pointer(&files->targets);
+  files->targets = g_ptr_array_new_with_free_func(g_free);
+  if (targets->len == 0 || g_ptr_array_find_with_equal_func(targets, path, g_str_equal, NULL)) {
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
+                "--depfile needs an output in another file, to be the target of its rule");
+    return FALSE;
+  }
+  FILE *file = fsc_files_open(files, path, error);
+  if (file)
+    fsc_write_depfile(file, targets, files->inputs);
+  return file != NULL;
+}
+
 gboolean fsc_files_commit(FscFiles *files, GError **error) {
+  const char *depfile = files->run->arguments.depfile;
+  if (depfile && !add_depfile(files, depfile, error))
+    return FALSE;
   for (Output *output = files->outputs; output; output = output->next) {
     gboolean failed = ferror(output->stream);
     if (fclose(g_steal_pointer(&output->stream)) != 0 || failed)

@@ -3,7 +3,7 @@
 #include "tools/cli/open.h"
 
 static FscStatus run_list(FscRun *run, GError **error) {
-  g_autoptr(FscDumps) dumps = fsc_dumps_open(run->operands[0], error);
+  g_autoptr(FscDumps) dumps = fsc_run_dumps(run, 0, error);
   FscChoice choice;
   if (!dumps || !fsc_run_choose(run, 0, dumps, FSC_GOAL_FUSE_OPS, &choice, error))
     return FSC_STATUS_FAILED;

@@ -76,7 +76,8 @@ static FscStatus dispatch(FscRun *run, char **arguments, GError **error) {
 
 int main(int argc G_GNUC_UNUSED, char **argv) {
   prepare_heap();
-  g_auto(FscRun) run = {.out = terminal_of(stdout), .notes = terminal_of(stderr)};
+  g_auto(FscRun)
+      run = {.owns_process = TRUE, .out = terminal_of(stdout), .notes = terminal_of(stderr)};
   g_autoptr(GError) error = NULL;
   FscStatus status = dispatch(&run, argv, &error);
   if ((fflush(stdout) != 0 || ferror(stdout)) && !error)

@@ -1,6 +1,7 @@
 cli_sources = files(
   'annotate.c',
   'commands.c',
+  'depfile.c',
   'files.c',
   'fuse.c',
   'graph.c',
@@ -8,7 +9,6 @@ cli_sources = files(
   'help.c',
   'kinds.c',
   'list.c',
-  'main.c',
   'missed.c',
   'open.c',
   'options.c',

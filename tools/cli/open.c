@@ -40,7 +40,7 @@ gboolean fsc_run_choose(const FscRun *run, guint operand, const FscDumps *dumps,
 }
 
 FscModule *fsc_run_open_for(FscRun *run, guint operand, FscGoal goal, GError **error) {
-  g_autoptr(FscDumps) dumps = fsc_dumps_open(run->operands[operand], error);
+  g_autoptr(FscDumps) dumps = fsc_run_dumps(run, operand, error);
   FscChoice choice;
   if (!dumps || !fsc_run_choose(run, operand, dumps, goal, &choice, error))
     return NULL;

@@ -11,6 +11,8 @@
 
 const FscOption fsc_options[] = {
     {"output", 'o', FSC_OPTIONS_OUTPUT, TEXT(output, "PATH"), "Write the result there"},
+    {"depfile", 0, FSC_OPTIONS_OUTPUT, TEXT(depfile, "PATH"),
+     "Write a rule there that names the inputs, for Make, Ninja or meson"},
     {"json", 0, FSC_OPTIONS_JSON, FLAG(json), "Answer in JSON"},
     {"module", 0, FSC_OPTIONS_EVERYWHERE, TEXTS(modules, "N"),
      "The module of a log or folder, as `list` numbers them; once more for a second file"},

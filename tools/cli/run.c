@@ -15,6 +15,11 @@ void fsc_note(const FscRun *run, const char *format, ...) {
   fsc_print(run->notes, FSC_STYLE_FAINT, "note: %s\n", text);
 }
 
+FscDumps *fsc_run_dumps(const FscRun *run, guint operand, GError **error) {
+  return operand == 0 && run->input ? fsc_dumps_new(run->input, error)
+                                    : fsc_dumps_open(run->operands[operand], error);
+}
+
 FscModule *fsc_run_open(FscRun *run, guint operand, GError **error) {
   return fsc_run_open_for(run, operand, FSC_GOAL_FUSE_OPS, error);
 }
@@ -53,7 +58,7 @@ FscFusion *fsc_run_fuse(FscRun *run, const FscModule *module, GError **error) {
 }
 
 FscStatus fsc_run_write_module(FscRun *run, const FscModule *module, GError **error) {
-  g_autoptr(FscFiles) files = fsc_files_new(run->operands);
+  g_autoptr(FscFiles) files = fsc_files_new(run);
   FILE *file = fsc_files_open(files, run->arguments.output, error);
   if (!file)
     return FSC_STATUS_FAILED;
