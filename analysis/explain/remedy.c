@@ -1,13 +1,15 @@
 /* The search first loosens all that the records blame, until the pair joins, and then takes back
  * as much as it can. Nothing fuses further than elemwise kernels under no limit, so if those do
- * not join the pair, no option does. Trials run on the pair's function alone. */
+ * not join the pair, no option does. But anchors take elemwise readers for themselves, so the
+ * search is made twice, loosening to injective and to elemwise. Trials run on one function. */
 
 #include "analysis/explain/remedy.h"
 
 #include "analysis/explain/decisions.h"
 
 enum {
-  NO_LIMIT = G_MAXINT32
+  NO_LIMIT = G_MAXINT32,
+  MOST_TRIED_ALONE = 8,
 };
 
 typedef struct {
@@ -21,6 +23,7 @@ typedef struct {
   const FscFunction *function;
   const FscValue *a;
   const FscValue *b;
+  FscKind loosest;
   FscFusionOptions options;
   GArray *suspects;
   GHashTable *suspected;
@@ -67,10 +70,10 @@ static gboolean joins(Search *self) {
 
 static void suspect(Search *self, const FscFusion *trial, FscNodeId id) {
   const FscNode *node = id == FSC_NONE ? NULL : &trial->graph->nodes[id];
-  if (!node || !fsc_node_value(node) || node->kind == FSC_KIND_ELEMWISE)
+  if (!node || !fsc_node_value(node) || node->kind <= self->loosest)
     return;
   Suspect entry = {fsc_kernel_name(self->fusion->kinds, fsc_node_value(node)), node->kind,
-                   FSC_KIND_ELEMWISE};
+                   self->loosest};
   if (entry.kernel && g_hash_table_add(self->suspected, (gpointer)entry.kernel))
     g_array_append_val(self->suspects, entry);
 }
@@ -132,15 +135,15 @@ static void prune(Search *self, guint first, guint end) {
   if (first == end || joins(self))
     return;
   for (guint i = first; i < end; i++)
-    suspect_at(self, i)->kind = FSC_KIND_ELEMWISE;
+    suspect_at(self, i)->kind = self->loosest;
   if (end - first > 1) {
     prune(self, first + (end - first) / 2, end);
     prune(self, first, first + (end - first) / 2);
   }
 }
 
-/* From elemwise, which works, to the kind nearest the old one that works too. */
-static void soften(Search *self, Suspect *entry) {
+/* Gives it the kind nearest its old one that joins the pair, or else leaves it as it is. */
+static gboolean find_kind(Search *self, Suspect *entry) {
   static const FscKind nearest[FSC_KIND_LIMIT][5] = {
       [FSC_KIND_INJECTIVE] = {FSC_KIND_BROADCAST},
       [FSC_KIND_REDUCE] = {FSC_KIND_ANCHOR, FSC_KIND_INJECTIVE, FSC_KIND_BROADCAST},
@@ -149,11 +152,15 @@ static void soften(Search *self, Suspect *entry) {
       [FSC_KIND_OPAQUE] = {FSC_KIND_INJECTIVE, FSC_KIND_REDUCE, FSC_KIND_ANCHOR,
                            FSC_KIND_BROADCAST},
   };
-  for (const FscKind *kind = nearest[entry->old];; kind++) {
+  FscKind earlier = entry->kind;
+  const FscKind *kind = nearest[entry->old];
+  do {
     entry->kind = *kind;
-    if (*kind == FSC_KIND_ELEMWISE || joins(self))
-      return;
-  }
+    if ((*kind == earlier && earlier != entry->old) || joins(self))
+      return TRUE;
+  } while (*kind++ != FSC_KIND_ELEMWISE);
+  entry->kind = earlier;
+  return FALSE;
 }
 
 static guint count_changes(const Search *self) {
@@ -167,12 +174,9 @@ static void prefer_one_change(Search *self) {
   g_autoptr(GArray) several = g_array_copy(self->suspects);
   for (guint i = 0; i < several->len; i++)
     suspect_at(self, i)->kind = suspect_at(self, i)->old;
-  for (guint i = 0; i < several->len; i++) {
-    suspect_at(self, i)->kind = FSC_KIND_ELEMWISE;
-    if (joins(self))
+  for (guint i = 0; i < MIN(several->len, MOST_TRIED_ALONE); i++)
+    if (find_kind(self, suspect_at(self, i)))
       return;
-    suspect_at(self, i)->kind = suspect_at(self, i)->old;
-  }
   memcpy(self->suspects->data, several->data, several->len * sizeof(Suspect));
 }
 
@@ -191,13 +195,27 @@ static void tighten_depth(Search *self) {
   self->options.max_depth = works;
 }
 
+/* Another kind for one kernel may have made the change of another needless. */
+static gboolean drop_needless(Search *self) {
+  guint n_changes = count_changes(self);
+  for (guint i = 0; n_changes > 1 && i < self->suspects->len; i++) {
+    Suspect *entry = suspect_at(self, i);
+    FscKind kind = entry->kind;
+    entry->kind = entry->old;
+    if (kind != entry->old && !joins(self))
+      entry->kind = kind;
+  }
+  return count_changes(self) < n_changes;
+}
+
 static void shrink(Search *self) {
-  prune(self, 0, self->suspects->len);
   if (count_changes(self) > 1)
     prefer_one_change(self);
   for (guint i = 0; i < self->suspects->len; i++)
     if (is_changed(suspect_at(self, i)))
-      soften(self, suspect_at(self, i));
+      find_kind(self, suspect_at(self, i));
+  while (drop_needless(self))
+    continue;
   if (self->options.max_depth != self->fusion->options.max_depth)
     tighten_depth(self);
 }
@@ -256,23 +274,52 @@ static FscRemedy *describe(Search *self) {
   return remedy;
 }
 
+static void search_clear(Search *self) {
+  g_array_unref(self->suspects);
+  g_hash_table_unref(self->suspected);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
+
+static Search search_new(const FscFusion *fusion, const FscValue *a, const FscValue *b,
+                         FscKind loosest) {
+  Search self = {fusion,
+                 fsc_value_node(fusion, a)->function,
+                 a,
+                 b,
+                 loosest,
+                 fusion->options,
+                 g_array_new(FALSE, FALSE, sizeof(Suspect)),
+                 g_hash_table_new(NULL, NULL)};
+  self.options.in_full = FALSE;
+  if (self.options.opt_level == 0)
+    self.options.opt_level = FSC_FUSION_DEFAULTS.opt_level;
+  return self;
+}
+
+/* The number of kinds that it must change, or FSC_NONE if it fails. */
+static guint search(Search *self) {
+  if (!grow(self))
+    return FSC_NONE;
+  prune(self, 0, self->suspects->len);
+  return count_changes(self);
+}
+
 FscRemedy *fsc_remedy_new(const FscFusion *fusion, const FscValue *a, const FscValue *b) {
   /* Options act on what is left of a dump that is already fused, and not on its opened form. */
   if (fusion->closed)
     return fsc_remedy_new(fusion->closed, a->origin, b->origin);
-  const FscNode *node = fsc_value_node(fusion, a);
-  if (!node || !fsc_value_node(fusion, b) || !fusion->partition)
+  if (!fsc_value_node(fusion, a) || !fsc_value_node(fusion, b) || !fusion->partition)
     return NULL;
-  g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(Suspect));
-  g_autoptr(GHashTable) suspected = g_hash_table_new(NULL, NULL);
-  Search self = {fusion, node->function, a, b, fusion->options, suspects, suspected};
-  self.options.in_full = FALSE;
-  if (self.options.opt_level == 0)
-    self.options.opt_level = FSC_FUSION_DEFAULTS.opt_level;
-  if (!grow(&self))
+  g_auto(Search) mild = search_new(fusion, a, b, FSC_KIND_INJECTIVE);
+  g_auto(Search) bold = search_new(fusion, a, b, FSC_KIND_ELEMWISE);
+  guint n_mild = search(&mild);
+  guint n_bold = n_mild > 1 ? search(&bold) : FSC_NONE;
+  if (MIN(n_mild, n_bold) == FSC_NONE)
     return NULL;
-  shrink(&self);
-  return describe(&self);
+  Search *best = n_bold < n_mild ? &bold : &mild;
+  shrink(best);
+  return describe(best);
 }
 
 void fsc_remedy_free(FscRemedy *remedy) {

@@ -18,8 +18,7 @@ typedef struct {
   GArray *parted;     /* and those that it cuts */
 } FscRemedy;
 
-/* NULL if no option joins the two. No part of the result can be left out, and it changes several
- * kernels only if none of those in the way would do alone. */
+/* NULL if no option joins the two. No part of the result can be left out. */
 FscRemedy *fsc_remedy_new(const FscFusion *fusion, const FscValue *a, const FscValue *b);
 void fsc_remedy_free(FscRemedy *remedy);
 
