@@ -13,6 +13,7 @@ sources += files(
   'symbols.c',
   'term.c',
   'type.c',
+  'validate.c',
 )
 subdir('syntax')
 subdir('read')

@@ -1,6 +1,8 @@
 sources += files(
   'causes.c',
   'decisions.c',
+  'fuse-tir.c',
+  'hazards.c',
   'merges.c',
   'missed.c',
   'names.c',

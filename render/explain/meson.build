@@ -1,4 +1,5 @@
 sources += files(
+  'check.c',
   'decisions.c',
   'missed.c',
   'paragraph.c',

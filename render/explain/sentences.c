@@ -64,7 +64,8 @@ static void append_blockers(GString *out, const FscCut *cut) {
     g_string_append(out, " and others");
 }
 
-static void append_part(GString *out, const FscCut *cut, FscSlice part) {
+static void append_part(GString *out, FscSlice part, gconstpointer data) {
+  const FscCut *cut = data;
   const FscBlocker *first = cut->n_blockers > 0 ? cut->blockers : &(FscBlocker){0};
   const struct {
     const char *name;
@@ -90,16 +91,21 @@ static void append_part(GString *out, const FscCut *cut, FscSlice part) {
     fsc_append_number(out, fsc_slice_is(part, "count") ? cut->count : cut->limit);
 }
 
-void fsc_append_finding(GString *out, const FscCut *cut) {
-  for (const char *next = fsc_reason(cut->reason)->finding; *next; next++) {
+void fsc_append_filled(GString *out, const char *sentence, FscPartWriter write,
+                       gconstpointer data) {
+  for (const char *next = sentence; *next; next++) {
     if (*next != '{') {
       g_string_append_c(out, *next);
       continue;
     }
     const char *end = strchr(next, '}');
-    append_part(out, cut, fsc_slice_between(next + 1, end));
+    write(out, fsc_slice_between(next + 1, end), data);
     next = end;
   }
+}
+
+void fsc_append_finding(GString *out, const FscCut *cut) {
+  fsc_append_filled(out, fsc_reason(cut->reason)->finding, append_part, cut);
 }
 
 void fsc_append_obstacle(GString *out, const FscBlocker *blocker) {

@@ -12,6 +12,10 @@ void fsc_append_edge(GString *out, const FscValue *producer, const FscValue *rea
 /* What comes before item `index` of `length` in "a, b and c". */
 const char *fsc_list_separator(guint index, guint length);
 
+typedef void (*FscPartWriter)(GString *out, FscSlice part, gconstpointer data);
+/* `sentence`, with `write` in place of each {part}. */
+void fsc_append_filled(GString *out, const char *sentence, FscPartWriter write, gconstpointer data);
+
 /* The finding of the cut's reason, with its names filled in. */
 void fsc_append_finding(GString *out, const FscCut *cut);
 /* "is injective", "had joined the anchor lv2 (matmul)". */

@@ -21,6 +21,7 @@ typedef enum {
   FSC_OPTIONS_FUSION = 1 << 3,
   FSC_OPTIONS_MISSED = 1 << 4,
   FSC_OPTIONS_EVERYWHERE = -1,
+  FSC_OPTIONS_CHECK = 1 << 5,
 } FscOptionSet;
 
 /* What every command that fuses takes. */
@@ -40,6 +41,10 @@ typedef struct {
   gboolean no_fold_constants;
   char **dims;
   char *top;
+  char *max_kernels;
+  char *max_kernel_args;
+  char **together;
+  char **apart;
 } FscArguments;
 
 typedef struct {
@@ -90,6 +95,9 @@ extern const FscCommand *const fsc_commands[];
 /* `arguments` starts with the name of the command. Clear `run` whether or not this succeeds. */
 gboolean fsc_run_parse(FscRun *run, char **arguments, GError **error);
 void fsc_run_clear(FscRun *run);
+
+/* For an option that may be absent, and then leaves `count` as it is. */
+gboolean fsc_read_count(const char *option, const char *text, guint32 *count, GError **error);
 
 void fsc_print_help(FscTerminal terminal);
 void fsc_print_command_help(FscTerminal terminal, const FscCommand *command);

@@ -7,6 +7,7 @@ extern const FscCommand fsc_groups_command;
 extern const FscCommand fsc_graph_command;
 extern const FscCommand fsc_why_command;
 extern const FscCommand fsc_missed_command;
+extern const FscCommand fsc_check_command;
 extern const FscCommand fsc_kinds_command;
 extern const FscCommand fsc_annotate_command;
 extern const FscCommand fsc_list_command;
@@ -18,6 +19,7 @@ const FscCommand *const fsc_commands[] = {
     &fsc_graph_command,
     &fsc_why_command,
     &fsc_missed_command,
+    &fsc_check_command,
     &fsc_kinds_command,
     &fsc_annotate_command,
     &fsc_list_command,

@@ -1,5 +1,6 @@
 cli_sources = files(
   'annotate.c',
+  'check.c',
   'commands.c',
   'depfile.c',
   'files.c',

@@ -21,21 +21,12 @@ static gboolean read_dims(char **texts, GArray *dims, GError **error) {
   return TRUE;
 }
 
-/* JSON is for scripts, which get every row unless they ask for fewer. */
-static gboolean read_top(const FscArguments *arguments, guint64 *most_rows, GError **error) {
-  *most_rows = arguments->json ? 0 : DEFAULT_ROWS;
-  if (!arguments->top ||
-      g_ascii_string_to_unsigned(arguments->top, 10, 0, G_MAXUINT, most_rows, NULL))
-    return TRUE;
-  g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "--top takes a number of rows, not '%s'",
-              arguments->top);
-  return FALSE;
-}
-
 static FscStatus run_missed(FscRun *run, GError **error) {
   g_autoptr(GArray) dims = g_array_new(FALSE, FALSE, sizeof(FscDim));
-  guint64 most_rows = 0;
-  if (!read_dims(run->arguments.dims, dims, error) || !read_top(&run->arguments, &most_rows, error))
+  /* JSON is for scripts, which get every row unless they ask for fewer. */
+  guint32 most_rows = run->arguments.json ? 0 : DEFAULT_ROWS;
+  if (!read_dims(run->arguments.dims, dims, error) ||
+      !fsc_read_count("top", run->arguments.top, &most_rows, error))
     return FSC_STATUS_FAILED;
   g_autoptr(FscModule) module = fsc_run_open(run, 0, error);
   g_autoptr(FscFusion) fusion = module ? fsc_run_fuse(run, module, error) : NULL;
@@ -45,10 +36,10 @@ static FscStatus run_missed(FscRun *run, GError **error) {
     return FSC_STATUS_FAILED;
   if (run->arguments.json) {
     FscJson *json = fsc_json_begin(run->out.file);
-    fsc_json_missed(json, missed, (guint)most_rows);
+    fsc_json_missed(json, missed, most_rows);
     fsc_json_end(json);
   } else {
-    fsc_print_missed(run->out, missed, (guint)most_rows);
+    fsc_print_missed(run->out, missed, most_rows);
   }
   return FSC_STATUS_DONE;
 }

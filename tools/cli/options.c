@@ -30,6 +30,14 @@ const FscOption fsc_options[] = {
      "The size of a shape variable; may be repeated"},
     {"top", 0, FSC_OPTIONS_MISSED, TEXT(top, "N"),
      "Show this many rows, or with 0 all (default 20, and all in JSON)"},
+    {"max-kernels", 0, FSC_OPTIONS_CHECK, TEXT(max_kernels, "N"),
+     "Fail if there are more kernels, in all functions together"},
+    {"max-kernel-args", 0, FSC_OPTIONS_CHECK, TEXT(max_kernel_args, "N"),
+     "Fail if a kernel has more buffers, inputs and results together"},
+    {"together", 0, FSC_OPTIONS_CHECK, TEXTS(together, "A,B"),
+     "Fail unless these two are in one kernel; may be repeated"},
+    {"apart", 0, FSC_OPTIONS_CHECK, TEXTS(apart, "A,B"),
+     "Fail if these two are in one kernel; may be repeated"},
     {0},
 };
 
@@ -47,6 +55,17 @@ static gboolean read_kind_overrides(FscRun *run, GError **error) {
       return FALSE;
     g_array_append_val(run->kind_overrides, override);
   }
+  return TRUE;
+}
+
+gboolean fsc_read_count(const char *option, const char *text, guint32 *count, GError **error) {
+  guint64 number = *count;
+  if (text && !g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT32, &number, NULL)) {
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "--%s takes a whole number, not '%s'", option,
+                text);
+    return FALSE;
+  }
+  *count = (guint32)number;
   return TRUE;
 }
 

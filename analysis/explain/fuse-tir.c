@@ -1,0 +1,215 @@
+/* FuseTIR gives each tensor of a function a buffer, joins the bodies of the kernels, and calls the
+ * result with call_tir. A result that is an input's buffer makes that call an in-place one, and
+ * then every result must be a different input. */
+
+#include "analysis/explain/fuse-tir.h"
+
+#include "analysis/explain/hazards.h"
+#include "ir/read/kernel.h"
+
+typedef struct {
+  gboolean has_block;
+  GPtrArray *signature; /* NULL if it cannot be read */
+} Kernel;
+
+typedef struct {
+  const FscModule *module;
+  gboolean allows_operators; /* they are predicted to become kernels */
+  GHashTable *kernels;       /* name -> Kernel */
+  GHashTable *declared;      /* value -> the type of the first buffer that a kernel gives it */
+  const FscFunction *function;
+  GArray *hazards;
+} Checker;
+
+static gboolean fail(Checker *self, FscHazardKind kind, const FscValue *binding,
+                     const FscValue *other) {
+  FscHazard hazard = {kind, NULL, binding->origin, other ? other->origin : NULL,
+                      self->function->name};
+  g_array_append_val(self->hazards, hazard);
+  return FALSE;
+}
+
+static void kernel_free(gpointer data) {
+  Kernel *kernel = data;
+  g_clear_pointer(&kernel->signature, g_ptr_array_unref);
+  g_free(kernel);
+}
+
+static const Kernel *kernel_of(Checker *self, const FscExpr *call) {
+  const FscFunction *function = fsc_module_find(self->module, fsc_call_target(call));
+  Kernel *kernel = g_hash_table_lookup(self->kernels, function->name);
+  if (kernel)
+    return kernel;
+  FscStore *store = self->module->store;
+  FscEvidence evidence;
+  kernel = g_new(Kernel, 1);
+  kernel->has_block =
+      !fsc_kernel_kind(store, function, &evidence, NULL) || evidence.code != FSC_EVIDENCE_NO_BLOCKS;
+  kernel->signature = fsc_kernel_signature(store, function, NULL);
+  g_hash_table_insert(self->kernels, (gpointer)function->name, kernel);
+  return kernel;
+}
+
+static gboolean has_shape(const FscType *type) {
+  for (guint32 i = 0; fsc_type_is(type, FSC_TYPE_TUPLE) && i < type->n_fields; i++)
+    if (!has_shape(type->fields[i]))
+      return FALSE;
+  return !fsc_type_is(type, FSC_TYPE_TENSOR) || type->rank == 0 || type->dims;
+}
+
+static gboolean is_number(const FscTerm *dim, gint64 *number) {
+  return fsc_term_to_integer(dim, number);
+}
+
+/* Equal up to the names of their variables. */
+static gboolean are_alike(const FscTerm *a, const FscTerm *b) {
+  gint64 left = 0;
+  gint64 right = 0;
+  if (is_number(a, &left) || is_number(b, &right))
+    return is_number(a, &left) && is_number(b, &right) && left == right;
+  if (a->kind != b->kind || a->n_items != b->n_items ||
+      (a->kind != FSC_TERM_SYMBOL && a->word != b->word))
+    return FALSE;
+  for (guint32 i = 0; i < a->n_items; i++)
+    if (!are_alike(a->items[i], b->items[i]))
+      return FALSE;
+  return TRUE;
+}
+
+/* Two kernels must declare a tensor that they share in the same way, and a number in a kernel's
+ * shape must be that number in the tensor's. */
+static gboolean check_buffer(Checker *self, const FscValue *call, const FscValue *tensor,
+                             const FscType *buffer) {
+  if (!buffer || !buffer->dims || !fsc_type_is(tensor->type, FSC_TYPE_TENSOR))
+    return TRUE;
+  const FscType *earlier = g_hash_table_lookup(self->declared, tensor);
+  const FscType *type = tensor->type;
+  gboolean fits =
+      (!earlier || (earlier->rank == buffer->rank && earlier->dtype == buffer->dtype)) &&
+      (!type->dims || type->rank == buffer->rank);
+  gint64 number = 0;
+  for (int i = 0; fits && i < buffer->rank; i++)
+    fits = (!earlier || are_alike(earlier->dims[i], buffer->dims[i])) &&
+           (!type->dims || !is_number(buffer->dims[i], &number) ||
+            are_alike(type->dims[i], buffer->dims[i]));
+  g_hash_table_insert(self->declared, (gpointer)tensor, (gpointer)buffer);
+  return fits || fail(self, FSC_HAZARD_BUFFER_MISMATCH, call, tensor);
+}
+
+static gboolean check_call(Checker *self, const FscValue *binding) {
+  const FscExpr *call = binding->expr;
+  if (!call->calls_kernel)
+    return self->allows_operators || fail(self, FSC_HAZARD_NOT_CALL_TIR, binding, NULL);
+  const Kernel *kernel = kernel_of(self, call);
+  if (!kernel->has_block)
+    return fail(self, FSC_HAZARD_NO_BLOCK, binding, NULL);
+  guint32 n_operands = 0;
+  const FscExpr *const *operands = fsc_call_operands(call, &n_operands);
+  guint n_buffers = kernel->signature ? kernel->signature->len : 0;
+  for (guint32 i = 0; i < n_operands; i++) {
+    if (operands[i]->kind != FSC_EXPR_VALUE)
+      continue;
+    if (!has_shape(operands[i]->value->type))
+      return fail(self, FSC_HAZARD_UNKNOWN_SHAPE, operands[i]->value, NULL);
+    if (i < n_buffers &&
+        !check_buffer(self, binding, operands[i]->value, kernel->signature->pdata[i]))
+      return FALSE;
+  }
+  if (!has_shape(binding->type))
+    return fail(self, FSC_HAZARD_UNKNOWN_SHAPE, binding, NULL);
+  return n_operands >= n_buffers || !fsc_expr_is_operator(call, "call_tir") ||
+         check_buffer(self, binding, binding, kernel->signature->pdata[n_operands]);
+}
+
+/* The operand that result `index` of an in-place call overwrites, or NULL. */
+static const FscExpr *overwritten_by(const FscExpr *call, guint32 index) {
+  if (!fsc_expr_is_operator(call, "call_tir_inplace") || !call->calls_kernel)
+    return NULL;
+  const FscExpr *given = fsc_call_keyword(call, "inplace_indices");
+  const FscTerm *indexes = given && given->kind == FSC_EXPR_TERM ? given->term : NULL;
+  const FscTerm *item = indexes && index < indexes->n_items && indexes->kind != FSC_TERM_CALL
+                            ? indexes->items[index]
+                            : indexes;
+  gint64 position = -1;
+  return fsc_term_to_integer(item, &position) && position >= 0 && position < call->items[1]->n_items
+             ? call->items[1]->items[position]
+             : NULL;
+}
+
+/* The parameter, or the field of one, whose buffer is field `index` of `expr`; or NULL. */
+static const FscValue *input_behind(const FscExpr *expr, guint32 index) {
+  while (expr && expr->kind == FSC_EXPR_VALUE) {
+    const FscValue *value = expr->value;
+    if (!value->expr)
+      return value;
+    if (value->expr->kind != FSC_EXPR_FIELD) {
+      expr = overwritten_by(value->expr, index);
+      index = 0;
+      continue;
+    }
+    const FscExpr *tuple = value->expr->items[0];
+    if (tuple->kind != FSC_EXPR_VALUE || !fsc_expr_is_call(tuple->value->expr))
+      return value;
+    index = value->expr->index;
+    expr = tuple;
+  }
+  return NULL;
+}
+
+static gboolean check_results(Checker *self) {
+  const FscExpr *result = self->function->body.result;
+  gboolean has_several = result->kind == FSC_EXPR_TUPLE;
+  g_autoptr(GHashTable) inputs = g_hash_table_new(NULL, NULL);
+  const FscValue *culprit = NULL;
+  guint n_buffers = 0;
+  for (guint32 i = 0; i < (has_several ? result->n_items : 1); i++) {
+    const FscExpr *item = has_several ? result->items[i] : result;
+    if (item->kind != FSC_EXPR_VALUE)
+      continue;
+    gboolean is_tuple = fsc_type_is(item->value->type, FSC_TYPE_TUPLE);
+    if (is_tuple && has_several)
+      return fail(self, FSC_HAZARD_NESTED_RESULT, item->value, NULL);
+    for (guint32 j = 0; j < (is_tuple ? item->value->type->n_fields : 1); j++, n_buffers++) {
+      const FscValue *input = input_behind(item, j);
+      if (input) {
+        g_hash_table_add(inputs, (gpointer)input);
+        culprit = item->value;
+      }
+    }
+  }
+  return !culprit || g_hash_table_size(inputs) == n_buffers ||
+         fail(self, FSC_HAZARD_RETURNS_INPUT, culprit, NULL);
+}
+
+static gboolean check_function(Checker *self) {
+  const FscBody *body = &self->function->body;
+  const FscValue *last = self->function->n_parameters > 0 ? self->function->parameters[0] : NULL;
+  gboolean has_call = FALSE;
+  g_hash_table_remove_all(self->declared);
+  for (const FscBlock *block = body->blocks; block < body->blocks + body->n_blocks; block++) {
+    for (guint32 i = 0; i < block->n_bindings; i++) {
+      last = block->bindings[i];
+      has_call |= fsc_expr_is_call(last->expr);
+      if (last->expr->kind == FSC_EXPR_MATCH_CAST)
+        return fail(self, FSC_HAZARD_NOT_CALL_TIR, last, NULL);
+      if (fsc_expr_is_call(last->expr) && !check_call(self, last))
+        return FALSE;
+    }
+  }
+  return has_call || !last ? check_results(self) : fail(self, FSC_HAZARD_NO_KERNEL, last, NULL);
+}
+
+void fsc_add_fuse_tir_hazards(GArray *hazards, const FscFusion *fusion) {
+  g_autoptr(GHashTable) kernels = g_hash_table_new_full(NULL, NULL, NULL, kernel_free);
+  g_autoptr(GHashTable) declared = g_hash_table_new(NULL, NULL);
+  Checker self = {
+      fusion->outline->module, fusion->prediction != NULL, kernels, declared, NULL, hazards};
+  for (guint i = 0; i < self.module->functions->len; i++) {
+    const FscFunction *function = self.function = fsc_module_function(self.module, i);
+    /* A composite function is for a backend's code generator, which runs first. */
+    if (function->kind == FSC_FUNCTION_GRAPH &&
+        fsc_attribute_is_set(function->attributes, "Primitive") &&
+        !fsc_attribute(function->attributes, "Composite"))
+      check_function(&self);
+  }
+}

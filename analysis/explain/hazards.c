@@ -1,0 +1,117 @@
+#include "analysis/explain/hazards.h"
+
+#include "analysis/explain/fuse-tir.h"
+#include "ir/symbols.h"
+#include "ir/validate.h"
+
+typedef struct {
+  FscStore *store;
+  const FscTerm *symbol;
+  const FscValue *found;
+} Definition;
+
+static void look_for_cast(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                          gpointer data) {
+  Definition *definition = data;
+  if (definition->found || binding->expr->kind != FSC_EXPR_MATCH_CAST)
+    return;
+  g_autoptr(GHashTable) symbols = g_hash_table_new(NULL, NULL);
+  fsc_define_symbols(definition->store, binding, symbols);
+  if (g_hash_table_contains(symbols, definition->symbol))
+    definition->found = binding->origin;
+}
+
+GArray *fsc_find_flaws(const FscFusion *fusion) {
+  const FscModule *module = fusion->outline->module;
+  GArray *hazards = g_array_new(FALSE, FALSE, sizeof(FscHazard));
+  g_autoptr(GArray) flaws = fsc_validate(module);
+  for (guint i = 0; i < flaws->len; i++) {
+    const FscFlaw *flaw = &g_array_index(flaws, FscFlaw, i);
+    FscHazard hazard = {.binding = flaw->user ? flaw->user->origin : NULL};
+    if (flaw->value) {
+      hazard.kind = FSC_HAZARD_HIDDEN_CYCLE;
+      hazard.other = flaw->value->origin;
+    } else {
+      Definition definition = {module->store, flaw->symbol, NULL};
+      fsc_body_visit(&flaw->function->body, look_for_cast, &definition);
+      hazard.kind = definition.found ? FSC_HAZARD_SHAPE_ORDER : FSC_HAZARD_FREE_SHAPE;
+      hazard.other = definition.found;
+      hazard.name = flaw->symbol->word;
+    }
+    g_array_append_val(hazards, hazard);
+  }
+  return hazards;
+}
+
+GArray *fsc_find_hazards(const FscFusion *fusion) {
+  g_autoptr(GArray) hazards = g_array_new(FALSE, FALSE, sizeof(FscHazard));
+  const GArray *faults = fusion->outline->faults;
+  for (guint i = 0; i < faults->len; i++) {
+    const FscFault *fault = &g_array_index(faults, FscFault, i);
+    FscHazard hazard = {FSC_HAZARD_FAULT, fault, fault->binding, fault->other, NULL};
+    /* That one is a gap in the dump, and TVM knows the type. */
+    if (fault->kind != FSC_FAULT_UNKNOWN_TYPE)
+      g_array_append_val(hazards, hazard);
+  }
+  if (hazards->len > 0)
+    return g_steal_pointer(&hazards);
+  GArray *later = fsc_find_flaws(fusion);
+  fsc_add_fuse_tir_hazards(later, fusion);
+  return later;
+}
+
+/* A value of unknown type is taken for a tensor. */
+static guint32 count_tensors(const FscType *type) {
+  guint32 count = !type || type->kind == FSC_TYPE_TENSOR;
+  for (guint32 i = 0; fsc_type_is(type, FSC_TYPE_TUPLE) && i < type->n_fields; i++)
+    count += count_tensors(type->fields[i]);
+  return count;
+}
+
+static void count_operand(const FscExpr *expr, gpointer count) {
+  if (expr->kind == FSC_EXPR_VALUE)
+    *(guint32 *)count += count_tensors(expr->value->type);
+  *(guint32 *)count += expr->kind == FSC_EXPR_CONSTANT;
+}
+
+typedef struct {
+  const FscFusion *fusion;
+  guint32 most;
+  GHashTable *seen;
+  GArray *calls;
+} Widths;
+
+static void measure_call(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                         gpointer data) {
+  Widths *self = data;
+  if (!fsc_expr_is_call(binding->expr))
+    return;
+  const FscGroup *group = fsc_group_of(self->fusion->groups, binding->origin);
+  FscWideCall call = {binding->origin,
+                      group && group->name ? group->name : fsc_call_target(binding->expr),
+                      count_tensors(binding->type)};
+  guint32 n_operands = 0;
+  const FscExpr *const *operands = fsc_call_operands(binding->expr, &n_operands);
+  for (guint32 i = 0; i < n_operands; i++)
+    fsc_expr_visit(operands[i], count_operand, &call.n_buffers);
+  if (call.n_buffers > self->most && g_hash_table_add(self->seen, (gpointer)call.name))
+    g_array_append_val(self->calls, call);
+}
+
+GArray *fsc_find_wide_calls(const FscFusion *fusion, guint32 most) {
+  const FscModule *module = fusion->outline->module;
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  Widths self = {fusion, most, seen, g_array_new(FALSE, FALSE, sizeof(FscWideCall))};
+  for (guint i = 0; i < module->functions->len; i++) {
+    const FscFunction *function = fsc_module_function(module, i);
+    if (!fsc_function_is_fusable(function))
+      continue;
+    const FscBody *body = &function->body;
+    for (const FscBlock *block = body->blocks; block < body->blocks + body->n_blocks; block++)
+      for (guint32 j = 0; j < block->n_bindings; j++)
+        if (block->bindings[j]->expr->kind != FSC_EXPR_FUNCTION)
+          fsc_body_visit(&(FscBody){1, &(FscBlock){TRUE, 1, &block->bindings[j]}, NULL},
+                         measure_call, &self);
+  }
+  return self.calls;
+}

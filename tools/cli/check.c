@@ -1,0 +1,93 @@
+#include "render/explain/check.h"
+
+#include "analysis/explain/names.h"
+#include "render/words.h"
+#include "tools/cli/command.h"
+
+static gboolean check_pairs(const FscDecisions *decisions, char **pairs, gboolean wants_fused,
+                            FscFindings *findings, GError **error) {
+  for (char **pair = pairs; pair && *pair; pair++) {
+    g_auto(GStrv) names = g_strsplit(*pair, ",", -1);
+    const FscValue *values[2];
+    if (g_strv_length(names) == 2 &&
+        !fsc_lookup_pair(decisions, (const char *const *)names, values, error))
+      return FALSE;
+    if (g_strv_length(names) != 2 || values[0] == values[1]) {
+      g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
+                  "--%s takes two different bindings, such as lv1,lv2, not '%s'",
+                  wants_fused ? "together" : "apart", *pair);
+      return FALSE;
+    }
+    g_autoptr(FscWhy) why = fsc_why_new(decisions, values[0], values[1]);
+    if (why->is_fused != wants_fused)
+      fsc_findings_add_pair(findings, why);
+  }
+  return TRUE;
+}
+
+static gboolean check_assertions(const FscArguments *arguments, const FscFusion *fusion,
+                                 FscFindings *findings, GError **error) {
+  guint32 most_kernels = FSC_NONE;
+  guint32 most_buffers = FSC_NONE;
+  if (!fsc_read_count("max-kernels", arguments->max_kernels, &most_kernels, error) ||
+      !fsc_read_count("max-kernel-args", arguments->max_kernel_args, &most_buffers, error))
+    return FALSE;
+  if (fusion->groups->n_kernels > most_kernels)
+    fsc_findings_add_kernel_count(findings, most_kernels);
+  if (arguments->max_kernel_args) {
+    g_autoptr(GArray) calls = fsc_find_wide_calls(fusion, most_buffers);
+    for (guint i = 0; i < calls->len; i++)
+      fsc_findings_add_wide_call(findings, &g_array_index(calls, FscWideCall, i), most_buffers);
+  }
+  if (!arguments->together && !arguments->apart)
+    return TRUE;
+  g_autoptr(FscDecisions) decisions = fsc_decisions_new(fusion);
+  return check_pairs(decisions, arguments->together, TRUE, findings, error) &&
+         check_pairs(decisions, arguments->apart, FALSE, findings, error);
+}
+
+static void print_all_clear(const FscRun *run, const FscFusion *fusion) {
+  const FscArguments *given = &run->arguments;
+  g_autoptr(GString) text = g_string_new(NULL);
+  fsc_append_count(text, fusion->groups->n_calls, "call");
+  fsc_append_count(g_string_append(text, " in "), fusion->groups->n_kernels, "kernel");
+  fsc_print(run->out, FSC_STYLE_GOOD, "No hazard found%s: %s%s.\n",
+            given->max_kernels || given->max_kernel_args || given->together || given->apart
+                ? ", and every assertion holds"
+                : "",
+            text->str, fusion->prediction ? " (predicted)" : "");
+}
+
+static FscStatus run_check(FscRun *run, GError **error) {
+  g_autoptr(FscModule) module = fsc_run_open(run, 0, error);
+  g_autoptr(FscFusion) fusion = module ? fsc_run_fuse(run, module, error) : NULL;
+  if (!fusion)
+    return FSC_STATUS_FAILED;
+  g_autoptr(FscFindings) findings = fsc_findings_new(fusion);
+  g_autoptr(GArray) hazards = fsc_find_hazards(fusion);
+  fsc_findings_add_hazards(findings, hazards);
+  if (!check_assertions(&run->arguments, fusion, findings, error))
+    return FSC_STATUS_FAILED;
+  if (run->arguments.json) {
+    FscJson *json = fsc_json_begin(run->out.file);
+    fsc_json_findings(json, findings);
+    fsc_json_end(json);
+  } else if (fsc_findings_count(findings) > 0) {
+    fsc_print_findings(run->out, findings);
+  } else {
+    print_all_clear(run, fusion);
+  }
+  return fsc_findings_count(findings) > 0 ? FSC_STATUS_FOUND : FSC_STATUS_DONE;
+}
+
+const FscCommand fsc_check_command = {
+    .name = "check",
+    .operands = "FILE",
+    .least_operands = 1,
+    .most_operands = 1,
+    .option_sets = FSC_OPTIONS_JSON | FSC_OPTIONS_FOR_FUSING | FSC_OPTIONS_CHECK,
+    .summary = "Where TVM's fusion will break; assertions for CI",
+    .description = "The status is 1 if FuseOps or FuseTIR would fail, if the fused module would be "
+                   "ill-formed,\nor if an assertion does not hold.",
+    .run = run_check,
+};
