@@ -1,5 +1,7 @@
 #include "ir/infer.h"
 
+#include "ir/operators/operator.h"
+
 static const FscType *spelled_type(FscStore *store, FscTypeKind kind, const char *prefix,
                                    const char *name) {
   g_autofree char *spelling = g_strconcat(prefix, name, NULL);
@@ -94,7 +96,8 @@ const FscType *fsc_infer_type(const FscModule *module, const FscExpr *expr) {
   case FSC_EXPR_KEYWORD:
     return fsc_infer_type(module, expr->items[0]);
   case FSC_EXPR_OPERATOR:
-    return stated_type(module, expr);
+    part = stated_type(module, expr);
+    return part ? part : fsc_operator_type(module, expr);
   case FSC_EXPR_CALL:
     return type_of_call(module, expr);
   case FSC_EXPR_IF:

@@ -1,4 +1,4 @@
-/* The types that follow from an expression's form, with no knowledge of operators. */
+/* The types that follow from an expression's form, and from the rules in ir/operators/. */
 #pragma once
 
 #include "ir/module.h"

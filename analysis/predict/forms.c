@@ -21,6 +21,11 @@ const FscFormFacts *fsc_form_facts(FscForm form) {
            "with these shapes the axes keep their order, and no index is computed"},
       [FSC_FORM_MOVE] = {"move", SURELY(FSC_KIND_INJECTIVE),
                          "it reads at indices computed from those that it writes"},
+      [FSC_FORM_RESHAPED_WEIGHTS] = {"reshaped-weights", SURELY(FSC_KIND_INJECTIVE),
+                                     "it reshapes its weights before it applies them"},
+      [FSC_FORM_VECTOR_PRODUCT] =
+          {"vector-product", SURELY(FSC_KIND_REDUCE),
+           "one factor is a vector, so each element of the other is used once"},
       [FSC_FORM_REDUCTION] = {"reduction", SURELY(FSC_KIND_REDUCE), "it ends in a plain reduction"},
       [FSC_FORM_PRODUCT] = {"product", SURELY(FSC_KIND_ANCHOR),
                             "it sums products, and uses each factor for many results"},
@@ -28,14 +33,22 @@ const FscFormFacts *fsc_form_facts(FscForm form) {
       [FSC_FORM_AFTER_REDUCTION] = {"after-reduction", SURELY(FSC_KIND_ANCHOR),
                                     "it reduces, and then computes its result element by element"},
       [FSC_FORM_GATHER] = {"gather", SURELY(FSC_KIND_OPAQUE),
-                           "it reads at indices that depend on data or on a shape variable"},
+                           "it reads at indices that depend on data"},
+      [FSC_FORM_SYMBOLIC_INDEX] = {"symbolic-index", SURELY(FSC_KIND_OPAQUE),
+                                   "a shape variable is part of an index at which it reads"},
+      [FSC_FORM_UNEVEN_WINDOW] =
+          {"uneven-window", SURELY(FSC_KIND_OPAQUE),
+           "the output size does not divide the input size, so its windows differ"},
       [FSC_FORM_LOOPS] = {"loops", SURELY(FSC_KIND_OPAQUE),
                           "its loops do not write one element for each index of the result"},
       [FSC_FORM_FULL_OR_BROADCAST] = {"unknown-operand", FSC_KIND_ELEMWISE, FSC_KIND_BROADCAST,
                                       "an operand of unknown type is taken to have the shape of "
                                       "the result"},
-      [FSC_FORM_MOVE_OR_NOT] = {"unknown-move", FSC_KIND_INJECTIVE, FSC_KIND_ELEMWISE,
-                                "a type is unknown, and the elements are taken to move"},
+      [FSC_FORM_MOVE_OR_OPAQUE] = {"unknown-move", FSC_KIND_INJECTIVE, FSC_KIND_OPAQUE,
+                                   "a type is unknown, and is taken to have no shape variables"},
+      [FSC_FORM_ANCHOR_OR_OPAQUE] =
+          {"unknown-anchor", FSC_KIND_ANCHOR, FSC_KIND_OPAQUE,
+           "a type is unknown, and is taken to have plain sizes that divide evenly"},
       [FSC_FORM_PRODUCT_OR_REDUCTION] = {"unknown-product", FSC_KIND_ANCHOR, FSC_KIND_REDUCE,
                                          "a type is unknown, and the factors are taken to be "
                                          "matrices"},
@@ -45,6 +58,9 @@ const FscFormFacts *fsc_form_facts(FscForm form) {
                             "LegalizeOps makes it another name for its operand"},
       [FSC_FORM_OTHER_CALL] = {"other-call", SURELY(FSC_KIND_OPAQUE),
                                "LegalizeOps makes it a call that is no call_tir"},
+      [FSC_FORM_SEVERAL] =
+          {"several", SURELY(FSC_KIND_OPAQUE),
+           "LegalizeOps makes it several calls, which are taken as one opaque step"},
       [FSC_FORM_UNKNOWN_SHAPE] = {"unknown-shape", SURELY(FSC_KIND_OPAQUE),
                                   "LegalizeOps leaves it alone, since a shape is not known; "
                                   "R.match_cast can name it"},

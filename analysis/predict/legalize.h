@@ -13,22 +13,28 @@ typedef enum {
   FSC_FORM_BROADCAST,
   FSC_FORM_UNIT_AXES,
   FSC_FORM_MOVE,
+  FSC_FORM_RESHAPED_WEIGHTS,
   FSC_FORM_REDUCTION,
+  FSC_FORM_VECTOR_PRODUCT,
   FSC_FORM_PRODUCT,
   FSC_FORM_WINDOW,
   FSC_FORM_AFTER_REDUCTION,
   FSC_FORM_GATHER,
+  FSC_FORM_SYMBOLIC_INDEX,
+  FSC_FORM_UNEVEN_WINDOW,
   FSC_FORM_LOOPS,
 
   /* A type is missing, so it is one of two. */
   FSC_FORM_FULL_OR_BROADCAST,
-  FSC_FORM_MOVE_OR_NOT,
+  FSC_FORM_MOVE_OR_OPAQUE,
+  FSC_FORM_ANCHOR_OR_OPAQUE,
   FSC_FORM_PRODUCT_OR_REDUCTION,
 
   /* No kernel. */
   FSC_FORM_CONSTANT,
   FSC_FORM_OPERAND,
   FSC_FORM_OTHER_CALL,
+  FSC_FORM_SEVERAL,
 
   /* The call is left alone. */
   FSC_FORM_UNKNOWN_SHAPE,
@@ -51,10 +57,17 @@ typedef enum {
   FSC_ANY_SHAPE = 1 << 2,     /* it is legalized even where shapes are unknown */
 } FscLegalizationFlags;
 
+/* A kernel that the call needs beside its own. It is named and listed, but is no node. */
+typedef struct {
+  FscForm form;
+  const char *kernel; /* NULL ends a list */
+} FscHelperKernel;
+
 typedef struct {
   FscForm form;
   const char *kernel; /* its name, without a number */
   FscLegalizationFlags flags;
+  const FscHelperKernel *helpers; /* may be NULL */
 } FscLegalization;
 
 /* `result` is the type of the call, or NULL. */

@@ -5,5 +5,6 @@ sources += files(
   'operands.c',
   'plan.c',
   'prediction.c',
+  'refine-moves.c',
   'refine.c',
 )

@@ -119,9 +119,14 @@ static void predict_binding(const FscValue *binding, const FscBlock *block G_GNU
   FscCall call;
   if (!fsc_call_init(&call, self->result->module, binding->expr))
     return;
+  fsc_deduce_constant_types(&call, binding->type);
   FscLegalization legalization = fsc_legalize(&call, binding->type);
   forecast->reason = fsc_form_facts(legalization.form)->reason;
   self->result->n_legalized += legalization.form < FSC_FORM_UNKNOWN_SHAPE;
+  for (const FscHelperKernel *helper = legalization.helpers; helper && helper->kernel; helper++)
+    find_kernel(self, &call, (FscLegalization){.form = helper->form, .kernel = helper->kernel},
+                binding)
+        ->n_calls++;
   if (legalization.form == FSC_FORM_CONSTANT)
     forecast->fate = FSC_FATE_FOLDED;
   if (legalization.form == FSC_FORM_OPERAND)

@@ -1,7 +1,29 @@
+/* The forms of kernels that compute: element by element, by reduction, or over windows. */
+
 #include "analysis/predict/refine.h"
 
-void fsc_refine_arange(const FscCall *call, const FscType *result G_GNUC_UNUSED,
-                       FscLegalization *usual) {
+#include "ir/operators/dims.h"
+
+gboolean fsc_is_same_shape(FscStore *store, const FscType *a, const FscType *b) {
+  if (!fsc_has_dims(a) || !fsc_has_dims(b) || a->rank != b->rank)
+    return FALSE;
+  for (int i = 0; i < a->rank; i++)
+    if (!fsc_dims_are_equal(store, a->dims[i], b->dims[i]))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean fsc_is_constant_at(const FscCall *call, guint position) {
+  const FscExpr *argument = fsc_argument_at(call, position);
+  return argument && argument->kind == FSC_EXPR_CONSTANT;
+}
+
+static gboolean is_scalar_constant(const FscCall *call, guint position) {
+  const FscType *type = fsc_tensor_at(call, position);
+  return fsc_is_constant_at(call, position) && type && type->rank == 0;
+}
+
+FSC_REFINE(arange) {
   for (guint i = 0; i < 3; i++) {
     const FscTerm *bound = fsc_term_argument_at(call, i);
     if (bound && bound->has_symbols)
@@ -10,24 +32,218 @@ void fsc_refine_arange(const FscCall *call, const FscType *result G_GNUC_UNUSED,
   usual->form = FSC_FORM_CONSTANT;
 }
 
-void fsc_refine_cast(const FscCall *call, const FscType *result G_GNUC_UNUSED,
-                     FscLegalization *usual) {
-  const FscType *operand = fsc_tensor_at(call, 0);
-  if (operand && operand->rank == 0 && fsc_argument_at(call, 0)->kind == FSC_EXPR_CONSTANT)
+FSC_REFINE(cast) {
+  if (is_scalar_constant(call, 0))
     usual->form = FSC_FORM_CONSTANT;
 }
 
-void fsc_refine_broadcast(const FscCall *call, const FscType *result, FscLegalization *usual) {
-  usual->form = FSC_FORM_BROADCAST;
+FSC_REFINE(full) {
+  if (!fsc_is_constant_at(call, 1) && !(result && result->rank == 0))
+    usual->form = FSC_FORM_BROADCAST;
+}
+
+/* Whatever else it is, an operand beside scalars has the shape of the result. */
+FSC_REFINE(broadcast) {
+  guint n_unknown = 0;
+  guint n_shaped = 0;
   for (guint i = 0; fsc_argument_at(call, i); i++) {
     const FscType *operand = fsc_tensor_at(call, i);
-    if (!fsc_has_dims(operand) || !fsc_has_dims(result)) {
-      usual->form = FSC_FORM_FULL_OR_BROADCAST;
-    } else if (operand->rank == result->rank &&
-               (result->rank == 0 ||
-                memcmp(operand->dims, result->dims, (gsize)result->rank * sizeof(gpointer)) == 0)) {
-      usual->form = FSC_FORM_FULL_OPERAND;
+    if (fsc_is_same_shape(call->store, operand, result))
+      return;
+    if (fsc_term_argument_at(call, i) ||
+        (i > 0 && fsc_argument_at(call, i) == fsc_argument_at(call, 0)))
+      continue;
+    n_unknown += !operand;
+    n_shaped += !operand || operand->rank != 0;
+  }
+  if (n_shaped > 1)
+    usual->form = n_unknown > 0 || !result ? FSC_FORM_FULL_OR_BROADCAST : FSC_FORM_BROADCAST;
+}
+
+/* A single slope is first spread over the channels. */
+FSC_REFINE(prelu) {
+  FscDims data = fsc_dims_of(result);
+  FscDims slope = fsc_dims_of(fsc_tensor_at(call, 1));
+  int axis = fsc_axis_of(fsc_term_argument(call, "axis"), data.rank);
+  if (fsc_term_is(slope.at[0], 1) || (axis >= 0 && fsc_term_is(data.at[axis], 1)))
+    usual->form = FSC_FORM_UNIT_AXES;
+  else if (slope.rank < 0)
+    usual->form = FSC_FORM_FULL_OR_BROADCAST;
+}
+
+FSC_REFINE(reduction) {
+  const FscTerm *axes = fsc_list_argument(call, "axis");
+  const FscType *operand = fsc_tensor_at(call, 0);
+  if ((operand && operand->rank == 0) || (axes && axes->n_items == 0))
+    usual->form = FSC_FORM_NOTHING_MOVES;
+}
+
+FSC_REFINE(collapse_sum) {
+  if (fsc_is_same_shape(call->store, fsc_tensor_at(call, 0), result))
+    usual->form = FSC_FORM_NOTHING_MOVES;
+}
+
+/* With a vector on one side, each element of the other is used once. A factor of unknown type is
+ * a vector if the result has lost an axis. */
+FSC_REFINE(matmul) {
+  int left = fsc_dims_of(fsc_tensor_at(call, 0)).rank;
+  int right = fsc_dims_of(fsc_tensor_at(call, 1)).rank;
+  int product = fsc_dims_of(result).rank;
+  if (left == 1 || right == 1 || (product >= 0 && product < MAX(2, MAX(left, right))))
+    usual->form = FSC_FORM_VECTOR_PRODUCT;
+  else if (MIN(left, right) < 0 && (product < 0 || MAX(left, right) < 0))
+    usual->form = FSC_FORM_PRODUCT_OR_REDUCTION;
+}
+
+/* The bias joins the product before anything else can. */
+FSC_REFINE(linear) {
+  static const FscHelperKernel with_bias[] = {
+      {FSC_FORM_FULL_OPERAND, "add"}, {FSC_FORM_MOVE, "transpose"}, {0}};
+  usual->helpers = fsc_argument(call, "bias") ? with_bias : with_bias + 1;
+  fsc_refine_matmul(call, result, usual);
+  if (usual->form == FSC_FORM_VECTOR_PRODUCT && usual->helpers == with_bias)
+    usual->form = FSC_FORM_SEVERAL;
+}
+
+/* Without an arrow, the result has the letters that occur once, in order. */
+static char *einsum_result(const char *operands) {
+  GString *letters = g_string_new(strchr(operands, '.') ? "..." : "");
+  for (char letter = 'A'; letter <= 'z'; letter++)
+    if (strchr(operands, letter) && strchr(operands, letter) == strrchr(operands, letter))
+      g_string_append_c(letters, letter);
+  return g_string_free(letters, FALSE);
+}
+
+static gboolean is_subsequence(const char *part, const char *whole) {
+  for (; *part && whole; part++)
+    whole = strchr(whole, *part);
+  return whole != NULL;
+}
+
+FSC_REFINE(einsum) {
+  const char *subscripts = fsc_string_argument(call, "subscripts");
+  if (!subscripts)
+    return;
+  g_autoptr(GString) text = g_string_new(subscripts);
+  g_string_replace(text, " ", "", 0);
+  g_auto(GStrv) sides = g_strsplit(text->str, "->", 2);
+  if (!sides[0])
+    return;
+  g_autofree char *out = sides[1] ? g_strdup(sides[1]) : einsum_result(sides[0]);
+  g_auto(GStrv) operands = g_strsplit(sides[0], ",", -1);
+  gboolean sums = FALSE;
+  gboolean all_reused = g_strv_length(operands) == 2;
+  gboolean all_ordered = TRUE;
+  for (char **operand = operands; *operand; operand++) {
+    sums |= strspn(*operand, out) < strlen(*operand);
+    all_reused &= strspn(out, *operand) < strlen(out);
+    all_ordered &= is_subsequence(*operand, out);
+  }
+  if (sums)
+    usual->form = all_reused ? FSC_FORM_PRODUCT : FSC_FORM_REDUCTION;
+  else if (!all_ordered)
+    usual->form = FSC_FORM_MOVE;
+  else
+    usual->form = g_strv_contains((const char *const *)operands, out) ? FSC_FORM_FULL_OPERAND
+                                                                      : FSC_FORM_BROADCAST;
+}
+
+static gboolean changes_layout(const FscCall *call, const char *layout) {
+  const char *out_layout = fsc_string_argument(call, "out_layout");
+  return out_layout && g_strcmp0(out_layout, layout) != 0;
+}
+
+FSC_REFINE(convolution) {
+  const char *letters = fsc_spatial_letters(call);
+  const char *data = fsc_string_argument(call, "data_layout");
+  const char *weight = fsc_string_argument(call, "kernel_layout");
+  gsize rank = strlen(letters) + 2;
+  gboolean fits = data && weight && strlen(data) == rank && strlen(weight) == rank;
+  if (fits && g_str_has_suffix(call->expr->name, "transpose"))
+    fits = g_str_has_prefix(data, "NC") && g_str_has_suffix(data, letters) &&
+           g_str_has_prefix(weight, "IO") && g_str_has_suffix(weight, letters);
+  if (!fits || changes_layout(call, data))
+    usual->form = FSC_FORM_UNSUPPORTED;
+}
+
+FSC_REFINE(pool) {
+  if (changes_layout(call, fsc_string_argument(call, "layout")))
+    usual->form = FSC_FORM_UNSUPPORTED;
+}
+
+/* Windows of several sizes need a loop of their own inside the block. */
+FSC_REFINE(adaptive_pool) {
+  const char *layout = fsc_string_argument(call, "layout");
+  const char *letters = fsc_spatial_letters(call);
+  const FscTerm *sizes = fsc_list_argument(call, "output_size");
+  FscDims dims = fsc_dims_of(fsc_tensor_at(call, 0));
+  for (int i = 0; sizes && letters[i] && usual->form != FSC_FORM_UNEVEN_WINDOW; i++) {
+    int axis = fsc_layout_axis(layout, letters[i]);
+    const FscTerm *size = fsc_cyclic_item(sizes, i);
+    const FscTerm *length = axis >= 0 && axis < dims.rank ? dims.at[axis] : NULL;
+    if (fsc_term_is(size, 1) || length == size)
+      continue;
+    if (!length)
+      usual->form = FSC_FORM_ANCHOR_OR_OPAQUE;
+    else if (!fsc_term_is(fsc_dim(call->store, length, "%", size), 0))
+      usual->form = FSC_FORM_UNEVEN_WINDOW;
+  }
+  fsc_refine_pool(call, result, usual);
+}
+
+/* These kernels begin by reshaping their operands. */
+FSC_REFINE(reshaping_anchor) {
+  for (guint i = 0; i < 3; i++) {
+    const FscType *operand = fsc_tensor_at(call, i);
+    if (operand && operand->has_symbols) {
+      usual->form = FSC_FORM_SYMBOLIC_INDEX;
       return;
     }
+    if (!operand && !fsc_is_constant_at(call, i))
+      usual->form = FSC_FORM_ANCHOR_OR_OPAQUE;
   }
+}
+
+FSC_REFINE(attention) {
+  if (fsc_argument(call, "bias"))
+    usual->kernel = "attention_bias";
+  fsc_refine_reshaping_anchor(call, result, usual);
+}
+
+/* It reshapes its weights to the rank of the data. A TVM from before `training` prints every other
+ * attribute, and never trains. */
+FSC_REFINE(batch_norm) {
+  FscDims dims = fsc_dims_of(fsc_tensor_at(call, 0));
+  int axis = fsc_axis_of(fsc_term_argument(call, "axis"), dims.rank);
+  const FscTerm *channels = axis < 0 ? NULL : dims.at[axis];
+  gboolean is_old = !fsc_argument(call, "training") && fsc_call_keyword(call->expr, "momentum") &&
+                    fsc_call_keyword(call->expr, "center") && fsc_call_keyword(call->expr, "scale");
+  if (channels && channels->has_symbols)
+    usual->form = FSC_FORM_SYMBOLIC_INDEX;
+  else if (is_old || !fsc_integer_argument(call, "training"))
+    usual->form = fsc_term_is(channels, 1) ? FSC_FORM_UNIT_AXES : FSC_FORM_RESHAPED_WEIGHTS;
+}
+
+FSC_REFINE(nll_loss) {
+  if (!fsc_argument(call, "weights"))
+    usual->kernel = g_str_has_prefix(call->expr->name, "grad") ? "te_nll_loss_backward_no_weight"
+                                                               : "nll_loss_without_weight";
+}
+
+FSC_REFINE(size) {
+  static const FscHelperKernel helpers[][3] = {
+      {{FSC_FORM_FILL, "shape_to_tensor"}, {FSC_FORM_REDUCTION, "prod"}},
+      {{FSC_FORM_FILL, "shape_to_tensor"}, {FSC_FORM_FILL, "full"}}};
+  usual->helpers = helpers[fsc_dims_of(fsc_tensor_at(call, 0)).rank == 0];
+}
+
+FSC_REFINE(all_class_suppression) {
+  static const FscHelperKernel helpers[] = {{FSC_FORM_LOOPS, "all_class_non_max_suppression"},
+                                            {FSC_FORM_FILL, "build_begin"},
+                                            {FSC_FORM_FILL, "build_strides"},
+                                            {FSC_FORM_BROADCAST, "build_end"},
+                                            {FSC_FORM_ELEMENTWISE, "shape_func"},
+                                            {FSC_FORM_GATHER, "dynamic_strided_slice"},
+                                            {0}};
+  usual->helpers = helpers;
 }

@@ -28,6 +28,13 @@ gboolean fsc_call_init(FscCall *call, const FscModule *module, const FscExpr *ex
   return call->definition != NULL;
 }
 
+const FscType *fsc_operator_type(const FscModule *module, const FscExpr *expr) {
+  FscCall call;
+  return fsc_call_init(&call, module, expr) && call.definition->infer
+             ? call.definition->infer(&call)
+             : NULL;
+}
+
 /* The parameter called `name`, or without a name the one at `position`. */
 static Parameter find_parameter(const FscCall *call, const char *name, guint position) {
   const char *next = call->definition->parameters;
@@ -49,14 +56,13 @@ FscSlice fsc_parameter_name(const FscCall *call, guint position) {
   return find_parameter(call, NULL, position).name;
 }
 
+/* A keyword comes first, since older versions of TVM print some operands in other places. */
 static const FscExpr *given(const FscCall *call, Parameter parameter) {
   const FscExpr *expr = call->expr;
-  if (parameter.position < expr->n_arguments)
-    return expr->items[parameter.position];
   for (guint32 i = expr->n_arguments; i < expr->n_items; i++)
     if (expr->items[i]->name && fsc_slice_is(parameter.name, expr->items[i]->name))
       return expr->items[i]->items[0];
-  return NULL;
+  return parameter.position < expr->n_arguments ? expr->items[parameter.position] : NULL;
 }
 
 static const FscExpr *unless_none(const FscExpr *expr) {
@@ -176,4 +182,11 @@ gboolean fsc_axes_argument(const FscCall *call, const char *name, int rank, guin
     *axes |= G_GUINT64_CONSTANT(1) << axis;
   }
   return TRUE;
+}
+
+int fsc_permuted_axis(const FscCall *call, int rank, int position) {
+  const FscTerm *axes = fsc_list_argument(call, "axes");
+  if (!axes)
+    return rank - 1 - position;
+  return (int)axes->n_items == rank ? fsc_axis_of(axes->items[position], rank) : -1;
 }

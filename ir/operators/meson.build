@@ -1,4 +1,9 @@
 sources += files(
   'arguments.c',
+  'dims.c',
+  'element-rules.c',
+  'layout-rules.c',
   'table.c',
+  'weights.c',
+  'window-rules.c',
 )

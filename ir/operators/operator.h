@@ -31,6 +31,11 @@ const FscOperator *fsc_find_operator(const char *name);
 /* Whether `expr` calls a known operator, and not a kernel. */
 gboolean fsc_call_init(FscCall *call, const FscModule *module, const FscExpr *expr);
 
+/* The type of the result of `expr`, if it calls an operator that has a rule. Otherwise NULL. */
+const FscType *fsc_operator_type(const FscModule *module, const FscExpr *expr);
+/* Gives each constant operand that has no type the one that `result` requires, if there is one. */
+void fsc_deduce_constant_types(const FscCall *call, const FscType *result);
+
 /* The name of the parameter at `position`; empty if there is none. */
 FscSlice fsc_parameter_name(const FscCall *call, guint position);
 
@@ -55,6 +60,9 @@ const char *fsc_string_argument(const FscCall *call, const char *name);
 int fsc_axis_of(const FscTerm *term, int rank);
 /* A bit for each axis that an argument names; all of them for None. FALSE if one is no axis. */
 gboolean fsc_axes_argument(const FscCall *call, const char *name, int rank, guint64 *axes);
+
+/* The axis of its operand that permute_dims puts at `position`; -1 if its axes do not fit. */
+int fsc_permuted_axis(const FscCall *call, int rank, int position);
 
 static inline gboolean fsc_term_is(const FscTerm *term, gint64 value) {
   return term && term->kind == FSC_TERM_INTEGER && term->integer == value;

@@ -1,0 +1,284 @@
+/* The forms of kernels that move elements about.
+ *
+ * TVM simplifies their indices without knowing the ranges of the loops, so i % 8 stays and i % 1
+ * becomes 0. An index in which a shape variable stays, as in i % n, makes the kernel opaque. */
+
+#include "analysis/predict/refine.h"
+
+#include "ir/infer.h"
+#include "ir/operators/dims.h"
+
+static gboolean has_only_units(const FscType *type) {
+  for (int i = 0; i < type->rank; i++)
+    if (!fsc_term_is(type->dims[i], 1))
+      return FALSE;
+  return TRUE;
+}
+
+static FscForm form_if_unknown(const FscCall *call) {
+  return fsc_is_constant_at(call, 0) ? FSC_FORM_MOVE : FSC_FORM_MOVE_OR_OPAQUE;
+}
+
+/* Of a kernel that reads `operand` at some index modulo each of its dimensions. */
+static FscForm form_of_wrapping(const FscCall *call, const FscType *operand) {
+  if (!fsc_has_dims(operand))
+    return form_if_unknown(call);
+  if (operand->has_symbols)
+    return FSC_FORM_SYMBOLIC_INDEX;
+  return has_only_units(operand) ? FSC_FORM_UNIT_AXES : FSC_FORM_MOVE;
+}
+
+/* Of a kernel whose index depends on the length of the first operand's `axis`. */
+static FscForm form_by_length(const FscCall *call) {
+  FscDims dims = fsc_dims_of(fsc_tensor_at(call, 0));
+  int axis = fsc_axis_of(fsc_term_argument(call, "axis"), dims.rank);
+  if (axis < 0 || !dims.at[axis])
+    return form_if_unknown(call);
+  return dims.at[axis]->has_symbols ? FSC_FORM_SYMBOLIC_INDEX : FSC_FORM_MOVE;
+}
+
+FSC_REFINE(reshape) {
+  const FscType *operand = fsc_tensor_at(call, 0);
+  usual->form = form_of_wrapping(call, operand ? operand : result);
+  if (operand && result && operand->rank == 0 && result->rank == 0)
+    usual->form = FSC_FORM_NOTHING_MOVES;
+}
+
+FSC_REFINE(tile) {
+  usual->form = form_of_wrapping(call, fsc_tensor_at(call, 0));
+}
+
+FSC_REFINE(repeat) {
+  if (!fsc_argument(call, "axis"))
+    usual->form = form_of_wrapping(call, fsc_tensor_at(call, 0));
+  if (usual->form == FSC_FORM_UNIT_AXES && fsc_integer_argument(call, "repeats") != 1)
+    usual->form = FSC_FORM_MOVE;
+  else if (fsc_argument(call, "axis") && fsc_integer_argument(call, "repeats") == 1)
+    usual->form = FSC_FORM_NOTHING_MOVES;
+}
+
+FSC_REFINE(same_shape) {
+  const FscType *operand = fsc_tensor_at(call, 0);
+  if (fsc_is_same_shape(call->store, operand, result))
+    usual->form = FSC_FORM_NOTHING_MOVES;
+  else if ((!operand || !result) && fsc_expr_is_operator(call->expr, "broadcast_to"))
+    usual->form = FSC_FORM_FULL_OR_BROADCAST;
+}
+
+FSC_REFINE(permute_dims) {
+  const FscTerm *axes = fsc_list_argument(call, "axes");
+  int rank = axes ? (int)axes->n_items : fsc_dims_of(result).rank;
+  for (int i = 0; i < rank; i++)
+    if (fsc_permuted_axis(call, rank, i) != i)
+      return;
+  if (rank >= 0)
+    usual->form = FSC_FORM_NOTHING_MOVES;
+}
+
+FSC_REFINE(flip) {
+  usual->form = form_by_length(call);
+}
+
+/* The number of tensors in the first argument; 0 if unknown. */
+static guint32 count_fields(const FscCall *call) {
+  const FscExpr *tuple = fsc_argument_at(call, 0);
+  if (tuple && tuple->kind == FSC_EXPR_VALUE && tuple->value->type)
+    return tuple->value->type->n_fields;
+  return tuple ? tuple->n_items : 0;
+}
+
+FSC_REFINE(meshgrid) {
+  if (count_fields(call) == 1)
+    usual->form = FSC_FORM_NOTHING_MOVES;
+}
+
+/* Each part is read at an offset, which is the length of the parts before it. */
+FSC_REFINE(concat) {
+  const FscExpr *tuple = fsc_argument_at(call, 0);
+  guint32 n_parts = count_fields(call);
+  if (n_parts == 1)
+    usual->form = FSC_FORM_NOTHING_MOVES;
+  if (n_parts == 0 && !result)
+    usual->form = FSC_FORM_MOVE_OR_OPAQUE;
+  for (guint32 i = 0; i + 1 < n_parts && usual->form != FSC_FORM_SYMBOLIC_INDEX; i++) {
+    const FscExpr *part = tuple->kind == FSC_EXPR_VALUE ? NULL : tuple->items[i];
+    FscDims dims =
+        fsc_dims_of(part ? fsc_infer_type(call->module, part) : tuple->value->type->fields[i]);
+    int axis = fsc_axis_of(fsc_term_argument(call, "axis"), dims.rank);
+    if (axis >= 0 && dims.at[axis] && dims.at[axis]->has_symbols)
+      usual->form = FSC_FORM_SYMBOLIC_INDEX;
+    else if (dims.rank < 0 && part && part->kind != FSC_EXPR_CONSTANT)
+      usual->form = FSC_FORM_MOVE_OR_OPAQUE;
+  }
+}
+
+FSC_REFINE(split) {
+  const FscTerm *cuts = fsc_term_argument(call, "indices_or_sections");
+  if (fsc_term_is(cuts, 1) || (cuts && cuts->kind == FSC_TERM_LIST && cuts->n_items == 0))
+    usual->form = FSC_FORM_NOTHING_MOVES;
+  else if (cuts && cuts->kind == FSC_TERM_INTEGER)
+    usual->form = form_by_length(call);
+}
+
+/* The end of a slice is not part of any index. Its start is, once it is clamped to the axis. */
+static FscForm form_of_slice(const FscCall *call, int index, const FscTerm *length) {
+  const FscTerm *begin = fsc_cyclic_item(fsc_list_argument(call, "begin"), index);
+  const FscTerm *step = fsc_cyclic_item(fsc_list_argument(call, "strides"), index);
+  if (!begin || begin->has_symbols || (step && step->has_symbols))
+    return FSC_FORM_SYMBOLIC_INDEX;
+  if (!fsc_integer_argument(call, "assume_inbound")) {
+    if (length && length->has_symbols)
+      return FSC_FORM_SYMBOLIC_INDEX;
+    if (!length && !fsc_is_constant_at(call, 0))
+      return FSC_FORM_MOVE_OR_OPAQUE;
+  }
+  gboolean starts_at_0 =
+      begin->integer == 0 || (length && !length->has_symbols && begin->integer < 0 &&
+                              length->integer >= 0 && length->integer + begin->integer <= 0);
+  return starts_at_0 && (!step || fsc_term_is(step, 1)) ? FSC_FORM_NOTHING_MOVES : FSC_FORM_MOVE;
+}
+
+FSC_REFINE(strided_slice) {
+  const FscTerm *axes = fsc_list_argument(call, "axes");
+  FscDims dims = fsc_dims_of(fsc_tensor_at(call, 0));
+  usual->form = FSC_FORM_NOTHING_MOVES;
+  for (int i = 0; axes && i < (int)axes->n_items; i++) {
+    int axis = fsc_axis_of(axes->items[i], dims.rank);
+    FscForm form = form_of_slice(call, i, axis < 0 ? NULL : dims.at[axis]);
+    if (fsc_form_facts(form)->other_kind > fsc_form_facts(usual->form)->other_kind ||
+        form == FSC_FORM_SYMBOLIC_INDEX)
+      usual->form = form;
+  }
+}
+
+FSC_REFINE(dynamic_strided_slice) {
+  static const FscHelperKernel helpers[] = {{FSC_FORM_ELEMENTWISE, "shape_func"}, {0}};
+  usual->helpers = helpers;
+}
+
+FSC_REFINE(slice_scatter) {
+  FscDims dims = fsc_dims_of(fsc_tensor_at(call, 0));
+  int axis = fsc_axis_of(fsc_term_argument(call, "axis"), dims.rank);
+  if (axis >= 0 && fsc_term_is(fsc_term_argument(call, "start"), 0) &&
+      fsc_term_argument(call, "end") == dims.at[axis] && fsc_integer_argument(call, "step") == 1)
+    usual->form = FSC_FORM_NOTHING_MOVES;
+}
+
+/* An index that is wrapped or clipped to an axis of length 1 is 0, whatever it was. */
+FSC_REFINE(take) {
+  const FscTerm *index = fsc_term_argument_at(call, 1);
+  const char *mode = fsc_string_argument(call, "mode");
+  gboolean is_confined = g_strcmp0(mode, "wrap") == 0 || g_strcmp0(mode, "clip") == 0;
+  FscDims dims = fsc_dims_of(fsc_tensor_at(call, 0));
+  int axis =
+      fsc_argument(call, "axis") ? fsc_axis_of(fsc_term_argument(call, "axis"), dims.rank) : 0;
+  const FscTerm *length = axis < 0 ? NULL : dims.at[axis];
+  if (fsc_term_is(length, 1) && (is_confined || fsc_term_is(index, 0)))
+    usual->form = FSC_FORM_UNIT_AXES;
+  else if (index && (index->has_symbols || (is_confined && length && length->has_symbols)))
+    usual->form = FSC_FORM_SYMBOLIC_INDEX;
+  else if (index)
+    usual->form = FSC_FORM_MOVE;
+}
+
+FSC_REFINE(pad) {
+  static const char *const kernels[][2] = {
+      {"reflect", "reflect_pad"}, {"replicate", "replicate_pad"}, {"circular", "circular_pad"}};
+  for (gsize i = 0; i < G_N_ELEMENTS(kernels); i++) {
+    if (g_strcmp0(fsc_string_argument(call, "pad_mode"), kernels[i][0]) != 0)
+      continue;
+    usual->kernel = kernels[i][1];
+    usual->form = form_of_wrapping(call, fsc_tensor_at(call, 0));
+    if (usual->form == FSC_FORM_UNIT_AXES && g_str_equal(kernels[i][0], "reflect"))
+      usual->form = FSC_FORM_MOVE;
+    return;
+  }
+  const FscTerm *widths = fsc_list_argument(call, "pad_width");
+  for (guint32 i = 0; widths && i < widths->n_items; i += 2)
+    if (!fsc_term_is(widths->items[i], 0))
+      return;
+  usual->form = FSC_FORM_NOTHING_MOVES;
+}
+
+FSC_REFINE(resize) {
+  const char *layout = fsc_string_argument(call, "layout");
+  FscDims before = fsc_dims_of(fsc_tensor_at(call, 0));
+  FscDims after = fsc_dims_of(result);
+  gboolean has_length = FALSE;
+  for (const char *letter = fsc_spatial_letters(call); *letter; letter++) {
+    int axis = fsc_layout_axis(layout, *letter);
+    if (axis < 0 || axis >= MIN(before.rank, after.rank) || !before.at[axis] || !after.at[axis]) {
+      usual->form = form_if_unknown(call);
+      return;
+    }
+    if (fsc_term_is(before.at[axis], 1))
+      continue;
+    has_length = TRUE;
+    if (before.at[axis]->has_symbols || after.at[axis]->has_symbols)
+      usual->form = FSC_FORM_SYMBOLIC_INDEX;
+  }
+  if (!has_length)
+    usual->form = FSC_FORM_UNIT_AXES;
+}
+
+/* The names in a part of an index map, with neighbours that are the same taken once. */
+static char *list_names(const char *start, const char *end) {
+  GString *names = g_string_new(NULL);
+  FscSlice last = {0};
+  while (start < end) {
+    FscSlice name = {start, 0};
+    while (start < end && (g_ascii_isalnum(*start) || *start == '_' || *start == '.'))
+      start++, name.length++;
+    start += name.length == 0;
+    if (name.length == 0 || g_ascii_isdigit(*name.data) || memchr(name.data, '.', name.length) ||
+        fsc_slice_equal(name, last))
+      continue;
+    fsc_append_slice(g_string_append_c(names, ' '), last = name);
+  }
+  return g_string_free(names, FALSE);
+}
+
+/* Whether `lambda i, j: (i, j // 4, j % 4)` uses its parameters in their order. */
+static gboolean keeps_order(const char *map) {
+  const char *parameters = strstr(map, "lambda");
+  const char *body = parameters ? strchr(parameters, ':') : NULL;
+  if (!body)
+    return FALSE;
+  const char *inverse = strstr(body, "inverse_index_map");
+  g_autofree char *given = list_names(parameters + strlen("lambda"), body);
+  g_autofree char *used = list_names(body, inverse ? inverse : body + strlen(body));
+  return g_str_equal(given, used);
+}
+
+static FscDims without_units(const FscDims *dims) {
+  FscDims kept = {0};
+  for (int i = 0; i < dims->rank; i++)
+    if (!fsc_term_is(dims->at[i], 1))
+      fsc_dims_append(&kept, dims->at[i]);
+  return kept;
+}
+
+/* Its loops run over the operand and store at the mapped index, unless the result is padded. */
+FSC_REFINE(layout_transform) {
+  FscStore *store = call->store;
+  const FscTerm *map = fsc_term_argument(call, "index_map");
+  FscDims before = fsc_dims_of(fsc_tensor_at(call, 0));
+  FscDims after = fsc_dims_of(result);
+  if (!map || before.rank < 0 || after.rank < 0) {
+    usual->form = FSC_FORM_MOVE_OR_OPAQUE;
+  } else if (!strpbrk(map->text, "/%*+")) {
+    usual->form = keeps_order(map->text) ? FSC_FORM_NOTHING_MOVES : FSC_FORM_MOVE;
+  } else if (!fsc_dims_are_equal(store, fsc_dims_product(store, &before, 0, before.rank),
+                                 fsc_dims_product(store, &after, 0, after.rank))) {
+    usual->kernel = "te_layout_transform_with_pad";
+  } else {
+    gboolean splits = without_units(&before).rank != without_units(&after).rank;
+    usual->form = !splits && keeps_order(map->text) ? FSC_FORM_UNIT_AXES : FSC_FORM_LOOPS;
+  }
+}
+
+FSC_REFINE(scatter_from_worker) {
+  static const FscHelperKernel helpers[] = {
+      {FSC_FORM_MOVE, "transpose"}, {FSC_FORM_MOVE, "reshape"}, {0}};
+  usual->helpers = helpers + (fsc_integer_argument(call, "axis") == 0);
+}

@@ -1,0 +1,57 @@
+/* The rules in the table of operators. Each is named after the operators that it is for. */
+#pragma once
+
+#include "ir/operators/operator.h"
+
+typedef const FscType *FscInfer(const FscCall *call);
+
+/* element-rules.c */
+FscInfer fsc_infer_arange;
+FscInfer fsc_infer_attention;
+FscInfer fsc_infer_batch_norm;
+FscInfer fsc_infer_broadcast;
+FscInfer fsc_infer_comparison;
+FscInfer fsc_infer_converted;
+FscInfer fsc_infer_dropout;
+FscInfer fsc_infer_eye;
+FscInfer fsc_infer_filled;
+FscInfer fsc_infer_index_reduction;
+FscInfer fsc_infer_linear;
+FscInfer fsc_infer_matmul;
+FscInfer fsc_infer_nonzero;
+FscInfer fsc_infer_outer;
+FscInfer fsc_infer_predicate;
+FscInfer fsc_infer_reduction;
+FscInfer fsc_infer_same;
+FscInfer fsc_infer_scalar;
+FscInfer fsc_infer_scan;
+FscInfer fsc_infer_shape_of;
+FscInfer fsc_infer_shape_to_tensor;
+FscInfer fsc_infer_unique;
+FscInfer fsc_infer_where;
+
+/* layout-rules.c */
+FscInfer fsc_infer_batch_flatten;
+FscInfer fsc_infer_concat;
+FscInfer fsc_infer_expand_dims;
+FscInfer fsc_infer_flatten;
+FscInfer fsc_infer_like_second;
+FscInfer fsc_infer_pad;
+FscInfer fsc_infer_permute_dims;
+FscInfer fsc_infer_repeat;
+FscInfer fsc_infer_reshape;
+FscInfer fsc_infer_split;
+FscInfer fsc_infer_squeeze;
+FscInfer fsc_infer_stack;
+FscInfer fsc_infer_strided_slice;
+FscInfer fsc_infer_take;
+FscInfer fsc_infer_tile;
+FscInfer fsc_infer_to_shape;
+
+/* window-rules.c */
+FscInfer fsc_infer_convolution;
+FscInfer fsc_infer_pool;
+FscInfer fsc_infer_resized;
+
+/* The one type of weight with which a convolution gives `result`, or NULL. */
+const FscType *fsc_convolution_weight(const FscCall *call, const FscType *result);
