@@ -1,0 +1,1 @@
+sources += files('attach.c', 'fix-point.c', 'reach.c', 'te.c')

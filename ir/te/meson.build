@@ -1,0 +1,14 @@
+sources += files(
+  'cache.c',
+  'fold.c',
+  'json.c',
+  'node-table.c',
+  'program.c',
+  'python-api.c',
+  'python-schedule.c',
+  'python-value.c',
+  'python.c',
+  'read.c',
+  'schedule.c',
+  'walk.c',
+)

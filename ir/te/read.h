@@ -1,0 +1,14 @@
+/* The way in for TE: straight-line Python, which is read and never run, or the text of
+ * tvm.ir.save_json for a schedule, a tensor or a list of tensors. */
+#pragma once
+
+#include "ir/te/program.h"
+
+gboolean fsc_is_te(FscSource *source);
+
+/* The caller frees the program. */
+FscTeProgram *fsc_read_te(FscSource *source, GError **error);
+
+/* Each fills an empty program from its source. */
+gboolean fsc_read_te_python(FscTeProgram *program, GError **error);
+gboolean fsc_read_te_json(FscTeProgram *program, GError **error);

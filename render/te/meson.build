@@ -1,0 +1,1 @@
+sources += files('json.c', 'text.c', 'words.c')
