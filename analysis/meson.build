@@ -10,3 +10,4 @@ sources += files(
 )
 subdir('explain')
 subdir('predict')
+subdir('te')

@@ -3,3 +3,4 @@ sources += files(
 )
 subdir('text')
 subdir('explain')
+subdir('te')

@@ -134,7 +134,7 @@ void fsc_append_bytes(GString *out, const FscTerm *bytes) {
   }
 }
 
-static void append_short_dtype(GString *out, const char *dtype) {
+void fsc_append_short_dtype(GString *out, const char *dtype) {
   static const char *const abbreviations[][2] = {
       {"float", "f"}, {"bfloat", "bf"}, {"int", "i"}, {"uint", "u"}};
   for (gsize i = 0; i < G_N_ELEMENTS(abbreviations); i++) {
@@ -176,9 +176,9 @@ void fsc_append_short_type(GString *out, const FscType *type) {
   if (!type) {
     g_string_append_c(out, '?');
   } else if (type->kind == FSC_TYPE_TENSOR || type->kind == FSC_TYPE_SHAPE) {
-    append_short_dtype(out, type->kind == FSC_TYPE_SHAPE ? "shape"
-                            : type->dtype                ? type->dtype
-                                                         : "tensor");
+    fsc_append_short_dtype(out, type->kind == FSC_TYPE_SHAPE ? "shape"
+                                : type->dtype                ? type->dtype
+                                                             : "tensor");
     append_short_dims(out, type);
   } else if (type->kind == FSC_TYPE_TUPLE) {
     append_short_fields(out, type);

@@ -22,6 +22,8 @@ typedef enum {
   FSC_OPTIONS_MISSED = 1 << 4,
   FSC_OPTIONS_EVERYWHERE = -1,
   FSC_OPTIONS_CHECK = 1 << 5,
+  FSC_OPTIONS_TE = 1 << 6,
+  FSC_OPTIONS_TASKS = 1 << 7,
 } FscOptionSet;
 
 /* What every command that fuses takes. */
@@ -45,6 +47,10 @@ typedef struct {
   char *max_kernel_args;
   char **together;
   char **apart;
+  char **inputs;
+  char **outputs;
+  gboolean include_inputs;
+  char *equality;
 } FscArguments;
 
 typedef struct {
@@ -102,6 +108,8 @@ gboolean fsc_read_count(const char *option, const char *text, guint32 *count, GE
 void fsc_print_help(FscTerminal terminal);
 void fsc_print_command_help(FscTerminal terminal, const FscCommand *command);
 
+/* The text that an operand names, for the caller to release; NULL for a folder. */
+gboolean fsc_run_source(const FscRun *run, guint operand, FscSource **source, GError **error);
 /* What is in the file or folder that an operand names. The caller frees it. */
 FscDumps *fsc_run_dumps(const FscRun *run, guint operand, GError **error);
 /* The module that an operand names. The caller frees it. */

@@ -10,6 +10,7 @@ extern const FscCommand fsc_missed_command;
 extern const FscCommand fsc_check_command;
 extern const FscCommand fsc_kinds_command;
 extern const FscCommand fsc_annotate_command;
+extern const FscCommand fsc_te_command;
 extern const FscCommand fsc_list_command;
 
 // clang-format off
@@ -22,6 +23,7 @@ const FscCommand *const fsc_commands[] = {
     &fsc_check_command,
     &fsc_kinds_command,
     &fsc_annotate_command,
+    &fsc_te_command,
     &fsc_list_command,
     NULL,
 };

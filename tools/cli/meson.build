@@ -14,5 +14,6 @@ cli_sources = files(
   'open.c',
   'options.c',
   'run.c',
+  'te.c',
   'why.c',
 )

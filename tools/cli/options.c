@@ -38,6 +38,14 @@ const FscOption fsc_options[] = {
      "Fail unless these two are in one kernel; may be repeated"},
     {"apart", 0, FSC_OPTIONS_CHECK, TEXTS(apart, "A,B"),
      "Fail if these two are in one kernel; may be repeated"},
+    {"inputs", 0, FSC_OPTIONS_TE, TEXTS(inputs, "A,B"),
+     "Show the sub-graph that starts after these operations"},
+    {"outputs", 0, FSC_OPTIONS_TE, TEXTS(outputs, "A,B"),
+     "Show the sub-graph that ends with these operations (default: the roots)"},
+    {"include-inputs", 0, FSC_OPTIONS_TE, FLAG(include_inputs),
+     "Count the inputs as part of the sub-graph"},
+    {"equality", 0, FSC_OPTIONS_TASKS, TEXT(equality, "MODE"),
+     "When two kernels are one task: structural (default), ignore-tensor or anchor-block"},
     {0},
 };
 

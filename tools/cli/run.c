@@ -1,5 +1,6 @@
 /* The steps that many commands share. */
 
+#include "ir/te/read.h"
 #include "ir/write/output.h"
 #include "render/text/predicted.h"
 #include "render/words.h"
@@ -15,9 +16,27 @@ void fsc_note(const FscRun *run, const char *format, ...) {
   fsc_print(run->notes, FSC_STYLE_FAINT, "note: %s\n", text);
 }
 
+gboolean fsc_run_source(const FscRun *run, guint operand, FscSource **source, GError **error) {
+  const char *path = run->operands[operand];
+  *source = operand == 0 && run->input ? fsc_source_ref(run->input) : NULL;
+  if (*source || (!g_str_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_DIR)))
+    return TRUE;
+  *source = fsc_source_open(path, error);
+  return *source != NULL;
+}
+
 FscDumps *fsc_run_dumps(const FscRun *run, guint operand, GError **error) {
-  return operand == 0 && run->input ? fsc_dumps_new(run->input, error)
-                                    : fsc_dumps_open(run->operands[operand], error);
+  g_autoptr(FscSource) source = NULL;
+  if (!fsc_run_source(run, operand, &source, error))
+    return NULL;
+  if (source && fsc_is_te(source)) {
+    fsc_source_error(source, error, (FscSlice){0},
+                     "this is a TE program: the inside of one kernel, with no calls for TVM to "
+                     "fuse, so %s makes no sense for it; try fusescope te, draw or report",
+                     run->command->name);
+    return NULL;
+  }
+  return source ? fsc_dumps_new(source, error) : fsc_dumps_open(run->operands[operand], error);
 }
 
 FscModule *fsc_run_open(FscRun *run, guint operand, GError **error) {
