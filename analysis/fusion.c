@@ -2,6 +2,7 @@
 
 #include "analysis/explain/opened.h"
 #include "analysis/predict/plan.h"
+#include "analysis/relay/relay.h"
 
 /* A group goes by the id of its root. A node that stands alone gets no function. */
 static FscGroupId *plan_groups(const FscGraph *graph, const FscPartition *partition) {
@@ -44,16 +45,26 @@ static void rewrite(FscFusion *fusion) {
 
 FscPartitionOptions fsc_fusion_partition(FscFusion *fusion) {
   FscFusionOptions options = fusion->options;
-  fusion->graph = fsc_relax_graph_new(fusion->kinds);
+  fusion->graph = fusion->module->store->dialect.is_relay ? fsc_relay_graph_new(fusion->kinds)
+                                                          : fsc_relax_graph_new(fusion->kinds);
   fusion->tree = fsc_post_dominators(fusion->graph);
-  FscPartitionOptions limits = {.is_disabled = options.opt_level == 0,
+  FscPartitionOptions limits = {.is_disabled = options.opt_level == 0 || fusion->refusal,
                                 .max_depth = options.max_depth,
+                                .max_args = options.max_args,
                                 .in_full = options.in_full};
   fusion->partition = fsc_partition_new(fusion->graph, fusion->tree, limits);
   return limits;
 }
 
 FscFusion *fsc_fusion_new(const FscModule *module, FscFusionOptions options, GError **error) {
+  if (module->store->dialect.is_relay)
+    return fsc_relay_fusion_new(module, options, error);
+  if (options.max_args > 0 || options.link_params) {
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
+                "Relax's FuseOps has nothing like --%s, which is for Relay",
+                options.link_params ? "link-params" : "max-args");
+    return NULL;
+  }
   FscPrediction *prediction =
       options.as_is ? NULL : fsc_predict(module, !options.no_fold_constants);
   FscKinds *kinds = fsc_kinds_new_predicted(
@@ -78,6 +89,7 @@ void fsc_fusion_free(FscFusion *fusion) {
   if (!fusion->closed)
     g_clear_pointer(&fusion->outline, fsc_outline_free);
   g_clear_pointer(&fusion->partition, fsc_partition_free);
+  g_clear_error(&fusion->refusal);
   g_free(fusion->tree);
   g_clear_pointer(&fusion->graph, fsc_graph_free);
   g_clear_pointer(&fusion->kinds, fsc_kinds_free);

@@ -9,6 +9,9 @@
 typedef struct {
   int opt_level; /* 0 merges nothing; all higher levels are alike */
   guint32 max_depth;
+  guint32 max_args;             /* Relay; 0 is no limit */
+  gboolean link_params;         /* Relay: constants stay in the fused functions */
+  gboolean may_only_show;       /* Relay that cannot be fused gets a result with a `refusal` */
   gboolean as_is;               /* FuseOps alone */
   gboolean no_fold_constants;   /* predict without FoldConstant */
   gboolean in_full;             /* keep every witness; see FscPartitionOptions */
@@ -28,6 +31,7 @@ struct FscFusion {
   FscPartition *partition;
   FscOutline *outline; /* the fused module, and any faults */
   FscGroups *groups;
+  GError *refusal; /* if set, nothing was merged, and the groups are not TVM's */
   /* NULL unless the input is fused already; see explain/opened.h. */
   FscFusion *closed;
   FscInlined *opened;

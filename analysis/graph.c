@@ -22,6 +22,8 @@ void fsc_graph_free(FscGraph *graph) {
   g_free(graph->node_of);
   g_array_unref(graph->node_storage);
   g_clear_pointer(&graph->links, g_array_unref);
+  g_clear_pointer(&graph->costs, g_array_unref);
+  g_clear_pointer(&graph->operands, g_array_unref);
   g_free(graph->edges);
   g_free(graph);
 }

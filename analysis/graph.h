@@ -23,11 +23,22 @@ typedef struct {
   const FscEdge *inputs;
 } FscNode;
 
+/* What Relay's limit on arguments counts for a node. */
+typedef struct {
+  guint32 arguments; /* the variables and fields that it reads */
+  guint32 outputs;   /* its uses */
+  guint32 rank;      /* its place in pre-order */
+  guint32 first_operand;
+  guint32 n_operands; /* of a call or tuple: those that are no variables */
+} FscArgumentCost;
+
 typedef struct {
   guint32 n_nodes;
   const FscNode *nodes;
   guint32 n_values;
   FscNodeId *node_of; /* by value id; FSC_NONE for a value that the graph does not have */
+  GArray *costs;      /* FscArgumentCost, by node; NULL for Relax */
+  GArray *operands;   /* FscNodeId */
 
   GArray *node_storage;
   GArray *links; /* until it is sealed */

@@ -1,5 +1,6 @@
 #include "analysis/kinds.h"
 
+#include "analysis/relay/relay.h"
 #include "ir/lookup.h"
 
 static gboolean read_attribute(const FscFunction *kernel, FscKind *kind) {
@@ -25,6 +26,8 @@ static gboolean find_kind(FscStore *store, const FscFunction *kernel, FscAnnotat
 
 static gboolean apply_override(FscKinds *kinds, const FscKindOverride *override, GError **error) {
   const FscModule *module = kinds->module;
+  if (module->store->dialect.is_relay)
+    return fsc_relay_override(kinds, override, error);
   g_autoptr(GPtrArray) names = g_ptr_array_new();
   for (guint i = 0; i < module->functions->len; i++) {
     const FscFunction *kernel = fsc_module_function(module, i);
@@ -71,6 +74,7 @@ FscKinds *fsc_kinds_new_predicted(const FscModule *module, FscPrediction *predic
 
 void fsc_kinds_free(FscKinds *kinds) {
   g_clear_pointer(&kinds->prediction, fsc_prediction_free);
+  g_clear_pointer(&kinds->operators, g_hash_table_unref);
   g_free(kinds->kernels);
   g_free(kinds);
 }
@@ -87,6 +91,8 @@ static gboolean is_weight(const FscFunction *function, const FscExpr *tuple) {
 
 FscKindFinding fsc_value_kind(const FscKinds *kinds, const FscFunction *function,
                               const FscValue *value) {
+  if (kinds->module->store->dialect.is_relay)
+    return fsc_relay_value_kind(kinds, value);
   const FscExpr *expr = value->expr;
   FscForecast forecast = fsc_forecast(kinds->prediction, value);
   const FscKind *what_if = kinds->what_if && !fsc_is_removed(kinds->prediction, value)
@@ -116,6 +122,8 @@ const char *fsc_kernel_name(const FscKinds *kinds, const FscValue *value) {
   const FscPredictedKernel *kernel = fsc_forecast(kinds->prediction, value).kernel;
   if (kernel)
     return kernel->name;
+  if (kinds->module->store->dialect.is_relay)
+    return fsc_relay_kernel_operator(value);
   return value->expr && value->expr->calls_kernel ? fsc_call_target(value->expr) : NULL;
 }
 

@@ -16,6 +16,15 @@ typedef enum {
   FSC_ORIGIN_PREDICTED, /* the kernel that LegalizeOps will make; fsc_forecast() has the reason */
   FSC_ORIGIN_FOLDED,    /* opaque: it is predicted to become a constant */
   FSC_ORIGIN_UNUSED,    /* opaque, and without inputs: it is predicted to be removed */
+
+  /* Relay. */
+  FSC_ORIGIN_OPERATOR,       /* the operator's TOpPattern */
+  FSC_ORIGIN_DATA_DEPENDENT, /* opaque: its shape is dynamic, and depends on values */
+  FSC_ORIGIN_UNREGISTERED,   /* opaque, for lack of a kind; TVM raises an error */
+  FSC_ORIGIN_FUNCTION_CALL,  /* opaque: a call of a function */
+  FSC_ORIGIN_TUPLE,          /* tuple */
+  FSC_ORIGIN_MIXED_TUPLE,    /* opaque: a field of a tuple that holds more than tensors */
+  FSC_ORIGIN_SCALAR,         /* elemwise: a scalar constant that code can hold */
 } FscKindOrigin;
 
 typedef struct {
@@ -39,6 +48,7 @@ typedef struct {
   const FscModule *module;
   FscKindFinding *kernels;   /* by function index */
   FscPrediction *prediction; /* NULL if the kinds are exact */
+  GHashTable *operators;     /* Relay: overridden operator -> pointer to its kind; may be NULL */
   /* For a what-if, on a shallow copy. Both may be NULL. */
   GHashTable *what_if;     /* the name of a kernel -> a pointer to its FscKind */
   const FscFunction *only; /* the graph may leave out the other functions */

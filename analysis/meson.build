@@ -1,4 +1,5 @@
 sources += files(
+  'argument-limit.c',
   'fusion.c',
   'graph.c',
   'groups.c',
@@ -11,3 +12,4 @@ sources += files(
 subdir('explain')
 subdir('predict')
 subdir('te')
+subdir('relay')

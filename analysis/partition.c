@@ -5,6 +5,8 @@
 
 #include "analysis/partition.h"
 
+#include "analysis/argument-limit.h"
+
 enum {
   /* Past the depth limit, an attempt looks this much further for kinds that are in its way. */
   LOOK_AHEAD = 512,
@@ -40,13 +42,11 @@ typedef struct {
   gsize *visited; /* by node: the last attempt that reached it, and that blamed it */
   gsize *blamed;
   gsize serial;
+  FscArgumentLimit *limit; /* NULL without `max_args` */
 } Partitioner;
 
 static FscNodeId find_root(const Partitioner *self, FscNodeId node) {
-  FscNodeId *parents = self->result->root_of;
-  while (parents[node] != node)
-    node = parents[node] = parents[parents[node]];
-  return node;
+  return fsc_find_root(self->result->root_of, node);
 }
 
 /* Only an anchor changes the kind of the group that it joins. */
@@ -56,9 +56,13 @@ static void merge(Partitioner *self, FscNodeId node, FscNodeId sink) {
   FscNodeId root = find_root(self, sink);
   if (child == root)
     return;
+  if (self->limit)
+    fsc_add_arguments(self->limit, child, root);
   result->root_of[child] = root;
   result->sizes[root] += result->sizes[child];
   if (self->anchors[child] != FSC_NONE) {
+    if (result->kinds[root] > FSC_KIND_BROADCAST && result->clash == FSC_NONE)
+      result->clash = self->anchors[child];
     self->anchors[root] = self->anchors[child];
     result->kinds[root] = MAX(result->kinds[root], result->kinds[child]);
   }
@@ -111,13 +115,7 @@ static void walk_region(Partitioner *self, FscAttempt *attempt, FscNodeId start,
   attempt->count = (guint32)MIN(count, G_MAXUINT32);
 }
 
-static FscVerdict apply_rule(Partitioner *self, FscAttempt *attempt, FscNodeId node,
-                             FscNodeId sink) {
-  walk_region(self, attempt, node, sink);
-  if (attempt->n_witnesses > 0)
-    return FSC_VERDICT_BLOCKED;
-  if (attempt->count > self->options.max_depth)
-    return FSC_VERDICT_TOO_DEEP;
+static FscVerdict merge_region(Partitioner *self, FscAttempt *attempt, FscNodeId sink) {
   for (guint32 i = 1; i < self->n_region; i++) {
     FscNodeId root = find_root(self, self->region[i]);
     add_witness(
@@ -127,6 +125,56 @@ static FscVerdict apply_rule(Partitioner *self, FscAttempt *attempt, FscNodeId n
   for (guint32 i = 0; i < self->n_region; i++)
     merge(self, self->region[i], sink);
   return FSC_VERDICT_MERGED;
+}
+
+static FscVerdict apply_rule(Partitioner *self, FscAttempt *attempt, FscNodeId node,
+                             FscNodeId sink) {
+  walk_region(self, attempt, node, sink);
+  if (attempt->n_witnesses > 0)
+    return FSC_VERDICT_BLOCKED;
+  if (attempt->count > self->options.max_depth)
+    return FSC_VERDICT_TOO_DEEP;
+  guint32 allowance =
+      self->limit ? fsc_argument_allowance(self->graph, node, self->options.max_args) : 0;
+  FscNodeId reader = FSC_NONE;
+  guint32 n_arguments = allowance > 0 ? fsc_estimate_arguments(self->limit, node, &reader) : 0;
+  if (n_arguments > allowance) {
+    attempt->count = n_arguments;
+    return FSC_VERDICT_TOO_MANY_ARGUMENTS;
+  }
+  if (reader == FSC_NONE)
+    return merge_region(self, attempt, sink);
+  fsc_postpone(self->limit, node, reader);
+  add_witness(self, attempt, (FscWitness){reader, FSC_NONE, self->result->kinds[reader], FALSE});
+  return FSC_VERDICT_POSTPONED;
+}
+
+/* At the second try TVM tests neither the kinds nor the depth again, and of the anchors it looks
+ * only at the one stored on the sink. */
+static FscVerdict try_again(Partitioner *self, FscAttempt *attempt, FscNodeId node,
+                            FscNodeId reader) {
+  FscNodeId sink = self->tree[node].parent;
+  guint32 n_arguments = fsc_recount_arguments(self->limit, reader);
+  attempt->was_postponed = TRUE;
+  if (find_root(self, node) == find_root(self, sink))
+    return FSC_VERDICT_ALREADY_MERGED;
+  if (n_arguments > fsc_argument_allowance(self->graph, reader, self->options.max_args)) {
+    attempt->count = n_arguments;
+    return FSC_VERDICT_POSTPONED;
+  }
+  if (self->anchors[sink] != FSC_NONE)
+    return FSC_VERDICT_POSTPONED_TOO_LONG;
+  attempt->first_witness = self->result->witnesses->len;
+  walk_region(self, attempt, node, sink);
+  g_array_set_size(self->result->witnesses, attempt->first_witness);
+  attempt->n_witnesses = 0;
+  return merge_region(self, attempt, sink);
+}
+
+/* `attempts` are those of the phase. */
+static void resume_postponed(Partitioner *self, FscAttempt *attempts, FscNodeId reader) {
+  for (FscNodeId node; (node = fsc_next_postponed(self->limit, reader)) != FSC_NONE;)
+    attempts[node].verdict = try_again(self, &attempts[node], node, reader);
 }
 
 /* Injective nodes wait for phase 1, so that anchors take their elemwise readers first. */
@@ -173,12 +221,15 @@ FscPartition *fsc_partition_new(const FscGraph *graph, const FscPostDominator *t
       .kinds = g_new(FscKind, n_nodes),
       .attempts = g_new0(FscAttempt, (gsize)FSC_N_PHASES * n_nodes),
       .witnesses = g_array_new(FALSE, FALSE, sizeof(FscWitness)),
+      .clash = FSC_NONE,
   };
   g_autofree FscNodeId *anchors = g_new(FscNodeId, n_nodes);
   g_autofree FscNodeId *region = g_new(FscNodeId, n_nodes);
   g_autofree gsize *visited = g_new0(gsize, n_nodes);
   g_autofree gsize *blamed = g_new0(gsize, n_nodes);
-  Partitioner self = {graph, tree, options, result, anchors, region, 0, visited, blamed, 0};
+  g_autoptr(FscArgumentLimit) limit =
+      options.max_args > 0 ? fsc_argument_limit_new(graph, result->root_of) : NULL;
+  Partitioner self = {graph, tree, options, result, anchors, region, 0, visited, blamed, 0, limit};
   for (FscNodeId node = 0; node < n_nodes; node++) {
     result->root_of[node] = node;
     result->sizes[node] = 1;
@@ -189,6 +240,8 @@ FscPartition *fsc_partition_new(const FscGraph *graph, const FscPostDominator *t
   FscAttempt *attempt = result->attempts;
   for (guint phase = 0; phase < FSC_N_PHASES; phase++) {
     for (FscNodeId node = 0; node < n_nodes; node++, attempt++) {
+      if (limit)
+        resume_postponed(&self, attempt - node, node);
       attempt->kind = result->kinds[node];
       attempt->anchor = anchors[node];
       attempt->first_witness = result->witnesses->len;

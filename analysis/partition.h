@@ -12,6 +12,7 @@ enum {
 typedef struct {
   gboolean is_disabled; /* opt level 0 */
   guint32 max_depth;
+  guint32 max_args; /* 0 is no limit; any other needs a graph with costs */
   /* Look at every node between a node and its post-dominator, and keep every witness. The groups
    * are the same, but the cost may be quadratic. */
   gboolean in_full;
@@ -36,6 +37,11 @@ typedef enum {
   FSC_VERDICT_INTO_TUPLE,        /* a tuple takes its fields only in phase 2 */
   FSC_VERDICT_BLOCKED,           /* by the kinds of the witnesses */
   FSC_VERDICT_TOO_DEEP,          /* `count` is over the limit, and no kind was seen in the way */
+
+  /* Under `max_args`. No kind was in the way, and the depth was within its limit. */
+  FSC_VERDICT_TOO_MANY_ARGUMENTS, /* `count` is over the node's allowance */
+  FSC_VERDICT_POSTPONED, /* until the witness's turn, when `count` was over its allowance */
+  FSC_VERDICT_POSTPONED_TOO_LONG, /* until the witness's turn, when the sink had an anchor */
 } FscVerdict;
 
 /* A node in the way, or one that was merged. */
@@ -47,12 +53,13 @@ typedef struct {
 } FscWitness;
 
 typedef struct {
-  guint8 verdict;    /* FscVerdict */
-  guint8 rule;       /* FscRule */
-  guint8 kind;       /* FscKind of the node, which is that of its anchor once it has one */
-  guint8 is_partial; /* `count` and the witnesses are not all; see `in_full` */
-  guint32 count;     /* the size of the merged group, as TVM estimates it */
-  FscNodeId anchor;  /* of the node's group at that time, or FSC_NONE */
+  guint8 verdict;           /* FscVerdict */
+  guint8 rule;              /* FscRule */
+  guint8 kind;              /* FscKind of the node, which is that of its anchor once it has one */
+  guint8 is_partial : 1;    /* `count` and the witnesses are not all; see `in_full` */
+  guint8 was_postponed : 1; /* so that the verdict is that of the second try */
+  guint32 count;            /* the size of the merged group, as TVM estimates it */
+  FscNodeId anchor;         /* of the node's group at that time, or FSC_NONE */
   guint32 first_witness;
   guint32 n_witnesses;
 } FscAttempt;
@@ -64,6 +71,7 @@ typedef struct {
   FscKind *kinds;     /* by root */
   FscAttempt *attempts;
   GArray *witnesses;
+  FscNodeId clash; /* an anchor whose postponed merge makes TVM abort, or FSC_NONE */
 } FscPartition;
 
 FscPartition *fsc_partition_new(const FscGraph *graph, const FscPostDominator *tree,

@@ -85,6 +85,7 @@ static void add_expr(FscFingerprinter *self, const FscExpr *expr) {
     break;
   case FSC_EXPR_GLOBAL:
   case FSC_EXPR_KEYWORD:
+  case FSC_EXPR_FORM:
   case FSC_EXPR_OPERATOR:
     add_address(self, expr->name);
     break;

@@ -103,6 +103,8 @@ const FscType *fsc_infer_type(const FscModule *module, const FscExpr *expr) {
   case FSC_EXPR_IF:
     part = fsc_infer_type(module, expr->branches[0].result);
     return part == fsc_infer_type(module, expr->branches[1].result) ? part : NULL;
+  case FSC_EXPR_FORM:
+    return NULL;
   case FSC_EXPR_FUNCTION:
     return fsc_function_type(store, expr->function);
   }

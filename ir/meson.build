@@ -17,6 +17,7 @@ sources += files(
 )
 subdir('syntax')
 subdir('read')
+subdir('relay')
 subdir('rewrite')
 subdir('write')
 subdir('operators')

@@ -96,7 +96,7 @@ FscAttributes fsc_attributes_with(FscStore *store, FscAttributes attributes, con
 }
 
 gboolean fsc_function_is_fusable(const FscFunction *function) {
-  return function->kind == FSC_FUNCTION_GRAPH &&
+  return function->kind == FSC_FUNCTION_GRAPH && !function->is_exempt &&
          !fsc_attribute_is_set(function->attributes, "Primitive") &&
          !fsc_attribute(function->attributes, "Codegen");
 }
@@ -119,6 +119,7 @@ FscValue *fsc_value_derive(FscStore *store, const FscValue *value, const FscExpr
   derived->is_statement = value->is_statement;
   derived->origin = value->origin;
   derived->where = value->where;
+  derived->remarks = value->remarks;
   return derived;
 }
 
@@ -188,8 +189,12 @@ void fsc_body_visit(const FscBody *body, FscBindingVisitor visit, gpointer data)
       if (expr->kind == FSC_EXPR_IF) {
         fsc_body_visit(&expr->branches[0], visit, data);
         fsc_body_visit(&expr->branches[1], visit, data);
-      } else if (expr->kind == FSC_EXPR_FUNCTION) {
+      } else if (expr->kind == FSC_EXPR_FUNCTION && !expr->function->is_exempt) {
         fsc_body_visit(&expr->function->body, visit, data);
+      } else if (expr->kind == FSC_EXPR_FORM) {
+        for (guint32 j = 0; j < expr->n_items; j++)
+          if (expr->items[j]->kind == FSC_EXPR_FUNCTION)
+            fsc_body_visit(&expr->items[j]->function->body, visit, data);
       }
       visit(block->bindings[i], block, data);
     }

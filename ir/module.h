@@ -44,7 +44,25 @@ typedef enum {
   FSC_EXPR_MATCH_CAST, /* items[0], type */
   FSC_EXPR_IF,         /* items[0], branches[0], branches[1] */
   FSC_EXPR_FUNCTION,   /* function */
+  FSC_EXPR_FORM,       /* Relay: name(items), where `index` is the FscRelayForm */
 } FscExprKind;
+
+/* A body within a form is an item: a function that has no name of its own. */
+typedef enum {
+  FSC_RELAY_LET,   /* lets in the place of a value: the body */
+  FSC_RELAY_MATCH, /* the data, then the clauses, whose parameters are the pattern's variables */
+  FSC_RELAY_REF,
+  FSC_RELAY_REF_READ,
+  FSC_RELAY_REF_WRITE,
+  FSC_RELAY_CONSTRUCTOR,
+} FscRelayForm;
+
+/* What Relay text says of a value besides its type. Each part may be missing. */
+typedef struct {
+  const char *layer;    /* in the imported model */
+  FscSlice span;        /* the layer, with a line and a column */
+  FscSlice declaration; /* of a variable: all behind its name */
+} FscRemarks;
 
 struct FscExpr {
   guint8 kind;         /* FscExprKind */
@@ -72,12 +90,14 @@ struct FscValue {
   FscValueId id;
   guint8 is_local;     /* to its dataflow block: not in R.output */
   guint8 is_statement; /* a line with only a call */
+  guint8 is_let;       /* Relay: bound by `let`, and not as a %N */
   const char *name;
-  const FscType *type;    /* NULL if unknown */
-  const FscExpr *expr;    /* NULL for a parameter */
-  const FscValue *origin; /* the input's value that it stands for; in the input, itself */
-  FscSlice where;         /* its name in the input */
-  FscExpr use;            /* the one expression that refers to it */
+  const FscRemarks *remarks; /* NULL but in Relay */
+  const FscType *type;       /* NULL if unknown */
+  const FscExpr *expr;       /* NULL for a parameter */
+  const FscValue *origin;    /* the input's value that it stands for; in the input, itself */
+  FscSlice where;            /* its name in the input */
+  FscExpr use;               /* the one expression that refers to it */
 };
 
 typedef struct {
@@ -115,6 +135,7 @@ struct FscFunction {
   FscFunctionKind kind;
   gboolean is_private;
   gboolean is_pure;
+  gboolean is_exempt; /* Relay: its attributes keep FuseOps out */
   const char *name;
   FscAttributes attributes;
   guint32 n_parameters;
@@ -125,6 +146,7 @@ struct FscFunction {
   FscSlice where;            /* its name in the input */
   FscSlice text;             /* all of it, from the start of a line; none once it is rewritten */
   FscSlice attributes_text;  /* a kernel's T.func_attr, or the empty place for one */
+  FscSlice head;             /* Relay: its type parameters, or the pattern of a clause */
   gboolean attributes_added; /* so that `attributes_text` is out of date */
 };
 
@@ -169,6 +191,11 @@ FscValue *fsc_value_new(FscStore *store, const char *name, const FscType *type,
 /* A new value that stands for `value`, and has its name, type, place and flags. */
 FscValue *fsc_value_derive(FscStore *store, const FscValue *value, const FscExpr *expr);
 
+/* The layer of the imported model that it comes from, or NULL. */
+static inline const char *fsc_value_layer(const FscValue *value) {
+  return value->remarks ? value->remarks->layer : NULL;
+}
+
 /* Copies `draft`, and its items too. */
 const FscExpr *fsc_expr_new(FscStore *store, FscExpr draft);
 const FscExpr *fsc_expr_tuple(FscStore *store, const FscExpr *const *items, guint32 n_items);
@@ -199,7 +226,8 @@ typedef void (*FscExprVisitor)(const FscExpr *expr, gpointer data);
 void fsc_expr_visit(const FscExpr *expr, FscExprVisitor visit, gpointer data);
 
 typedef void (*FscBindingVisitor)(const FscValue *binding, const FscBlock *block, gpointer data);
-/* Visits every binding in text order, those in branches and inner functions before their own. */
+/* Visits every binding in text order, those in branches and inner functions before their own.
+ * It leaves out the inner functions that are exempt. */
 void fsc_body_visit(const FscBody *body, FscBindingVisitor visit, gpointer data);
 /* The same for each fusable function of the module. */
 void fsc_visit_fusable(const FscModule *module, FscBindingVisitor visit, gpointer data);

@@ -25,6 +25,8 @@ typedef struct {
   const char *margin;       /* the indentation of the module's functions */
   const char *indent;       /* one further level */
   const char *newline;
+  gboolean is_relay;       /* of which only `newline`, `preamble` and `trailer` speak too */
+  gboolean brackets_forms; /* Relay: a match or let that is bound stands in brackets */
   FscSymbolStyle symbol_style;
   gboolean flags_are_integers; /* "Primitive": 1 */
   gboolean predates_0_18;      /* so that fields of packed weights are fused */

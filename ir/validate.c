@@ -130,7 +130,8 @@ GArray *fsc_validate(const FscModule *module) {
   for (guint i = 0; i < module->functions->len; i++) {
     const FscFunction *function = self.function = fsc_module_function(module, i);
     self.user = NULL;
-    if (function->kind == FSC_FUNCTION_GRAPH)
+    /* Relay has neither blocks nor shape variables, and its bindings have no order to break. */
+    if (function->kind == FSC_FUNCTION_GRAPH && !module->store->dialect.is_relay)
       check_scope(&self, function->parameters, function->n_parameters, &function->body);
   }
   return self.flaws;

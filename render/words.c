@@ -51,6 +51,13 @@ const char *fsc_origin_code(FscKindOrigin origin) {
       [FSC_ORIGIN_PREDICTED] = "predicted",
       [FSC_ORIGIN_FOLDED] = "folded",
       [FSC_ORIGIN_UNUSED] = "unused",
+      [FSC_ORIGIN_OPERATOR] = "operator",
+      [FSC_ORIGIN_DATA_DEPENDENT] = "data-dependent",
+      [FSC_ORIGIN_UNREGISTERED] = "unregistered",
+      [FSC_ORIGIN_FUNCTION_CALL] = "function-call",
+      [FSC_ORIGIN_TUPLE] = "tuple",
+      [FSC_ORIGIN_MIXED_TUPLE] = "mixed-tuple",
+      [FSC_ORIGIN_SCALAR] = "scalar",
   };
   return codes[origin];
 }

@@ -53,7 +53,7 @@ GArray *fsc_find_hazards(const FscFusion *fusion) {
     if (fault->kind != FSC_FAULT_UNKNOWN_TYPE)
       g_array_append_val(hazards, hazard);
   }
-  if (hazards->len > 0)
+  if (hazards->len > 0 || fusion->module->store->dialect.is_relay)
     return g_steal_pointer(&hazards);
   GArray *later = fsc_find_flaws(fusion);
   fsc_add_fuse_tir_hazards(later, fusion);

@@ -1,7 +1,11 @@
 #include "analysis/explain/opened.h"
 
+#include "ir/relay/inline.h"
+
 /* The fused module, with the kernels as the input has them. */
 static FscInlined *open_result(const FscFusion *closed) {
+  if (closed->module->store->dialect.is_relay)
+    return fsc_relay_inline_fused(closed->outline->module);
   g_autoptr(FscModule) module = fsc_module_copy(closed->outline->module);
   for (guint i = 0; i < closed->module->functions->len; i++)
     if (fsc_module_function(closed->module, i)->kind == FSC_FUNCTION_KERNEL)

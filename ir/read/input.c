@@ -3,10 +3,13 @@
 #include "ir/read/choice.h"
 #include "ir/read/not-a-dump.h"
 #include "ir/read/tvmscript.h"
+#include "ir/relay/text.h"
 
 FscModule *fsc_read_dump(const FscDump *dump, GError **error) {
   if (dump->form == FSC_DUMP_CLASS || dump->form == FSC_DUMP_FUNCTIONS)
     return fsc_read_tvmscript(dump, error);
+  if (dump->form == FSC_DUMP_RELAY || fsc_is_relay(dump->range))
+    return fsc_read_relay(dump->source, dump->range, error);
   fsc_refuse_text(dump->source, error);
   return NULL;
 }

@@ -29,6 +29,17 @@ void fsc_fault_to_error(const FscFault *fault, const FscSource *source, GError *
                      "inner function; run DeadCodeElimination first",
                      binding->name);
     break;
+  case FSC_FAULT_NOT_PRIMITIVE:
+    fsc_source_error(source, error, binding->where,
+                     "TVM stops here: the inline function '%s' has Compiler, but not Primitive=1",
+                     binding->name);
+    break;
+  case FSC_FAULT_LATE_ANCHOR:
+    fsc_source_error(source, error, binding->where,
+                     "TVM stops here: under --max-args it puts off merging the anchor '%s', and by "
+                     "then the group of '%s' can take none",
+                     binding->name, fault->other->name);
+    break;
   case FSC_FAULT_UNKNOWN_TYPE:
     if (operand->kind == FSC_EXPR_CONSTANT)
       fsc_source_error(source, error, operand->constant->where,

@@ -23,6 +23,8 @@ typedef enum {
   FSC_FAULT_NESTED_BLOCK,    /* `binding` is fused after the inner function `other` in its block */
   FSC_FAULT_UNUSED_IN_INNER, /* `binding` is in an inner dataflow block, and nothing reads it */
   FSC_FAULT_UNKNOWN_TYPE,    /* `operand` of `binding` becomes a parameter, and has no type */
+  FSC_FAULT_NOT_PRIMITIVE,   /* Relay: the inline function `binding` has Compiler alone */
+  FSC_FAULT_LATE_ANCHOR,     /* Relay: a postponed merge brings `binding` to the group of `other` */
 } FscFaultKind;
 
 typedef struct {

@@ -7,5 +7,5 @@
 
 /* The caller checks `file` for errors. */
 void fsc_write_module(const FscModule *module, FILE *file);
-/* "py", for the name of a file that holds it. */
+/* "py" or "relay", for the name of a file that holds it. */
 const char *fsc_module_extension(const FscModule *module);

@@ -255,6 +255,7 @@ static void write_expr(Writer *self, const FscExpr *expr) {
     break;
   case FSC_EXPR_IF:
   case FSC_EXPR_FUNCTION:
+  case FSC_EXPR_FORM:
     g_assert_not_reached();
   }
 }

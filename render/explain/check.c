@@ -36,6 +36,14 @@ static const Row fault_rows[] = {
                                    "Nothing reads {binding}, in the dataflow block of a branch or "
                                    "inner function, so TVM finds no group for it.",
                                    "Run DeadCodeElimination first."},
+    [FSC_FAULT_NOT_PRIMITIVE] = {"not-primitive", RAISES,
+                                 "The inline function {binding} has Compiler, but not Primitive=1, "
+                                 "so TVM finds no group for {other}.",
+                                 "Set Primitive=1 on it, as PartitionGraph does."},
+    [FSC_FAULT_LATE_ANCHOR] = {"late-anchor", RAISES,
+                               "The limit on arguments puts off merging the anchor {binding}, and "
+                               "by then the group of {other} can take none.",
+                               "Put annotation.stop_fusion behind {binding}."},
 };
 
 static const Row hazard_rows[] = {

@@ -38,6 +38,8 @@ typedef struct {
   char **modules;
   int opt_level;
   int max_depth;
+  int max_args;
+  gboolean link_params;
   char **kinds;
   gboolean as_is;
   gboolean no_fold_constants;

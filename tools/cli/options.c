@@ -20,8 +20,12 @@ const FscOption fsc_options[] = {
      "TVM's opt level: 0 merges nothing, and all others are alike (default 2)"},
     {"max-depth", 0, FSC_OPTIONS_FUSION, NUMBER(max_depth),
      "TVM's limit on the size of a group (default 256)"},
+    {"max-args", 0, FSC_OPTIONS_FUSION, NUMBER(max_args),
+     "Relay: the target's max_function_args (default 0, which is no limit)"},
+    {"link-params", 0, FSC_OPTIONS_FUSION, FLAG(link_params),
+     "Relay: leave constants in the fused functions"},
     {"kind", 0, FSC_OPTIONS_KIND, TEXTS(kinds, "KERNEL=KIND"),
-     "What if this kernel, or operator as in R.take, had this pattern kind; may be repeated"},
+     "What if this kernel, or operator (R.take, nn.relu), had this pattern kind; may be repeated"},
     {"as-is", 0, FSC_OPTIONS_FUSION, FLAG(as_is),
      "Run FuseOps alone, without the passes that come before it"},
     {"no-fold-constants", 0, FSC_OPTIONS_FUSION, FLAG(no_fold_constants),
@@ -141,6 +145,8 @@ gboolean fsc_run_parse(FscRun *run, char **arguments, GError **error) {
   run->n_operands = run->operands ? g_strv_length(run->operands) : 0;
   options->opt_level = run->arguments.opt_level;
   options->max_depth = (guint32)run->arguments.max_depth;
+  options->max_args = (guint32)run->arguments.max_args;
+  options->link_params = run->arguments.link_params;
   options->as_is = run->arguments.as_is;
   options->no_fold_constants = run->arguments.no_fold_constants;
   return check_operands(run, error) && check_numbers(run, error) && read_kind_overrides(run, error);

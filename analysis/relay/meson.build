@@ -1,0 +1,5 @@
+sources += files(
+  'fusion.c',
+  'graph.c',
+  'kinds.c',
+)

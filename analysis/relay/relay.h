@@ -1,0 +1,21 @@
+/* The steps of fusion in which Relay differs from Relax. The partitioner is the same. */
+#pragma once
+
+#include "analysis/fusion.h"
+
+/* What fsc_value_kind() answers for Relay. */
+FscKindFinding fsc_relay_value_kind(const FscKinds *kinds, const FscValue *value);
+/* The operator that a binding calls, if --kind may name it; or NULL. */
+const char *fsc_relay_kernel_operator(const FscValue *value);
+/* Checks that the module calls the operator, and records its new kind. */
+gboolean fsc_relay_override(FscKinds *kinds, const FscKindOverride *override, GError **error);
+
+/* The graph of all fusable functions, as FuseOps builds it for Relay. A value that escapes also
+ * has an edge to each if, let and the like that reads it. TVM has none there, and since nothing is
+ * merged forward from such a value, they change no decision. */
+FscGraph *fsc_relay_graph_new(const FscKinds *kinds);
+
+/* Fails if a call has no type, or its operator no kind. */
+gboolean fsc_relay_check(const FscKinds *kinds, GError **error);
+/* What fsc_fusion_new() does for Relay. */
+FscFusion *fsc_relay_fusion_new(const FscModule *module, FscFusionOptions options, GError **error);

@@ -1,0 +1,244 @@
+/* Reads a Relay module: the version line, definitions, and the metadata, which is only copied. */
+
+#include "ir/read/lines.h"
+#include "ir/relay/reader.h"
+#include "ir/relay/text.h"
+#include "ir/relay/walk.h"
+
+typedef FscRelayReader Reader;
+
+static void skip_line(FscScanner *scanner) {
+  const char *line_end = memchr(scanner->next, '\n', (gsize)(scanner->end - scanner->next));
+  scanner->next = line_end ? line_end + 1 : scanner->end;
+}
+
+gboolean fsc_is_relay(FscSlice text) {
+  static const char *const openings[] = {
+      "#[version", "v0.0.", "def @", "fn (", "fn(", "fn [", "free_var %", "let %", "%0 =",
+  };
+  FscScanner scanner = {.next = text.data, .end = fsc_slice_end(text)};
+  scanner.next += fsc_scan_is_at(&scanner, "\xef\xbb\xbf") ? 3 : 0;
+  for (;;) {
+    if (g_ascii_isspace(fsc_scan_byte(&scanner, 0)))
+      scanner.next++;
+    else if (fsc_scan_is_at(&scanner, "//") || fsc_scan_is_at(&scanner, "# "))
+      skip_line(&scanner);
+    else
+      break;
+  }
+  for (gsize i = 0; i < G_N_ELEMENTS(openings); i++)
+    if (fsc_scan_is_at(&scanner, openings[i]))
+      return TRUE;
+  const char *start = scanner.next;
+  gboolean is_type = fsc_scan_is_at(&scanner, "type ");
+  skip_line(&scanner);
+  return is_type && memchr(start, '{', (gsize)(scanner.next - start));
+}
+
+static void read_version(FscScanner *scanner) {
+  scanner->next += fsc_scan_is_at(scanner, "\xef\xbb\xbf") ? 3 : 0;
+  fsc_scan_peek(scanner);
+  const char *start = scanner->next;
+  if (fsc_scan_is_at(scanner, "#[version") && fsc_scan_accept(scanner, "#"))
+    fsc_scan_brackets(scanner);
+  else if (fsc_scan_is_at(scanner, "v0.0."))
+    fsc_scan_word(scanner, ".");
+  scanner->store->dialect.preamble = fsc_slice_between(start, scanner->next);
+}
+
+/* From behind "type". Only the constructors matter. */
+static void read_type_definition(Reader *self) {
+  FscScanner *scanner = &self->scanner;
+  fsc_scan_word(scanner, ".");
+  if (fsc_scan_peek(scanner) == '[')
+    fsc_scan_brackets(scanner);
+  fsc_scan_expect(scanner, "{");
+  for (guint i = 0; fsc_scan_has_item(scanner, i, "}"); i++) {
+    FscSlice name = fsc_scan_word(scanner, "");
+    gboolean has_fields = fsc_scan_byte(scanner, 0) == '(';
+    if (name.length == 0)
+      fsc_scan_fail_expected(scanner, "a constructor");
+    if (has_fields)
+      fsc_scan_brackets(scanner);
+    g_hash_table_insert(self->constructors, (gpointer)fsc_intern(scanner->store, name),
+                        GUINT_TO_POINTER(1 + has_fields));
+  }
+}
+
+/* A lowered function, @name = primfn(...), or the module's attributes. */
+static void skip_to_closing_line(FscScanner *scanner) {
+  FscSlice start = {scanner->next, 1};
+  do
+    skip_line(scanner);
+  while (scanner->next < scanner->end && *scanner->next != '}');
+  if (!fsc_scan_accept(scanner, "}"))
+    fsc_scan_fail(scanner, start, "this definition is never closed");
+}
+
+static void add_free_variables(Reader *self, FscFunction *function) {
+  GPtrArray *variables = self->free_variables;
+  if (variables->len == 0)
+    return;
+  guint32 length = function->n_parameters + variables->len;
+  const FscValue **parameters = FSC_NEW(self->scanner.store->arena, const FscValue *, length);
+  for (guint32 i = 0; i < length; i++)
+    parameters[i] = i < function->n_parameters ? function->parameters[i]
+                                               : variables->pdata[i - function->n_parameters];
+  function->parameters = parameters;
+  function->n_parameters = length;
+  for (guint i = 0; i < variables->len; i++)
+    g_hash_table_remove(self->names, ((const FscValue *)variables->pdata[i])->name);
+  g_ptr_array_set_size(variables, 0);
+}
+
+static void check_awaited(Reader *self) {
+  const FscValue *first = NULL;
+  GHashTableIter iterator;
+  g_hash_table_iter_init(&iterator, self->awaited);
+  for (gpointer variable; g_hash_table_iter_next(&iterator, NULL, &variable);)
+    if (!first || ((const FscValue *)variable)->id < first->id)
+      first = variable;
+  if (first)
+    fsc_scan_fail(&self->scanner, first->where, "'%s' is used here but never defined", first->name);
+}
+
+static void add_function(Reader *self, FscModule *module, FscFunction *function, FscSlice name) {
+  function->name = fsc_intern(module->store, name);
+  function->is_exempt |= fsc_attribute_is_set(function->attributes, "Extern") ||
+                         fsc_attribute_is_set(function->attributes, "SkipOptimization");
+  add_free_variables(self, function);
+  check_awaited(self);
+  if (fsc_module_find(module, function->name))
+    fsc_scan_fail(&self->scanner, function->where, "'@%s' is defined twice", function->name);
+  fsc_module_put(module, function);
+  self->first_value = module->store->n_values;
+  g_hash_table_remove_all(self->made_up);
+}
+
+static void read_fragment(Reader *self, FscModule *module) {
+  FscScanner *scanner = &self->scanner;
+  FscSlice where = {scanner->next, 1};
+  FscFunction *function = NULL;
+  if (fsc_scan_accept(scanner, "fn")) {
+    function = fsc_relay_read_function(self, where);
+    fsc_scan_comments(scanner, &(FscComments){0}, TRUE);
+  } else {
+    function = FSC_NEW(module->store->arena, FscFunction, 1);
+    self->n_open_functions++;
+    *function = (FscFunction){
+        .kind = FSC_FUNCTION_GRAPH, .where = where, .body = fsc_relay_read_body(self)};
+    self->n_open_functions--;
+    if (function->body.result->kind == FSC_EXPR_VALUE)
+      function->result_type = function->body.result->value->type;
+  }
+  add_function(self, module, function, fsc_slice("main"));
+}
+
+static void read_definition(Reader *self, FscModule *module) {
+  FscScanner *scanner = &self->scanner;
+  const char *start = scanner->next;
+  if (fsc_scan_accept(scanner, "def")) {
+    fsc_scan_expect(scanner, "@");
+    FscSlice name = fsc_scan_word(scanner, FSC_GLOBAL_BYTES);
+    if (name.length == 0)
+      fsc_scan_fail_expected(scanner, "the name of the function");
+    add_function(self, module, fsc_relay_read_function(self, name), name);
+    return;
+  }
+  if (fsc_scan_accept(scanner, "type")) {
+    read_type_definition(self);
+  } else if (*start == '@' || fsc_scan_is_at(scanner, "attributes {")) {
+    skip_to_closing_line(scanner);
+  } else if (module->functions->len == 0) {
+    read_fragment(self, module);
+    return;
+  } else {
+    fsc_scan_fail_expected(scanner, "'def', 'type' or '#[metadata]'");
+  }
+  FscSlice text = fsc_slice_between(start, scanner->next);
+  g_array_append_val(module->statements, text);
+}
+
+/* A %N is written where it is first read, which may be deeper than where the input has it. */
+static void check_nesting(Reader *self, const FscModule *module) {
+  g_autoptr(FscWalker) walker = fsc_walker_new(module->store, NULL, TRUE, NULL);
+  for (guint i = 0; i < module->functions->len; i++) {
+    const FscFunction *function = fsc_module_function(module, i);
+    if (fsc_walk(walker, function) > FSC_RELAY_MAX_NESTING)
+      fsc_scan_fail(&self->scanner, function->where,
+                    "as TVM prints '@%s', its bodies are nested more than %d levels deep, which "
+                    "is the limit",
+                    function->name, FSC_RELAY_MAX_NESTING);
+  }
+}
+
+/* A module is found by its first def, and its type definitions and version line stand above. */
+static const char *find_start(const char *first, const char *start) {
+  for (const char *line = start; line > first;) {
+    FscSlice text = fsc_slice_between(fsc_line_start(first, line - 1), line);
+    line = text.data;
+    if (fsc_starts_with(fsc_trim_start(text), "#[version"))
+      return line;
+    if ((fsc_starts_with(text, "type ") && fsc_find(text, "{")) || fsc_find(text, " = primfn("))
+      start = line;
+    else if (!g_ascii_isspace(*line) && *line != '}' && !fsc_starts_with(text, "//"))
+      break;
+  }
+  return start;
+}
+
+static void read_module(Reader *self, FscModule *module) {
+  FscScanner *scanner = &self->scanner;
+  FscDialect *dialect = &module->store->dialect;
+  const char *line_end = memchr(scanner->next, '\n', (gsize)(scanner->end - scanner->next));
+  dialect->is_relay = TRUE;
+  dialect->newline = line_end && line_end > scanner->next && line_end[-1] == '\r' ? "\r\n" : "\n";
+  read_version(scanner);
+  for (;;) {
+    dialect->trailer = fsc_slice_between(scanner->next, scanner->end);
+    fsc_scan_peek(scanner);
+    if (scanner->next == scanner->end || fsc_scan_is_at(scanner, "#[metadata]") ||
+        fsc_scan_is_at(scanner, "METADATA:"))
+      break;
+    read_definition(self, module);
+  }
+  if (module->functions->len == 0)
+    fsc_scan_fail_expected(scanner, "a function");
+  if (!scanner->error)
+    check_nesting(self, module);
+}
+
+FscModule *fsc_read_relay(FscSource *source, FscSlice text, GError **error) {
+  g_autoptr(FscStore) store = fsc_store_new(source);
+  g_autoptr(FscModule) module = fsc_module_new(store);
+  g_autoptr(GHashTable) tensor_types = fsc_slice_table_new();
+  g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+  g_autoptr(GArray) shadowed = g_array_new(FALSE, FALSE, sizeof(FscShadowed));
+  g_autoptr(GHashTable) constants = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) keywords = fsc_slice_table_new();
+  g_autoptr(GHashTable) constructors = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) declared = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) awaited = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) free_variables = g_ptr_array_new();
+  g_autoptr(GPtrArray) stack = g_ptr_array_sized_new(64);
+  g_autoptr(FscNameSupply) made_up = fsc_name_supply_new();
+  Reader self = {
+      .scanner = {store, find_start(source->text.data, text.data), fsc_slice_end(text), 0,
+                  tensor_types, NULL},
+      .names = names,
+      .shadowed = shadowed,
+      .constants = constants,
+      .keywords = keywords,
+      .constructors = constructors,
+      .declared = declared,
+      .awaited = awaited,
+      .free_variables = free_variables,
+      .stack = stack,
+      .made_up = made_up,
+  };
+  read_module(&self, module);
+  if (!self.scanner.error)
+    return g_steal_pointer(&module);
+  g_propagate_error(error, self.scanner.error);
+  return NULL;
+}

@@ -1,0 +1,35 @@
+/* What the parts of the Relay reader share. */
+#pragma once
+
+#include "ir/builder.h"
+#include "ir/relay/scanner.h"
+
+/* What the name of a global may hold besides word characters. */
+#define FSC_GLOBAL_BYTES "./:-"
+
+typedef struct {
+  FscScanner scanner;
+  FscBuilder *builder;      /* of the innermost body */
+  FscValueId first_value;   /* of the global function at hand */
+  GHashTable *names;        /* interned name -> the expression that it stands for */
+  GArray *shadowed;         /* what to put back into `names` when bodies end */
+  GHashTable *constants;    /* meta[relay.Constant][N] -> its one expression */
+  GHashTable *keywords;     /* the text of an attribute -> its one expression */
+  GHashTable *constructors; /* interned name -> whether it has fields, plus one */
+  GHashTable *declared;     /* interned name -> the last variable of that name in any function */
+  GHashTable *awaited;      /* interned name -> a let variable that is used above its let */
+  GPtrArray *free_variables;
+  GPtrArray *stack; /* the items of the lists that are open */
+  FscNameSupply *made_up;
+  guint n_open_functions;
+} FscRelayReader;
+
+typedef struct {
+  const char *name;
+  const FscExpr *meaning;
+} FscShadowed;
+
+/* From behind "def @name" or "fn". */
+FscFunction *fsc_relay_read_function(FscRelayReader *reader, FscSlice where);
+/* Statements and a result, without braces. */
+FscBody fsc_relay_read_body(FscRelayReader *reader);

@@ -1,0 +1,163 @@
+/* The walk keeps a stack of its own, with a frame for each binding and body that is open. */
+
+#include "ir/relay/walk.h"
+
+typedef struct {
+  const FscValue *binding; /* or else */
+  const FscBody *body;
+  guint32 next; /* operand, or binding of the body */
+  guint32 next_body;
+  guint32 rank;
+  guint depth;
+  gboolean is_scope; /* the body of a let expression, before its first let */
+} Frame;
+
+struct FscWalker {
+  FscWalkVisitor visit;
+  gboolean enters_all;
+  gpointer data;
+  GArray *frames;
+  guint32 *value_marks; /* by id: the last walk that met it */
+  guint32 *constant_marks;
+  guint32 n_walks;
+  guint32 n_entered;
+};
+
+const FscExpr *fsc_relay_operand(const FscExpr *expr, guint32 index) {
+  if (expr->kind <= FSC_EXPR_TERM)
+    return index == 0 ? expr : NULL;
+  if (expr->kind == FSC_EXPR_CALL && index-- == 0)
+    return expr->callee;
+  return index < expr->n_items && expr->items[index]->kind <= FSC_EXPR_TERM ? expr->items[index]
+                                                                            : NULL;
+}
+
+const FscBody *fsc_relay_body(const FscExpr *expr, guint32 index, const FscFunction **owner) {
+  *owner = NULL;
+  if (expr->kind == FSC_EXPR_IF)
+    return index < 2 ? &expr->branches[index] : NULL;
+  if (expr->kind == FSC_EXPR_FUNCTION && index == 0)
+    *owner = expr->function;
+  if (expr->kind == FSC_EXPR_FORM && expr->index <= FSC_RELAY_MATCH) {
+    index += expr->index == FSC_RELAY_MATCH;
+    *owner = index < expr->n_items ? expr->items[index]->function : NULL;
+  }
+  return *owner ? &(*owner)->body : NULL;
+}
+
+const FscFunction *fsc_relay_inline_callee(const FscExpr *expr) {
+  if (!expr || expr->kind != FSC_EXPR_CALL || expr->callee->kind != FSC_EXPR_VALUE ||
+      fsc_relay_is_variable(expr->callee))
+    return NULL;
+  const FscExpr *callee = expr->callee->value->expr;
+  return callee->kind == FSC_EXPR_FUNCTION ? callee->function : NULL;
+}
+
+gboolean fsc_relay_is_fused(const FscFunction *function) {
+  return fsc_attribute(function->attributes, "Primitive") ||
+         fsc_attribute(function->attributes, "Compiler");
+}
+
+FscWalker *fsc_walker_new(const FscStore *store, FscWalkVisitor visit, gboolean enters_all,
+                          gpointer data) {
+  FscWalker *walker = g_new(FscWalker, 1);
+  *walker = (FscWalker){.visit = visit,
+                        .enters_all = enters_all,
+                        .data = data,
+                        .frames = g_array_new(FALSE, FALSE, sizeof(Frame)),
+                        .value_marks = g_new0(guint32, store->n_values),
+                        .constant_marks = g_new0(guint32, store->n_constants)};
+  return walker;
+}
+
+void fsc_walker_free(FscWalker *walker) {
+  g_array_unref(walker->frames);
+  g_free(walker->value_marks);
+  g_free(walker->constant_marks);
+  g_free(walker);
+}
+
+static void reach(FscWalker *self, const FscExpr *use, guint depth) {
+  if (use->kind != FSC_EXPR_VALUE && use->kind != FSC_EXPR_CONSTANT)
+    return;
+  guint32 *mark = use->kind == FSC_EXPR_VALUE ? &self->value_marks[use->value->id]
+                                              : &self->constant_marks[use->constant->id];
+  if (*mark == self->n_walks)
+    return;
+  *mark = self->n_walks;
+  guint32 rank = self->n_entered++;
+  if (use->kind == FSC_EXPR_VALUE && use->value->expr) {
+    Frame frame = {.binding = use->value, .rank = rank, .depth = depth};
+    g_array_append_val(self->frames, frame);
+  } else if (self->visit) {
+    self->visit(use, rank, self->data);
+  }
+}
+
+/* A let is walked where it stands, and not where its variable is read. */
+static void reach_operand(FscWalker *self, const FscExpr *operand, guint depth) {
+  if (operand->kind != FSC_EXPR_VALUE || !operand->value->is_let)
+    reach(self, operand, depth);
+}
+
+static void open_body(FscWalker *self, const FscFunction *owner, Frame frame) {
+  for (guint32 i = 0; owner && i < owner->n_parameters; i++)
+    reach(self, &owner->parameters[i]->use, frame.depth);
+  g_array_append_val(self->frames, frame);
+}
+
+static void pop(FscWalker *self) {
+  g_array_set_size(self->frames, self->frames->len - 1);
+}
+
+static void step_binding(FscWalker *self, Frame *frame) {
+  const FscExpr *expr = frame->binding->expr;
+  const FscExpr *operand = fsc_relay_operand(expr, frame->next);
+  if (operand) {
+    frame->next++;
+    reach_operand(self, operand, frame->depth);
+    return;
+  }
+  const FscFunction *owner = NULL;
+  const FscBody *body = fsc_relay_body(expr, frame->next_body++, &owner);
+  if (body && (self->enters_all || !owner || !owner->is_exempt)) {
+    gboolean is_scope = expr->kind == FSC_EXPR_FORM && expr->index == FSC_RELAY_LET;
+    open_body(self, owner, (Frame){.body = body, .depth = frame->depth + 1, .is_scope = is_scope});
+    return;
+  }
+  if (self->visit)
+    self->visit(&frame->binding->use, frame->rank, self->data);
+  pop(self);
+}
+
+/* TVM prints what the first let of a let expression reads above that expression. */
+static void step_body(FscWalker *self, Frame *frame) {
+  const FscBody *body = frame->body;
+  guint depth = frame->depth;
+  while (frame->next < fsc_relay_n_bindings(body)) {
+    const FscValue *binding = body->blocks[0].bindings[frame->next++];
+    if (binding->is_let) {
+      depth -= (guint)frame->is_scope;
+      frame->is_scope = FALSE;
+      reach(self, &binding->use, depth);
+      return;
+    }
+  }
+  pop(self);
+  reach_operand(self, body->result, depth);
+}
+
+guint fsc_walk(FscWalker *walker, const FscFunction *function) {
+  guint deepest = 0;
+  walker->n_walks++;
+  open_body(walker, function, (Frame){.body = &function->body});
+  while (walker->frames->len > 0) {
+    Frame *frame = &g_array_index(walker->frames, Frame, walker->frames->len - 1);
+    deepest = MAX(deepest, frame->depth);
+    if (frame->binding)
+      step_binding(walker, frame);
+    else
+      step_body(walker, frame);
+  }
+  return deepest;
+}

@@ -1,0 +1,397 @@
+/* Writes Relay as TVM's printer does, so that a diff against TVM's dump is quiet.
+ *
+ * The printer composes the text of each node in post-order, and holds it back. The first reader
+ * of the node, when its own turn comes, writes the line "%N = text;" into the body that is open
+ * then. The result of a body and the value of a let stand in place, if nothing else reads them. */
+
+#include "ir/relay/text.h"
+#include "ir/relay/walk.h"
+
+typedef struct {
+  FscSlice text;    /* of its expression, once composed; inner lines are indented from its start */
+  const char *name; /* once it has one */
+  guint32 n_readers;
+} Entry;
+
+typedef struct {
+  const FscValue *binding;
+  guint32 next;
+} Frame;
+
+typedef struct {
+  FscStore *store;
+  FscArena *arena;
+  Entry *entries; /* by value id */
+  GArray *frames;
+  GString *lines;       /* of the body that is open */
+  GHashTable *suffixes; /* each variable name so far -> the last number put behind it */
+  GHashTable *local;    /* those in the global function at hand */
+  guint32 n_temporaries;
+} Writer;
+
+static void compose(Writer *self, const FscValue *binding);
+static void append_body(Writer *self, GString *out, const FscBody *body);
+
+static gboolean is_node(const FscExpr *operand) {
+  return operand->kind == FSC_EXPR_VALUE && !fsc_relay_is_variable(operand);
+}
+
+static gboolean is_form(const FscExpr *expr, FscRelayForm form) {
+  return expr->kind == FSC_EXPR_FORM && expr->index == form;
+}
+
+static void append_indented(GString *out, FscSlice text) {
+  const char *end = fsc_slice_end(text);
+  for (const char *line = text.data; line < end;) {
+    const char *line_end = memchr(line, '\n', (gsize)(end - line));
+    const char *next = line_end ? line_end + 1 : end;
+    g_string_append_len(g_string_append_len(out, "  ", 2), line, next - line);
+    line = next;
+  }
+}
+
+static void append_block(GString *out, const char *brackets, FscSlice text) {
+  append_indented(g_string_append_c(g_string_append_c(out, brackets[0]), '\n'), text);
+  g_string_append_c(g_string_append_c(out, '\n'), brackets[1]);
+}
+
+static void append_comment(GString *out, const FscType *type, FscSlice span) {
+  if (!type && span.length == 0)
+    return;
+  g_string_append(out, type ? " /* ty=" : " /*");
+  if (type)
+    fsc_append_slice(out, type->text);
+  if (span.length > 0)
+    fsc_append_slice(g_string_append(out, " span="), span);
+  g_string_append(out, " */");
+}
+
+/* A variable of the input keeps its name, unless its function has another of that name. */
+static const char *name_of(Writer *self, const FscValue *variable) {
+  Entry *entry = &self->entries[variable->id];
+  if (entry->name)
+    return entry->name;
+  const char *name = variable->name;
+  if (g_hash_table_contains(variable->where.data ? self->local : self->suffixes, name)) {
+    guint suffix = GPOINTER_TO_UINT(g_hash_table_lookup(self->suffixes, name));
+    GString *text = g_string_assign(self->store->scratch, name);
+    do
+      fsc_append_number(g_string_truncate(text, strlen(name)), ++suffix);
+    while (g_hash_table_contains(self->suffixes, text->str));
+    g_hash_table_insert(self->suffixes, (gpointer)name, GUINT_TO_POINTER(suffix));
+    name = fsc_arena_strndup(self->arena, text->str, text->len);
+  }
+  if (!g_hash_table_contains(self->suffixes, name))
+    g_hash_table_insert(self->suffixes, (gpointer)name, NULL);
+  g_hash_table_add(self->local, (gpointer)name);
+  return entry->name = name;
+}
+
+static void append_declaration(Writer *self, GString *out, const FscValue *variable) {
+  g_string_append(out, name_of(self, variable));
+  if (variable->remarks && variable->remarks->declaration.data) {
+    fsc_append_slice(out, variable->remarks->declaration);
+  } else if (variable->type) {
+    fsc_append_slice(g_string_append(out, ": "), variable->type->text);
+    append_comment(out, variable->type, (FscSlice){0});
+  }
+}
+
+/* TVM's parser needs brackets round a match or let that is bound, though its printer omits most.
+ * They are written if the input has them. */
+static void append_bound(const Writer *self, GString *out, const FscValue *binding,
+                         gboolean is_in_let) {
+  gboolean adds_brackets = self->store->dialect.brackets_forms;
+  FscSlice text = self->entries[binding->id].text;
+  if (is_form(binding->expr, FSC_RELAY_LET)
+          ? adds_brackets || !is_in_let
+          : adds_brackets && is_form(binding->expr, FSC_RELAY_MATCH))
+    append_block(out, "()", text);
+  else
+    fsc_append_slice(out, text);
+}
+
+static const char *temporary_of(Writer *self, const FscValue *binding) {
+  Entry *entry = &self->entries[binding->id];
+  compose(self, binding);
+  if (!entry->name) {
+    gsize start = self->lines->len;
+    fsc_append_number(g_string_append_c(self->lines, '%'), self->n_temporaries++);
+    entry->name =
+        fsc_arena_strndup(self->arena, self->lines->str + start, self->lines->len - start);
+    append_bound(self, g_string_append(self->lines, " = "), binding, FALSE);
+    g_string_append(self->lines, ";\n");
+  }
+  return entry->name;
+}
+
+static void append_operand(Writer *self, GString *out, const FscExpr *operand) {
+  if (operand->kind == FSC_EXPR_VALUE) {
+    g_string_append(out, is_node(operand) ? temporary_of(self, operand->value)
+                                          : name_of(self, operand->value));
+  } else if (operand->kind == FSC_EXPR_CONSTANT) {
+    fsc_append_slice(out, operand->constant->where);
+  } else if (operand->kind == FSC_EXPR_GLOBAL) {
+    g_string_append(g_string_append_c(out, '@'), operand->name);
+  } else if (operand->kind == FSC_EXPR_KEYWORD) {
+    if (operand->name)
+      g_string_append_c(g_string_append(out, operand->name), '=');
+    g_string_append(out, operand->items[0]->term->text);
+  } else {
+    g_string_append(out, operand->term->text);
+  }
+}
+
+static void append_items(Writer *self, GString *out, const FscExpr *expr) {
+  g_string_append_c(out, '(');
+  for (guint32 i = 0; i < expr->n_items; i++)
+    append_operand(self, i > 0 ? g_string_append_len(out, ", ", 2) : out, expr->items[i]);
+  g_string_append(out, expr->kind == FSC_EXPR_TUPLE && expr->n_items == 1 ? ",)" : ")");
+}
+
+/* The node that `operand` is, composed, if it may stand in place; or else NULL. */
+static const FscValue *in_place(Writer *self, const FscExpr *operand) {
+  if (!is_node(operand) || self->entries[operand->value->id].n_readers > 1)
+    return NULL;
+  compose(self, operand->value);
+  return operand->value;
+}
+
+static void append_let(Writer *self, GString *line, const FscValue *binding) {
+  append_declaration(self, g_string_assign(line, "let "), binding);
+  g_string_append(line, " = ");
+  const FscValue *value = binding;
+  if (binding->expr->kind <= FSC_EXPR_TERM)
+    value = in_place(self, binding->expr);
+  else
+    compose(self, binding);
+  if (value)
+    append_bound(self, line, value, TRUE);
+  else
+    append_operand(self, line, binding->expr);
+  g_string_append(line, ";\n");
+}
+
+/* What the first let reads goes into the body that is open, and all the rest into `out`. */
+static void append_statements(Writer *self, GString *out, const FscBody *body) {
+  GString *outer = self->lines;
+  g_autoptr(GString) line = g_string_new(NULL);
+  for (guint32 i = 0; i < fsc_relay_n_bindings(body); i++) {
+    if (!body->blocks[0].bindings[i]->is_let)
+      continue;
+    append_let(self, line, body->blocks[0].bindings[i]);
+    self->lines = g_string_append_len(out, line->str, (gssize)line->len);
+  }
+  self->lines = out;
+  const FscValue *result = in_place(self, body->result);
+  if (result) {
+    fsc_append_slice(out, self->entries[result->id].text);
+  } else {
+    append_operand(self, g_string_truncate(line, 0), body->result);
+    g_string_append(out, line->str);
+  }
+  self->lines = outer;
+}
+
+static void append_body(Writer *self, GString *out, const FscBody *body) {
+  GString *outer = self->lines;
+  g_autoptr(GString) lines = self->lines = g_string_sized_new(1000);
+  append_statements(self, lines, body);
+  append_block(out, "{}", (FscSlice){lines->str, lines->len});
+  self->lines = outer;
+}
+
+static void append_function(Writer *self, GString *out, const FscFunction *function) {
+  fsc_append_slice(out, function->head);
+  g_string_append_c(out, '(');
+  for (guint32 i = 0; i < function->n_parameters; i++)
+    append_declaration(self, g_string_append(out, i > 0 ? ", " : ""), function->parameters[i]);
+  if (function->attributes_text.length > 0)
+    fsc_append_slice(g_string_append(out, function->n_parameters > 0 ? ", " : ""),
+                     function->attributes_text);
+  g_string_append(out, function->result_type ? ") -> " : ")");
+  if (function->result_type)
+    fsc_append_slice(out, function->result_type->text);
+  append_body(self, g_string_append_c(out, ' '), &function->body);
+}
+
+/* The pattern is copied, with the names that its variables have now. */
+static void append_clause(Writer *self, GString *out, const FscFunction *clause) {
+  const char *next = clause->head.data;
+  for (guint32 i = 0; i < clause->n_parameters; i++) {
+    fsc_append_slice(out, fsc_slice_between(next, clause->parameters[i]->where.data));
+    g_string_append(out, name_of(self, clause->parameters[i]));
+    next = fsc_slice_end(clause->parameters[i]->where);
+  }
+  fsc_append_slice(out, fsc_slice_between(next, fsc_slice_end(clause->head)));
+  append_body(self, g_string_append(out, " => "), &clause->body);
+  g_string_append_c(out, ',');
+}
+
+static void append_form(Writer *self, GString *out, const FscExpr *form) {
+  if (form->index == FSC_RELAY_LET) {
+    append_statements(self, out, &form->items[0]->function->body);
+    return;
+  }
+  g_string_append(out, form->name);
+  if (form->index == FSC_RELAY_MATCH) {
+    append_operand(self, g_string_append(out, " ("), form->items[0]);
+    g_autoptr(GString) clauses = g_string_new(NULL);
+    for (guint32 i = 1; i < form->n_items; i++)
+      append_clause(self, g_string_append(clauses, i > 1 ? "\n" : ""), form->items[i]->function);
+    append_block(g_string_append(out, ") "), "{}", (FscSlice){clauses->str, clauses->len});
+  } else if (form->n_items > 0) {
+    append_items(self, out, form);
+  }
+}
+
+/* The arguments get their lines before the callee does. */
+static void append_call(Writer *self, GString *out, const FscExpr *call) {
+  for (guint32 i = 0; i < call->n_arguments; i++)
+    if (is_node(call->items[i]))
+      temporary_of(self, call->items[i]->value);
+  append_operand(self, out, call->callee);
+  append_items(self, out, call);
+}
+
+static void append_expr(Writer *self, GString *out, const FscValue *binding) {
+  const FscExpr *expr = binding->expr;
+  switch (expr->kind) {
+  case FSC_EXPR_OPERATOR:
+    append_items(self, g_string_append(out, expr->name), expr);
+    break;
+  case FSC_EXPR_CALL:
+    append_call(self, out, expr);
+    break;
+  case FSC_EXPR_TUPLE:
+    append_items(self, out, expr);
+    break;
+  case FSC_EXPR_FIELD:
+    append_operand(self, out, expr->items[0]);
+    fsc_append_number(g_string_append_c(out, '.'), expr->index);
+    break;
+  case FSC_EXPR_FUNCTION:
+    append_function(self, g_string_append(out, "fn "), expr->function);
+    break;
+  case FSC_EXPR_IF:
+    append_operand(self, g_string_append(out, "if ("), expr->items[0]);
+    append_body(self, g_string_append(out, ") "), &expr->branches[0]);
+    append_body(self, g_string_append(out, " else "), &expr->branches[1]);
+    return;
+  default:
+    append_form(self, out, expr);
+    if (expr->index != FSC_RELAY_CONSTRUCTOR)
+      return;
+  }
+  append_comment(out, binding->type, binding->remarks ? binding->remarks->span : (FscSlice){0});
+}
+
+static const FscValue *first_let(const FscBody *body) {
+  for (guint32 i = 0; i < fsc_relay_n_bindings(body); i++)
+    if (body->blocks[0].bindings[i]->is_let)
+      return body->blocks[0].bindings[i];
+  return NULL;
+}
+
+/* The next node that must be composed before that of `frame`, or NULL. */
+static const FscValue *next_part(Writer *self, Frame *frame) {
+  const FscExpr *expr = frame->binding->expr;
+  if (is_form(expr, FSC_RELAY_LET)) {
+    const FscValue *let = frame->next++ == 0 ? first_let(&expr->items[0]->function->body) : NULL;
+    if (!let || let->expr->kind > FSC_EXPR_TERM)
+      return let;
+    return is_node(let->expr) ? let->expr->value : NULL;
+  }
+  for (const FscExpr *operand; (operand = fsc_relay_operand(expr, frame->next));) {
+    /* The reference gets its line before the value is looked at. */
+    if (frame->next++ == 1 && is_form(expr, FSC_RELAY_REF_WRITE) && is_node(expr->items[0]))
+      temporary_of(self, expr->items[0]->value);
+    if (is_node(operand) && !self->entries[operand->value->id].text.data)
+      return operand->value;
+  }
+  return NULL;
+}
+
+static void compose(Writer *self, const FscValue *binding) {
+  if (self->entries[binding->id].text.data)
+    return;
+  guint base = self->frames->len;
+  g_autoptr(GString) text = g_string_sized_new(250);
+  g_array_append_vals(self->frames, &(Frame){binding, 0}, 1);
+  while (self->frames->len > base) {
+    Frame *frame = &g_array_index(self->frames, Frame, self->frames->len - 1);
+    const FscValue *node = frame->binding;
+    Entry *entry = &self->entries[node->id];
+    const FscValue *part = entry->text.data ? NULL : next_part(self, frame);
+    if (part) {
+      g_array_append_vals(self->frames, &(Frame){part, 0}, 1);
+      continue;
+    }
+    g_array_set_size(self->frames, self->frames->len - 1);
+    if (!entry->text.data) {
+      append_expr(self, g_string_truncate(text, 0), node);
+      entry->text = (FscSlice){fsc_arena_copy(self->arena, text->str, text->len), text->len};
+    }
+  }
+}
+
+static void count_reader(Writer *self, const FscExpr *operand) {
+  if (operand->kind == FSC_EXPR_VALUE)
+    self->entries[operand->value->id].n_readers++;
+}
+
+static void count_readers(const FscExpr *use, guint32 rank G_GNUC_UNUSED, gpointer data) {
+  const FscExpr *expr = use->kind == FSC_EXPR_VALUE ? use->value->expr : NULL;
+  if (!expr)
+    return;
+  const FscExpr *operand = NULL;
+  for (guint32 i = 0; (operand = fsc_relay_operand(expr, i)); i++)
+    count_reader(data, operand);
+  const FscFunction *owner = NULL;
+  const FscBody *body = NULL;
+  for (guint32 i = 0; (body = fsc_relay_body(expr, i, &owner)); i++)
+    count_reader(data, body->result);
+}
+
+/* Copied text has the input's line ends already. */
+static void write_text(const FscDialect *dialect, FILE *file, const GString *text) {
+  if (dialect->newline[0] == '\n') {
+    fwrite(text->str, 1, text->len, file);
+    return;
+  }
+  for (gsize i = 0; i < text->len; i++) {
+    if (text->str[i] == '\n' && (i == 0 || text->str[i - 1] != '\r'))
+      fputc('\r', file);
+    fputc(text->str[i], file);
+  }
+}
+
+void fsc_write_relay(const FscModule *module, FILE *file) {
+  FscStore *store = module->store;
+  g_autoptr(FscArena) arena = fsc_arena_new();
+  g_autofree Entry *entries = g_new0(Entry, store->n_values);
+  g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(Frame));
+  g_autoptr(GHashTable) suffixes = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) local = g_hash_table_new(g_str_hash, g_str_equal);
+  Writer self = {store, arena, entries, frames, NULL, suffixes, local, 0};
+  g_autoptr(FscWalker) walker = fsc_walker_new(store, count_readers, TRUE, &self);
+
+  g_autoptr(GString) text = g_string_new(NULL);
+  fsc_append_slice(text, store->dialect.preamble);
+  g_string_append(text, text->len > 0 ? "\n" : "");
+  for (guint i = 0; i < module->statements->len; i++) {
+    fsc_append_slice(text, g_array_index(module->statements, FscSlice, i));
+    g_string_append(text, "\n\n");
+  }
+  for (guint i = 0; i < module->functions->len; i++) {
+    const FscFunction *function = fsc_module_function(module, i);
+    fsc_walk(walker, function);
+    g_hash_table_remove_all(local);
+    g_string_append(g_string_append(text, i > 0 ? "\n\ndef @" : "def @"), function->name);
+    append_function(&self, text, function);
+  }
+  FscSlice trailer = store->dialect.trailer;
+  g_string_append(text, trailer.length > 0 ? "" : "\n");
+  write_text(&store->dialect, file, text);
+  fwrite(trailer.data, 1, trailer.length, file);
+}
