@@ -14,7 +14,6 @@ sources += files(
   'script-expr.c',
   'script-function.c',
   'script-place.c',
-  'script-sugar.c',
   'script-type.c',
   'tvmscript.c',
 )

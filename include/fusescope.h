@@ -1,0 +1,95 @@
+/* libfusescope: TVM's fusion decisions, from a dump, in your own program.
+ *
+ * Make an input, set its options, and ask questions. Each is a command of the fusescope program,
+ * run in this process, and has the answer and the JSON keys of that command.
+ *
+ * Ownership: what is returned as a pointer to const belongs to the object that it came from, and
+ * lasts as long. Everything else that is returned is yours, is never NULL, and has a _free
+ * function, which accepts NULL. Strings that you pass are copied. The library prints nothing, and
+ * aborts if memory runs out. */
+#ifndef FUSESCOPE_H
+#define FUSESCOPE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* Such as "0.1.0". */
+const char *fsc_version(void);
+
+/* --- Inputs --- */
+
+typedef struct FscInput FscInput;
+
+/* A file or a folder of dumps. It is read for each question, and any fault is in the answer. */
+FscInput *fsc_input_from_path(const char *path);
+/* `name` stands for the file in messages. */
+FscInput *fsc_input_from_text(const char *name, const char *text, size_t length);
+void fsc_input_free(FscInput *input);
+
+/* An option of the command line, without its dashes, for every question that takes it:
+ * ("max-depth", "8"). `value` is NULL for a flag. A bad one fails those questions. */
+void fsc_input_set(FscInput *input, const char *option, const char *value);
+
+/* --- Questions --- */
+
+typedef struct FscAnswer FscAnswer;
+
+/* These answer in JSON. */
+FscAnswer *fsc_ask_groups(const FscInput *input);
+/* `b` may be NULL, to ask why the kernel of `a` ends where it does. */
+FscAnswer *fsc_ask_why(const FscInput *input, const char *a, const char *b);
+FscAnswer *fsc_ask_missed(const FscInput *input);
+FscAnswer *fsc_ask_tasks(const FscInput *input);
+/* The analyses of a TE program. */
+FscAnswer *fsc_ask_te(const FscInput *input);
+
+/* The text of the module that TVM would make. */
+FscAnswer *fsc_ask_fused(const FscInput *input);
+/* Writes SVG, PNG, PDF or DOT, by the extension of `path`. */
+FscAnswer *fsc_ask_picture(const FscInput *input, const char *path);
+
+/* Any command, as it would be typed but without its first FILE, up to a NULL:
+ * {"check", "--max-kernels", "40", "--json", NULL}. */
+FscAnswer *fsc_ask(const FscInput *input, const char *const *words);
+
+/* --- Answers --- */
+
+typedef struct FscItem FscItem;
+
+/* An answer does not need its input. */
+void fsc_answer_free(FscAnswer *answer);
+
+/* The message, with file and line if the input is at fault; NULL if the question was answered. */
+const char *fsc_answer_error(const FscAnswer *answer);
+/* Whether a check found something, as exit status 1 says. */
+bool fsc_answer_found(const FscAnswer *answer);
+/* What was assumed, a line each; or "". */
+const char *fsc_answer_notes(const FscAnswer *answer);
+/* What the command printed, with a NUL after it. `length` may be NULL. */
+const char *fsc_answer_text(const FscAnswer *answer, size_t *length);
+/* The same as a tree; NULL unless the answer is JSON. */
+const FscItem *fsc_answer_json(const FscAnswer *answer);
+
+/* These give NULL, 0 or false for an item that is NULL or of another type, so calls may nest. */
+const FscItem *fsc_item_get(const FscItem *object, const char *key);
+/* These take an array or an object. */
+size_t fsc_item_count(const FscItem *item);
+const FscItem *fsc_item_at(const FscItem *item, size_t index);
+const char *fsc_item_key(const FscItem *object, size_t index);
+const char *fsc_item_string(const FscItem *item);
+int64_t fsc_item_integer(const FscItem *item);
+bool fsc_item_is_true(const FscItem *item);
+/* True of JSON's null, and of NULL. */
+bool fsc_item_is_null(const FscItem *item);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

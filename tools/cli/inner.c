@@ -1,0 +1,22 @@
+#include "tools/cli/inner.h"
+
+#include <stdlib.h>
+
+FscStatus fsc_inner_run(FscInnerRun *inner, char **arguments, GError **error) {
+  FscRun *run = &inner->run;
+  size_t notes_length = 0;
+  run->out.file = open_memstream(&inner->out, &inner->out_length);
+  run->notes.file = open_memstream(&inner->notes, &notes_length);
+  if (!run->out.file || !run->notes.file)
+    g_error("out of memory");
+  FscStatus status = fsc_run_command(run, arguments, error);
+  fclose(g_steal_pointer(&run->out.file));
+  fclose(g_steal_pointer(&run->notes.file));
+  return status;
+}
+
+void fsc_inner_run_clear(FscInnerRun *inner) {
+  fsc_run_clear(&inner->run);
+  free(inner->out);
+  free(inner->notes);
+}

@@ -1,0 +1,16 @@
+libfusescope = shared_library(
+  'fusescope',
+  files('answers.c', 'questions.c'),
+  dependencies: commands,
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true,
+)
+install_headers(meson.project_source_root() / 'include/fusescope.h')
+
+# Its users need none of the libraries that it needs.
+import('pkgconfig').generate(
+  name: 'fusescope',
+  description: 'TVM\'s fusion decisions, explained and drawn',
+  libraries: ['-L${libdir}', '-lfusescope'],
+)

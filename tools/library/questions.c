@@ -1,0 +1,115 @@
+/* Inputs, and questions as runs of the program's own commands. */
+
+#include "config.h"
+#include "tools/library/library.h"
+
+#include <locale.h>
+
+const char *fsc_version(void) {
+  return FSC_VERSION;
+}
+
+FscInput *fsc_input_from_path(const char *path) {
+  FscInput *input = g_new0(FscInput, 1);
+  input->path = g_strdup(path);
+  input->flags = g_ptr_array_new_with_free_func(g_free);
+  return input;
+}
+
+FscInput *fsc_input_from_text(const char *name, const char *text, size_t length) {
+  g_autoptr(GBytes) bytes = g_bytes_new(text, length);
+  FscInput *input = fsc_input_from_path(name);
+  input->source = fsc_source_new(name, bytes);
+  return input;
+}
+
+void fsc_input_free(FscInput *input) {
+  if (!input)
+    return;
+  g_clear_pointer(&input->source, fsc_source_unref);
+  g_ptr_array_unref(input->flags);
+  g_free(input->path);
+  g_free(input);
+}
+
+void fsc_input_set(FscInput *input, const char *option, const char *value) {
+  g_ptr_array_add(input->flags, g_strconcat("--", option, value ? "=" : NULL, value, NULL));
+}
+
+static gboolean add_flags(GPtrArray *arguments, const FscInput *input, const FscCommand *command,
+                          GError **error) {
+  for (guint i = 0; i < input->flags->len; i++) {
+    char *flag = input->flags->pdata[i];
+    const FscOption *option =
+        fsc_find_option(fsc_slice_between(flag + strlen("--"), flag + strcspn(flag, "=")));
+    if (!option || (option->placeholder != NULL) != (strchr(flag, '=') != NULL)) {
+      g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "%s %s", flag,
+                  !option               ? "is not an option"
+                  : option->placeholder ? "needs a value"
+                                        : "takes no value");
+      return FALSE;
+    }
+    if (option->set & command->option_sets)
+      g_ptr_array_add(arguments, flag);
+  }
+  return TRUE;
+}
+
+static FscStatus run_words(FscInnerRun *inner, const FscInput *input, const char *const *words,
+                           GError **error) {
+  g_autofree char *path = g_strconcat(*input->path == '-' ? "./" : "", input->path, NULL);
+  g_autoptr(GPtrArray) arguments = g_ptr_array_new();
+  g_ptr_array_add(arguments, (gpointer)words[0]);
+  g_ptr_array_add(arguments, path);
+  inner->run.command = fsc_find_command(words[0] ? words[0] : "", "command", error);
+  if (!inner->run.command || !add_flags(arguments, input, inner->run.command, error))
+    return FSC_STATUS_FAILED;
+  do
+    g_ptr_array_add(arguments, (gpointer) * ++words);
+  while (*words);
+
+  /* The program never leaves the C locale, but its host may have. */
+  locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+  locale_t hosts = uselocale(plain);
+  FscStatus status = fsc_inner_run(inner, (char **)arguments->pdata, error);
+  uselocale(hosts);
+  freelocale(plain);
+  return status;
+}
+
+FscAnswer *fsc_ask(const FscInput *input, const char *const *words) {
+  g_auto(FscInnerRun) inner = {.run.input = input->source};
+  g_autoptr(GError) error = NULL;
+  FscStatus status = run_words(&inner, input, words, &error);
+  return fsc_answer_new(&inner, status, error);
+}
+
+#define ASK(input, ...) fsc_ask(input, (const char *const[]){__VA_ARGS__, NULL})
+
+FscAnswer *fsc_ask_groups(const FscInput *input) {
+  return ASK(input, "groups", "--json");
+}
+
+FscAnswer *fsc_ask_why(const FscInput *input, const char *a, const char *b) {
+  return ASK(input, "why", "--json", "--", a, b);
+}
+
+FscAnswer *fsc_ask_missed(const FscInput *input) {
+  return ASK(input, "missed", "--json");
+}
+
+FscAnswer *fsc_ask_tasks(const FscInput *input) {
+  return ASK(input, "tasks", "--json");
+}
+
+FscAnswer *fsc_ask_te(const FscInput *input) {
+  return ASK(input, "te", "--json");
+}
+
+FscAnswer *fsc_ask_fused(const FscInput *input) {
+  return ASK(input, "fuse");
+}
+
+FscAnswer *fsc_ask_picture(const FscInput *input, const char *path) {
+  return ASK(input, "draw", "--output", path);
+}

@@ -1,0 +1,27 @@
+/* All that describes the command line, written at build time from fsc_commands and fsc_options. */
+#pragma once
+
+#include "tools/cli/command.h"
+
+#define FSC_PURPOSE "make TVM's fusion decisions from a dump, explain them and draw them"
+
+/* Paragraphs that the man page and the reference share. A ` stands before and after code. */
+typedef struct {
+  const char *heading;
+  const char *text;
+} FscManualSection;
+
+/* Ends with a row that has no heading. */
+extern const FscManualSection fsc_manual_sections[];
+
+static inline gboolean fsc_command_takes(const FscCommand *command, const FscOption *option) {
+  return (option->set & command->option_sets) != 0;
+}
+
+/* "-o, --output PATH". The caller frees it. */
+char *fsc_option_usage(const FscOption *option);
+
+void fsc_write_man_page(FILE *file);
+void fsc_write_reference(FILE *file);
+void fsc_write_bash_completion(FILE *file);
+void fsc_write_zsh_completion(FILE *file);

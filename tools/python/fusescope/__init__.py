@@ -1,0 +1,21 @@
+"""TVM's fusion decisions, explained and drawn. All the work is done by the fusescope program."""
+
+from typing import TYPE_CHECKING
+
+from fusescope._analysis import Analysis, Group, Missed, Picture, Why, analyze, ask
+from fusescope._tool import EXECUTABLE, VERSION, Error
+
+__version__ = VERSION
+__all__ = ["EXECUTABLE", "Analysis", "Error", "Group", "Missed", "Picture", "Why", "analyze", "ask"]
+
+# Capture derives from a class of TVM's, so only its users import TVM.
+if TYPE_CHECKING:
+    from fusescope.capture import Capture as Capture
+else:
+
+    def __getattr__(name: str) -> object:
+        if name != "Capture":
+            raise AttributeError(f"module 'fusescope' has no attribute '{name}'")
+        from fusescope.capture import Capture
+
+        return Capture

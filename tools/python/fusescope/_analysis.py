@@ -1,0 +1,149 @@
+"""The answers of the program, as Python objects."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from fusescope import _tool
+from fusescope._tool import Json, Source, StrPath
+
+
+@dataclass(frozen=True)
+class Group:
+    """One kernel after fusion. It has no name if it is dropped because nothing reads it."""
+
+    function: str
+    name: str | None
+    members: tuple[str, ...]
+    fused: bool
+
+
+@dataclass(frozen=True, repr=False)
+class Why:
+    """Prints as the program's explanation. `data` is the whole JSON answer."""
+
+    fused: bool
+    code: str
+    blockers: tuple[str, ...]
+    remedy: tuple[str, ...] | None  # options that would join the two
+    text: str
+    data: Json
+
+    def __repr__(self) -> str:
+        return self.text.rstrip()
+
+
+@dataclass(frozen=True)
+class Missed:
+    """A value that goes through memory, and its repeats. A size that is no number is None."""
+
+    function: str
+    producer: str
+    reader: str
+    code: str
+    finding: str
+    count: int
+    total_bytes: int | None
+    data: Json = field(repr=False)
+
+
+class Picture:
+    """Shows itself in a notebook."""
+
+    def __init__(self, dump: Path | bytes, options: Mapping[str, object]) -> None:
+        self._dump = dump
+        self._options = options
+
+    @cached_property
+    def svg(self) -> str:
+        options = {**self._options, "output": "-", "format": "svg"}
+        return _tool.run("draw", self._dump, [], options).text
+
+    def save(self, path: StrPath) -> None:
+        """Writes SVG, PNG, PDF or DOT, by the extension."""
+        _tool.run("draw", self._dump, [], {**self._options, "output": path})
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+
+class Analysis:
+    """The fusion of one module under one set of options. `analyze` makes it."""
+
+    groups: tuple[Group, ...]
+    predicted: bool  # the module is not legalized yet, so its kernels are predicted
+    notes: tuple[str, ...]  # what was assumed
+
+    def __init__(self, dump: Path | bytes, options: Mapping[str, object]) -> None:
+        self._dump = dump
+        self._options = options
+        result = self._run("groups", json=True)
+        answer = result.json
+        self.notes = result.notes
+        self.predicted = answer["predicted"]
+        self.groups = tuple(
+            Group(function["name"], group["name"], tuple(group["members"]), group["fused"])
+            for function in answer["functions"]
+            for group in function["groups"]
+        )
+
+    def _run(self, command: str, *operands: str, **options: object) -> _tool.Result:
+        return _tool.run(command, self._dump, operands, {**self._options, **options})
+
+    def why(self, a: str, b: str | None = None) -> Why:
+        """Why the two are or are not in one kernel; or why the kernel of `a` ends where it does."""
+        names = [a] if b is None else [a, b]
+        data = self._run("why", *names, json=True).json
+        remedy = data["remedy"] and tuple(data["remedy"]["args"])
+        text = self._run("why", *names).text
+        return Why(data["fused"], data["code"], tuple(data["blockers"]), remedy, text, data)
+
+    def missed(self, **options: object) -> list[Missed]:
+        """The edges left unfused, most bytes first."""
+        keys = "function", "producer", "reader", "code", "finding", "count", "total_bytes"
+        rows = self._run("missed", json=True, **options).json["missed"]
+        return [Missed(**{key: row[key] for key in keys}, data=row) for row in rows]
+
+    def draw(self, path: StrPath | None = None, **options: object) -> Picture:
+        """Takes the options of the draw command. With a path, it also saves the picture there."""
+        picture = Picture(self._dump, {**self._options, **options})
+        if path is None:
+            _ = picture.svg  # a mistake is raised here, and not when the picture is shown
+        else:
+            picture.save(path)
+        return picture
+
+    def fused(self) -> str:
+        """The text of the module that TVM would make."""
+        return self._run("fuse").text
+
+    def save_report(self, folder: StrPath, **options: object) -> Path:
+        """Writes the pictures, the fused module and the decisions. Returns the page to open."""
+        self._run("report", output=folder, **options)
+        return Path(folder, "index.html")
+
+    def _repr_svg_(self) -> str:
+        return self.draw().svg
+
+    def __repr__(self) -> str:
+        kernels = sum(group.name is not None for group in self.groups)
+        label = ", predicted" if self.predicted else ""
+        return f"<fusescope.Analysis: {kernels} kernel{'s' * (kernels != 1)}{label}>"
+
+
+def analyze(source: Source, **options: object) -> Analysis:
+    """Fuses a TVM module, the text of one, or the file or dump folder at a path.
+
+    The options are those of the command line: max_depth=8, kind={"take": "injective"}.
+    """
+    for name, value in options.items():
+        # The working folder may change before the next question.
+        if _tool.names_file(name) and isinstance(value, str | Path):
+            options[name] = Path(value).absolute()
+    return Analysis(_tool.dump_of(source), options)
+
+
+def ask(command: str, source: Source, *operands: StrPath, **options: object) -> Json:
+    """The JSON answer of any command that has one, such as ask("tasks", mod)."""
+    return _tool.run(command, _tool.dump_of(source), operands, {**options, "json": True}).json

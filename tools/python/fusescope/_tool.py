@@ -1,0 +1,108 @@
+"""Runs the fusescope program that is part of this package."""
+
+import json
+import os
+import subprocess
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+from typing import Any, Protocol
+
+_FILES = resources.files("fusescope")
+EXECUTABLE = Path(str(_FILES / "fusescope"))
+
+# The build writes this from the program's own tables.
+_TABLE = json.loads((_FILES / "commands.json").read_text(encoding="utf-8"))
+VERSION: str = _TABLE["version"]
+OPTIONS: Mapping[str, Mapping[str, Any]] = _TABLE["options"]
+COMMANDS: Mapping[str, Sequence[str]] = _TABLE["commands"]
+
+StrPath = str | os.PathLike[str]
+Json = dict[str, Any]
+
+
+class Module(Protocol):
+    """A TVM IRModule or function."""
+
+    def script(self) -> str: ...
+
+
+Source = StrPath | bytes | Module
+
+
+class Error(Exception):
+    """fusescope refused the input or the question. The message is the program's own."""
+
+
+@dataclass(frozen=True)
+class Result:
+    output: bytes
+    notes: tuple[str, ...]
+    found: bool  # a check found something
+
+    @property
+    def text(self) -> str:
+        return self.output.decode(errors="replace")
+
+    @property
+    def json(self) -> Json:
+        return dict(json.loads(self.output))
+
+
+def dump_of(source: Source) -> Path | bytes:
+    """A string of one line is a path. A module is printed, which leaves out its weights."""
+    if isinstance(source, bytes):
+        return source
+    if isinstance(source, str) and "\n" in source:
+        return source.encode()
+    if isinstance(source, str | os.PathLike):
+        return Path(source).absolute()
+    if hasattr(source, "script"):
+        return str(source).encode()
+    raise TypeError(f"expected a TVM module, its text or a path, not {type(source).__name__}")
+
+
+def flags(options: Mapping[str, object]) -> list[str]:
+    """max_depth=4 is --max-depth=4. A list repeats the option, and so does a dict, as KEY=VALUE."""
+    words = []
+    for name, value in options.items():
+        flag = "--" + name.replace("_", "-")
+        if isinstance(value, Mapping):
+            words += [f"{flag}={key}={item}" for key, item in value.items()]
+        elif isinstance(value, list | tuple):
+            words += [f"{flag}={item}" for item in value]
+        elif value is True:
+            words.append(flag)
+        elif value is not None and value is not False:
+            words.append(f"{flag}={os.fspath(value) if isinstance(value, os.PathLike) else value}")
+    return words
+
+
+def names_file(option: str) -> bool:
+    return OPTIONS.get(option.replace("_", "-"), {}).get("placeholder") == "FILE"
+
+
+def run(
+    command: str,
+    dump: Path | bytes,
+    operands: Sequence[StrPath],
+    options: Mapping[str, object],
+    folder: StrPath | None = None,
+) -> Result:
+    is_text = isinstance(dump, bytes)
+    process = subprocess.run(
+        [EXECUTABLE, command, *flags(options), "--", "-" if is_text else dump, *operands],
+        input=dump if isinstance(dump, bytes) else b"",
+        capture_output=True,
+        cwd=folder,
+    )
+    lines = process.stderr.decode(errors="replace").splitlines()
+    if process.returncode not in (0, 1):
+        message = "\n".join(line for line in lines if not line.startswith("note: "))
+        raise Error(
+            message.removeprefix("fusescope: error: ")
+            or f"{EXECUTABLE} ended with status {process.returncode}"
+        )
+    notes = tuple(line.removeprefix("note: ") for line in lines)
+    return Result(process.stdout, notes, process.returncode == 1)

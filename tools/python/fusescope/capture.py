@@ -1,0 +1,154 @@
+"""A TVM pass instrument that saves, reports and verifies each run of a fusion pass."""
+
+import json
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tvm.ir.instrument import PassInstrument
+from tvm.target import Target
+from tvm.transform import PassContext
+
+from fusescope import _tool
+
+# Not the warnings module, which the user may have told to raise.
+logger = logging.getLogger("fusescope")
+
+
+@dataclass
+class Run:
+    """One run of FuseOps or FuseOpsByPattern."""
+
+    name: str
+    folder: Path
+    options: dict[str, object] = field(default_factory=dict)
+    report: Path | None = None
+    verified: bool | None = None  # None if our groups could not be compared with TVM's
+    problems: list[str] = field(default_factory=list)
+
+
+@contextmanager
+def _contained(run: Run, step: str) -> Iterator[None]:
+    """Nothing that goes wrong here may stop the user's build."""
+    try:
+        yield
+    except Exception as error:
+        run.problems.append(f"cannot {step}: {error}")
+        logger.warning("fusescope: %s: %s", run.folder, run.problems[-1])
+
+
+def _is_relay(module: Any) -> bool:
+    return any(type(body).__module__.startswith("tvm.relay") for body in module.functions.values())
+
+
+def _options_in_force(module: Any) -> dict[str, object]:
+    context = PassContext.current()
+    prefix = "relay.FuseOps." if _is_relay(module) else "relax.FuseOps."
+    options: dict[str, object] = {"as_is": True, "opt_level": int(context.opt_level)}
+    if prefix + "max_depth" in context.config:
+        options["max_depth"] = int(context.config[prefix + "max_depth"])
+    if _is_relay(module):
+        executor = module.attrs and module.get_attr("executor")
+        links = executor and "link-params" in executor and executor["link-params"]
+        options["link_params"] = bool(context.config.get(prefix + "link_params", links))
+        target = Target.current()
+        if target and "max_function_args" in target.attrs:
+            options["max_args"] = int(target.attrs["max_function_args"])
+    return options
+
+
+class Capture(PassInstrument):  # type: ignore[misc]
+    """with tvm.transform.PassContext(instruments=[fusescope.Capture("fusion")]): ...
+
+    An instrument sees the context, but not the arguments of a pass. `options` are those of FuseOps
+    that differ from the context's. `by_pattern` are those of FuseOpsByPattern, such as
+    {"backend": "cublas"}; without them, its report shows TVM's result and is not verified.
+    """
+
+    runs: list[Run]
+
+    def __init__(
+        self,
+        folder: _tool.StrPath,
+        *,
+        weights: bool = False,
+        by_pattern: Mapping[str, object] | None = None,
+        **options: object,
+    ) -> None:
+        super().__init__()
+        self.runs = []
+        self._folder = Path(folder).absolute()
+        self._weights = weights
+        self._options = {"FuseOps": options, "FuseOpsByPattern": dict(by_pattern or {})}
+        self._unfinished: list[Run] = []
+        self._contexts = 0
+        self._folding = 0
+
+    def enter_pass_ctx(self) -> None:
+        self._contexts += 1
+
+    def exit_pass_ctx(self) -> None:
+        self._contexts -= 1
+        if self._contexts > 0:
+            return
+        self._folding = 0
+        # TVM raised an error in these, and the report tells where.
+        while self._unfinished:
+            run = self._unfinished.pop()
+            if run.options:
+                self._write_report(run, "before.py")
+
+    def run_before_pass(self, module: Any, info: Any) -> None:
+        # Relay's FoldConstant fuses each small expression that it evaluates.
+        self._folding += info.name == "FoldConstant"
+        if self._folding or info.name not in self._options:
+            return
+        run = Run(str(info.name), self._folder / f"{len(self.runs) + 1}-{info.name}")
+        self.runs.append(run)
+        self._unfinished.append(run)
+        with _contained(run, "save the module"):
+            run.folder.mkdir(parents=True, exist_ok=True)
+            for stale in "after.py", "verify.txt", "index.html":
+                (run.folder / stale).unlink(missing_ok=True)
+            self._save(module, run.folder / "before.py")
+            in_force = _options_in_force(module) if run.name == "FuseOps" else {}
+            run.options = in_force | self._options[run.name]
+            (run.folder / "options.json").write_text(json.dumps(_tool.flags(run.options)) + "\n")
+
+    def run_after_pass(self, module: Any, info: Any) -> None:
+        self._folding -= info.name == "FoldConstant"
+        if self._folding or info.name not in self._options or not self._unfinished:
+            return
+        run = self._unfinished.pop()
+        with _contained(run, "save the result"):
+            if not run.problems:
+                self._save(module, run.folder / "after.py")
+        if run.problems:
+            return
+        if run.options:
+            self._verify(run)
+        self._write_report(run, "before.py" if run.options else "after.py")
+
+    def _save(self, module: Any, path: Path) -> None:
+        has_weights = self._weights and not _is_relay(module)
+        path.write_text(module.script(show_meta=True) if has_weights else str(module), "utf-8")
+
+    def _verify(self, run: Run) -> None:
+        with _contained(run, "verify the groups"):
+            result = _tool.run("verify", run.folder / "before.py", [run.folder / "after.py"], run.options)
+            (run.folder / "verify.txt").write_bytes(result.output)
+            run.verified = not result.found
+            if result.found:
+                raise _tool.Error(
+                    "TVM's differ from those of the report; see verify.txt. If the pass has "
+                    "arguments of its own, give them to Capture too"
+                )
+
+    def _write_report(self, run: Run, dump: str) -> None:
+        with _contained(run, "write the report"):
+            options = run.options or {"as_is": True}
+            _tool.run("report", run.folder / dump, [], {**options, "output": run.folder})
+            run.report = run.folder / "index.html"

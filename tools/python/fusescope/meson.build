@@ -1,0 +1,31 @@
+# The package is laid out in the build folder as it is in the wheel, so that the tests and the
+# documentation use it from there: PYTHONPATH=build/tools/python.
+installed = {'install': get_option('wheel')}
+if get_option('wheel')
+  python_installation = import('python').find_installation(pure: false)
+  installed += {
+    'install_dir': python_installation.get_install_dir() / 'fusescope',
+    'install_tag': 'python-runtime',
+  }
+endif
+
+python_package = [
+  custom_target(
+    output: 'commands.json',
+    command: [manual, 'json'],
+    capture: true,
+    build_by_default: true,
+    kwargs: installed,
+  ),
+  custom_target(
+    'python-executable',
+    input: fusescope,
+    output: 'fusescope',
+    command: ['cp', '@INPUT@', '@OUTPUT@'],
+    build_by_default: true,
+    kwargs: installed,
+  ),
+]
+foreach file : ['__init__.py', '_analysis.py', '_tool.py', 'capture.py', 'py.typed', 'sphinx.py']
+  python_package += fs.copyfile(file, kwargs: installed)
+endforeach
