@@ -12,3 +12,9 @@ commands = declare_dependency(
 )
 
 fusescope = executable('fusescope', 'cli/main.c', dependencies: commands, install: true)
+
+subdir('manual')
+subdir('python/fusescope')
+if not get_option('wheel')
+  subdir('library')
+endif

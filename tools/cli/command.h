@@ -67,6 +67,8 @@ typedef struct {
 
 /* Ends with a row that has no name. */
 extern const FscOption fsc_options[];
+/* By its name without dashes; NULL if there is none. */
+const FscOption *fsc_find_option(FscSlice name);
 
 typedef struct FscCommand FscCommand;
 
@@ -99,9 +101,13 @@ struct FscCommand {
 
 /* Ends with NULL. */
 extern const FscCommand *const fsc_commands[];
+/* The error for an unknown name says that there is no such `noun`. */
+const FscCommand *fsc_find_command(const char *name, const char *noun, GError **error);
 
 /* `arguments` starts with the name of the command. Clear `run` whether or not this succeeds. */
 gboolean fsc_run_parse(FscRun *run, char **arguments, GError **error);
+/* Parses likewise, and runs the command or shows its help. */
+FscStatus fsc_run_command(FscRun *run, char **arguments, GError **error);
 void fsc_run_clear(FscRun *run);
 
 /* For an option that may be absent, and then leaves `count` as it is. */

@@ -1,7 +1,6 @@
 /* Picks the command, runs it, and turns its outcome into a message and a status. */
 
 #include "config.h"
-#include "ir/lookup.h"
 #include "tools/cli/command.h"
 
 #include <errno.h>
@@ -38,16 +37,10 @@ static FscTerminal terminal_of(FILE *file) {
 
 /* A word that is neither a command nor like a file is taken for a mistyped command. */
 static const FscCommand *find_command(const char *word, GError **error) {
-  g_autoptr(GPtrArray) names = g_ptr_array_new();
-  for (const FscCommand *const *command = fsc_commands; *command; command++) {
-    if (g_str_equal(word, (*command)->name))
-      return *command;
-    g_ptr_array_add(names, (gpointer)(*command)->name);
-  }
-  if (*word == '-' || strpbrk(word, "./") || g_file_test(word, G_FILE_TEST_EXISTS))
-    return fsc_commands[0];
-  fsc_set_unknown_name(error, "command or file", word, names);
-  return NULL;
+  gboolean may_be_file =
+      *word == '-' || strpbrk(word, "./") || g_file_test(word, G_FILE_TEST_EXISTS);
+  const FscCommand *command = fsc_find_command(word, "command or file", may_be_file ? NULL : error);
+  return !command && may_be_file ? fsc_commands[0] : command;
 }
 
 static FscStatus dispatch(FscRun *run, char **arguments, GError **error) {
@@ -65,13 +58,9 @@ static FscStatus dispatch(FscRun *run, char **arguments, GError **error) {
     return FSC_STATUS_DONE;
   }
   run->command = find_command(first, error);
-  if (!run->command ||
-      !fsc_run_parse(run, arguments + g_str_equal(first, run->command->name), error))
-    return FSC_STATUS_FAILED;
-  if (!run->arguments.help)
-    return run->command->run(run, error);
-  fsc_print_command_help(run->out, run->command);
-  return FSC_STATUS_DONE;
+  return run->command
+             ? fsc_run_command(run, arguments + g_str_equal(first, run->command->name), error)
+             : FSC_STATUS_FAILED;
 }
 
 int main(int argc G_GNUC_UNUSED, char **argv) {

@@ -8,6 +8,7 @@ cli_sources = files(
   'graph.c',
   'groups.c',
   'help.c',
+  'inner.c',
   'kinds.c',
   'list.c',
   'missed.c',

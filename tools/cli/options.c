@@ -53,6 +53,13 @@ const FscOption fsc_options[] = {
     {0},
 };
 
+const FscOption *fsc_find_option(FscSlice name) {
+  for (const FscOption *option = fsc_options; option->name; option++)
+    if (fsc_slice_is(name, option->name))
+      return option;
+  return NULL;
+}
+
 static gboolean read_kind_overrides(FscRun *run, GError **error) {
   for (char **text = run->arguments.kinds; text && *text; text++) {
     char *separator = strrchr(*text, '=');

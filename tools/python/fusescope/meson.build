@@ -26,6 +26,6 @@ python_package = [
     kwargs: installed,
   ),
 ]
-foreach file : ['__init__.py', '_analysis.py', '_tool.py', 'capture.py', 'py.typed', 'sphinx.py']
+foreach file : ['__init__.py', '_analysis.py', '_tool.py', 'capture.py', 'py.typed']
   python_package += fs.copyfile(file, kwargs: installed)
 endforeach
