@@ -5,11 +5,12 @@
  * the text. */
 
 #include "ir/read/kernel.h"
+#include "ir/read/literal.h"
 
 typedef struct {
   FscArena *arena;
   FscPyParser *parser;
-  const FscDialect *dialect;
+  const FscStore *store;
   GPtrArray *scope;  /* FscTirVariable *, innermost last */
   GHashTable *outer; /* variables that the kernel uses without declaring them */
   FscTirStmt *block; /* the innermost */
@@ -56,9 +57,11 @@ static const FscTirVariable *resolve(Lowering *self, FscSlice name) {
   return variable;
 }
 
-static gboolean is_one(const FscPyExpr *syntax) {
-  gint64 value = 0;
-  return fsc_py_integer(syntax, &value) && value == 1;
+/* A number, or a name that the script around the module gives to one. */
+static gboolean read_integer(const Lowering *self, const FscPyExpr *syntax, gint64 *value) {
+  const FscTerm *captured = fsc_captured(self->store, syntax);
+  return captured && !find(self, syntax->word) ? fsc_term_to_integer(captured, value)
+                                               : fsc_py_integer(syntax, value);
 }
 
 /* `extents` is a sequence, or the first of several arguments. */
@@ -66,9 +69,14 @@ static FscTirVariable *declare_buffer(Lowering *self, const FscPyExpr *target,
                                       const FscPyExpr *extents) {
   FscTirVariable *buffer = declare(self, target);
   buffer->is_buffer = TRUE;
+  const FscTerm *shape = fsc_captured(self->store, extents);
+  gint64 value = 0;
+  for (guint i = 0; shape && i < MIN(shape->n_items, FSC_MAX_RANK); i++)
+    buffer->unit_extents |= (guint64)(fsc_term_to_integer(shape->items[i], &value) && value == 1)
+                            << i;
   const FscPyExpr *extent = fsc_py_is_sequence(extents) ? extents->first : extents;
   for (guint i = 0; extent && i < FSC_MAX_RANK; extent = extent->next, i++)
-    buffer->unit_extents |= (guint64)is_one(extent) << i;
+    buffer->unit_extents |= (guint64)(read_integer(self, extent, &value) && value == 1) << i;
   return buffer;
 }
 
@@ -158,7 +166,7 @@ static FscTirExpr *lower_call(Lowering *self, const FscPyExpr *call) {
 static FscTirExpr *lower_expr(Lowering *self, const FscPyExpr *syntax) {
   static const char *const constants[] = {"True", "False", "None", NULL};
   gint64 integer = 0;
-  if (fsc_py_integer(syntax, &integer)) {
+  if (read_integer(self, syntax, &integer)) {
     FscTirExpr *expr = new_expr(self, FSC_TIR_INTEGER, syntax);
     expr->integer = integer;
     return expr;
@@ -247,7 +255,7 @@ static gboolean lower_buffer_declaration(Lowering *self, const FscPyStmt *syntax
     return FALSE;
   declare_buffer(self, syntax->target, fsc_py_argument(syntax->value, 0, "shape"));
   *is_statement = fsc_slice_is_any(head, statements) &&
-                  (self->dialect->has_local_scalars || !fsc_slice_is(head, "alloc_buffer"));
+                  (self->store->dialect.has_local_scalars || !fsc_slice_is(head, "alloc_buffer"));
   return TRUE;
 }
 
@@ -284,7 +292,7 @@ static FscTirStmt *lower_assignment(Lowering *self, const FscPyStmt *syntax) {
     return lower_store(self, syntax, value);
 
   FscTirStmt *stmt = new_stmt(self, FSC_TIR_PLAIN, syntax, NULL);
-  if (target->kind != FSC_PY_NAME || !self->dialect->has_local_scalars ||
+  if (target->kind != FSC_PY_NAME || !self->store->dialect.has_local_scalars ||
       fsc_slice_is(fsc_py_head(syntax->annotation), "let")) {
     declare_all(self, target);
     stmt->value = value;
@@ -385,7 +393,7 @@ const FscTirStmt *fsc_kernel_body(FscStore *store, const FscFunction *kernel, Fs
   g_autoptr(FscPyParser) parser = fsc_py_parser_new(store->source, kernel->text);
   g_autoptr(GPtrArray) scope = g_ptr_array_new();
   g_autoptr(GHashTable) outer = fsc_slice_table_new();
-  Lowering self = {arena, parser, &store->dialect, scope, outer, NULL, FALSE, FALSE};
+  Lowering self = {arena, parser, store, scope, outer, NULL, FALSE, FALSE};
   const FscPyStmt *def = fsc_kernel_syntax(parser);
   FscTirStmt *root = NULL;
   if (def) {

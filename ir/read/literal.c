@@ -54,6 +54,11 @@ static const FscTerm *read_dim_text(const Context *context, const char *text, Fs
 }
 
 static const FscTerm *read_dim(const Context *context, const FscPyExpr *syntax) {
+  const FscPyExpr *base = syntax->kind == FSC_PY_SUBSCRIPT ? syntax->first : syntax;
+  if (base->kind == FSC_PY_ATTRIBUTE ||
+      (syntax->kind == FSC_PY_UNARY && fsc_slice_is(syntax->word, "*")))
+    fsc_py_fail(context->parser, syntax->text,
+                "only Python can tell this dimension; write it out, or save print(mod)");
   if (syntax->kind != FSC_PY_STRING)
     return read_term(context, syntax);
   if (memchr(syntax->word.data, '\\', syntax->word.length))

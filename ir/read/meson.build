@@ -14,6 +14,7 @@ sources += files(
   'script-expr.c',
   'script-function.c',
   'script-place.c',
+  'script-sugar.c',
   'script-type.c',
   'tvmscript.c',
 )

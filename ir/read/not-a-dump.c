@@ -85,7 +85,6 @@ static const char *describe_text(const FscSource *source) {
       {"version https://git-lfs", "this is a Git LFS pointer; git lfs pull fetches the file"},
       {"ir_module\\nclass ", "the module is inside a string, with \\n for its line ends; print "
                              "the string, and not its repr"},
-      {"ir_module\rclass ", "the lines end in CR alone; try: tr '\\r' '\\n' < FILE | fusescope -"},
       {"load_json(", "the file ends before its module starts; it may be cut short"},
       {"# from tvm.script import", "the file ends before its module starts; it may be cut short"},
       {".dataflow():", "this is a part of a function, without its decorator; save all of "

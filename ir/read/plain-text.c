@@ -26,6 +26,17 @@ static void append_line(GString *out, FscSlice line) {
   g_string_append_c(out, '\n');
 }
 
+static gboolean has_only_returns(Text *text) {
+  FscSlice head = {text->whole.data, MIN(text->whole.length, 4096)};
+  return memchr(head.data, '\r', head.length) &&
+         !memchr(text->whole.data, '\n', text->whole.length);
+}
+
+static void replace_returns(GString *out, const Text *text) {
+  fsc_append_slice(out, text->whole);
+  g_strdelimit(out->str, "\r", '\n');
+}
+
 static gboolean is_notebook(Text *text) {
   return fsc_starts_with(text->whole, "{") && fsc_find(head_of(text->whole), "\"cells\"");
 }
@@ -253,9 +264,13 @@ FscSource *fsc_plain_text(FscSource *source, const char **body, GError **error) 
     gboolean (*applies)(Text *text);
     void (*undo)(GString *out, const Text *text);
   } wrappings[] = {
-      {is_notebook, unwrap_notebook}, {has_colours, remove_colours},
-      {is_html, remove_html},         {has_no_break_spaces, replace_no_break_spaces},
-      {has_margin, remove_margin},    {has_underlines, remove_underlines},
+      {has_only_returns, replace_returns},
+      {is_notebook, unwrap_notebook},
+      {has_colours, remove_colours},
+      {is_html, remove_html},
+      {has_no_break_spaces, replace_no_break_spaces},
+      {has_margin, remove_margin},
+      {has_underlines, remove_underlines},
   };
   FscSource *plain = as_utf8(source, error);
   if (!plain)

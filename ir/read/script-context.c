@@ -8,10 +8,6 @@
 #include "ir/read/literal.h"
 #include "ir/read/script-reader.h"
 
-enum {
-  LONGEST_CONSTANT = 1000
-};
-
 typedef enum {
   ROLE_IMPORT,
   ROLE_WEIGHTS,
@@ -101,6 +97,12 @@ static gboolean is_constant(const FscScriptReader *reader, const FscPyExpr *synt
   }
 }
 
+const FscExpr *fsc_script_outer_expr(const FscScriptReader *reader, const FscPyExpr *syntax) {
+  if (syntax->kind != FSC_PY_NAME || g_hash_table_size(reader->outer_exprs) == 0)
+    return NULL;
+  return g_hash_table_lookup(reader->outer_exprs, fsc_find_interned(reader->store, syntax->word));
+}
+
 /* Returns whether the module may need the assignment. */
 static gboolean assign(FscScriptReader *reader, const FscPyExpr *target, const FscPyExpr *value,
                        gboolean captures) {
@@ -120,8 +122,8 @@ static gboolean assign(FscScriptReader *reader, const FscPyExpr *target, const F
                             ? fsc_read_term(reader->store, reader->parser, value)
                             : NULL;
   g_hash_table_remove(dialect->captured, name);
-  g_hash_table_remove(reader->named_types, name);
-  if (term && strlen(term->text) <= LONGEST_CONSTANT) {
+  g_hash_table_remove(reader->outer_exprs, name);
+  if (term && strlen(term->text) <= FSC_LONGEST_CONSTANT) {
     g_hash_table_insert(dialect->captured, (gpointer)name, (gpointer)term);
   } else if (fsc_slice_is(fsc_py_head(value), "TypeVar")) {
     dialect->symbol_style = FSC_SYMBOLS_TYPE_VARS;
@@ -131,11 +133,19 @@ static gboolean assign(FscScriptReader *reader, const FscPyExpr *target, const F
              fsc_py_is_name(value->first->first, "R")) {
     const FscType *type = fsc_script_read_type(reader, value);
     g_hash_table_remove_all(reader->types);
-    if (fsc_py_failed(reader->parser) || type->text.length > LONGEST_CONSTANT)
+    if (fsc_py_failed(reader->parser) || type->text.length > FSC_LONGEST_CONSTANT)
       return FALSE;
-    g_hash_table_insert(reader->named_types, (gpointer)name, (gpointer)type);
+    g_hash_table_insert(
+        reader->outer_exprs, (gpointer)name,
+        (gpointer)fsc_expr_new(reader->store, (FscExpr){.kind = FSC_EXPR_TYPE, .type = type}));
+  } else if (captures && fsc_py_is(value, FSC_PY_CALL) &&
+             fsc_slice_is(fsc_py_head(value), "const")) {
+    g_hash_table_insert(reader->outer_exprs, (gpointer)name,
+                        (gpointer)fsc_script_unknown_constant(reader, target));
   } else {
-    return FALSE;
+    /* R.const(weights) goes on naming an array. */
+    return captures && value &&
+           (fsc_starts_with(value->text, "np.") || fsc_starts_with(value->text, "numpy."));
   }
   return TRUE;
 }

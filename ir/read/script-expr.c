@@ -11,7 +11,8 @@ static const FscExpr *new_expr(FscScriptReader *reader, FscExpr draft) {
   return fsc_expr_new(reader->store, draft);
 }
 
-static const FscExpr *fail(FscScriptReader *reader, const FscPyExpr *syntax, const char *cause) {
+const FscExpr *fsc_script_fail(FscScriptReader *reader, const FscPyExpr *syntax,
+                               const char *cause) {
   fsc_py_fail(reader->parser, syntax->text, "%s", cause);
   return fsc_expr_tuple(reader->store, NULL, 0);
 }
@@ -29,7 +30,7 @@ static const FscExpr *pop_expr(FscScriptReader *reader, FscExpr draft, guint bas
   return expr;
 }
 
-static const FscValue *find_value(const FscScriptReader *reader, const FscPyExpr *syntax) {
+const FscValue *fsc_script_find_value(const FscScriptReader *reader, const FscPyExpr *syntax) {
   if (syntax->kind != FSC_PY_NAME)
     return NULL;
   return g_hash_table_lookup(reader->scope, fsc_find_interned(reader->store, syntax->word));
@@ -63,11 +64,9 @@ static const FscExpr *term_expr(FscScriptReader *reader, FscExprKind kind,
 }
 
 static const FscExpr *read_name(FscScriptReader *reader, const FscPyExpr *syntax) {
-  const FscValue *value = find_value(reader, syntax);
-  const FscType *type = value ? NULL : fsc_script_named_type(reader, syntax);
-  if (type)
-    return new_expr(reader, (FscExpr){.kind = FSC_EXPR_TYPE, .type = type});
-  return value ? &value->use : term_expr(reader, FSC_EXPR_TERM, syntax);
+  const FscValue *value = fsc_script_find_value(reader, syntax);
+  const FscExpr *known = value ? &value->use : fsc_script_outer_expr(reader, syntax);
+  return known ? known : term_expr(reader, FSC_EXPR_TERM, syntax);
 }
 
 static gboolean is_global(const FscScriptReader *reader, const FscPyExpr *syntax) {
@@ -104,6 +103,11 @@ static const FscExpr *new_constant(FscScriptReader *reader, FscConstant draft) {
   return new_expr(reader, (FscExpr){.kind = FSC_EXPR_CONSTANT, .constant = constant});
 }
 
+const FscExpr *fsc_script_unknown_constant(FscScriptReader *reader, const FscPyExpr *name) {
+  return new_constant(
+      reader, (FscConstant){.text = fsc_script_name(reader, name->word), .where = name->text});
+}
+
 static gboolean is_metadata(const FscPyExpr *syntax) {
   return syntax->kind == FSC_PY_SUBSCRIPT && syntax->first->kind == FSC_PY_SUBSCRIPT &&
          fsc_py_is_name(syntax->first->first, "metadata");
@@ -113,7 +117,7 @@ static const FscExpr *read_stored_constant(FscScriptReader *reader, const FscPyE
   const char *key = fsc_read_string(reader->store, syntax->first->last);
   gint64 number = 0;
   if (!key || !fsc_py_integer(syntax->last, &number))
-    return fail(reader, syntax, "expected metadata[\"key\"][number]");
+    return fsc_script_fail(reader, syntax, "expected metadata[\"key\"][number]");
   fsc_append_quoted(g_string_assign(reader->text, "metadata["), key);
   fsc_append_number(g_string_append(reader->text, "]["), number);
   FscConstant draft = {
@@ -124,7 +128,7 @@ static const FscExpr *read_stored_constant(FscScriptReader *reader, const FscPyE
   if (known)
     return known;
   if (reader->metadata && !fsc_metadata_describe(reader->metadata, key, number, &draft))
-    return fail(reader, syntax, "the metadata has no such entry");
+    return fsc_script_fail(reader, syntax, "the metadata has no such entry");
   const FscExpr *expr = new_constant(reader, draft);
   g_hash_table_insert(reader->constants, (gpointer)draft.text, (gpointer)expr);
   return expr;
@@ -135,7 +139,7 @@ static const FscExpr *read_written_constant(FscScriptReader *reader, const FscPy
   FscStore *store = reader->store;
   const FscPyExpr *value = fsc_py_argument(call, 0, "value");
   if (!value)
-    return fail(reader, call, "this constant has no value");
+    return fsc_script_fail(reader, call, "this constant has no value");
   const FscTerm *element = fsc_read_term(store, reader->parser, value);
   const FscTerm *dims[FSC_MAX_RANK];
   int rank = 0;
@@ -183,11 +187,14 @@ static gboolean is_term_call(const FscScriptReader *reader, const FscPyExpr *cal
 /* Whether nothing in it is a value, a constant or a type. */
 static gboolean is_term(const FscScriptReader *reader, const FscPyExpr *syntax) {
   if (syntax->kind == FSC_PY_NAME) {
-    const FscValue *value = find_value(reader, syntax);
-    return !value || fsc_type_is(value->type, FSC_TYPE_SCALAR);
+    const FscValue *value = fsc_script_find_value(reader, syntax);
+    return value ? fsc_type_is(value->type, FSC_TYPE_SCALAR)
+                 : !fsc_script_outer_expr(reader, syntax);
   }
   if (syntax->kind == FSC_PY_CALL)
     return is_term_call(reader, syntax);
+  if (syntax->kind == FSC_PY_SUBSCRIPT && fsc_captured(reader->store, syntax->first))
+    return !fsc_script_find_value(reader, syntax->first);
   if (syntax->kind == FSC_PY_SUBSCRIPT)
     return is_metadata(syntax) && syntax->first->last->kind == FSC_PY_STRING &&
            !g_strstr_len(syntax->first->last->word.data, (gssize)syntax->first->last->word.length,
@@ -215,6 +222,9 @@ static const FscExpr *read_keyword(FscScriptReader *reader, const FscPyExpr *syn
     return keyword;
   keyword = new_keyword(reader, fsc_script_name(reader, syntax->word), syntax->first);
   const FscExpr *value = keyword->items[0];
+  /* x.struct_info is another type in another function. */
+  if (syntax->first->kind == FSC_PY_ATTRIBUTE)
+    return keyword;
   if (value->kind == FSC_EXPR_TYPE || value->kind == FSC_EXPR_LIST ||
       (value->kind == FSC_EXPR_TERM && !value->term->has_symbols))
     g_hash_table_insert(reader->keywords, fsc_script_cache_key(reader, syntax), (gpointer)keyword);
@@ -230,7 +240,8 @@ static const FscExpr *read_arguments(FscScriptReader *reader, FscExpr draft, con
       push(reader, fsc_script_read_operand(reader, argument));
       draft.n_arguments++;
     } else {
-      fail(reader, argument, "an argument without a name may not follow one with a name");
+      fsc_script_fail(reader, argument,
+                      "an argument without a name may not follow one with a name");
     }
   }
   return pop_expr(reader, draft, base);
@@ -238,10 +249,12 @@ static const FscExpr *read_arguments(FscScriptReader *reader, FscExpr draft, con
 
 static const FscExpr *read_callee(FscScriptReader *reader, const FscPyExpr *syntax,
                                   gboolean needs_kernel) {
-  if (is_global(reader, syntax) || (syntax->kind == FSC_PY_NAME && !find_value(reader, syntax)))
+  if (is_global(reader, syntax) ||
+      (syntax->kind == FSC_PY_NAME && !fsc_script_find_value(reader, syntax)))
     return read_global(reader, syntax, needs_kernel);
   if (needs_kernel)
-    return fail(reader, syntax, "call_tir takes a kernel of this module, such as cls.add");
+    return fsc_script_fail(reader, syntax,
+                           "call_tir takes a kernel of this module, such as cls.add");
   if (syntax->kind == FSC_PY_STRING)
     return term_expr(reader, FSC_EXPR_EXTERN, syntax);
   return fsc_script_read_operand(reader, syntax);
@@ -255,7 +268,7 @@ static const FscExpr *read_destination_call(FscScriptReader *reader, const FscPy
   const FscPyExpr *callee = fsc_py_argument(call, 0, calls_kernel ? "gvar" : "func");
   const FscPyExpr *arguments = fsc_py_argument(call, 1, "args");
   if (!callee || !arguments)
-    return fail(reader, call, "this call needs a function and a tuple of arguments");
+    return fsc_script_fail(reader, call, "this call needs a function and a tuple of arguments");
 
   guint base = reader->stack->len;
   push(reader, read_callee(reader, callee, calls_kernel));
@@ -281,7 +294,7 @@ static const FscExpr *read_packed_call(FscScriptReader *reader, const FscPyExpr 
                                        const char *name) {
   const FscPyExpr *callee = call->first->next;
   if (!callee || callee->kind == FSC_PY_KEYWORD)
-    return fail(reader, call, "this call needs the name of a function first");
+    return fsc_script_fail(reader, call, "this call needs the name of a function first");
   guint base = reader->stack->len;
   push(reader, read_callee(reader, callee, FALSE));
   return read_arguments(reader,
@@ -292,7 +305,7 @@ static const FscExpr *read_packed_call(FscScriptReader *reader, const FscPyExpr 
 static const FscExpr *read_match_cast(FscScriptReader *reader, const FscPyExpr *call,
                                       const char *name G_GNUC_UNUSED) {
   if (call->n_children != 3)
-    return fail(reader, call, "match_cast takes a value and a type");
+    return fsc_script_fail(reader, call, "match_cast takes a value and a type");
   const FscExpr *value = fsc_script_read_operand(reader, call->first->next);
   const FscPyExpr *type = call->last->kind == FSC_PY_KEYWORD ? call->last->first : call->last;
   return new_expr(reader, (FscExpr){.kind = FSC_EXPR_MATCH_CAST,
@@ -306,7 +319,7 @@ static const FscExpr *read_shape(FscScriptReader *reader, const FscPyExpr *call,
   const FscTerm *dims[FSC_MAX_RANK];
   const FscPyExpr *values = fsc_py_argument(call, 0, "value");
   if (!values)
-    return fail(reader, call, "this shape has no list of dimensions");
+    return fsc_script_fail(reader, call, "this shape has no list of dimensions");
   int rank = fsc_read_dims(reader->store, reader->parser, values, dims);
   return new_expr(
       reader, (FscExpr){.kind = FSC_EXPR_SHAPE, .type = fsc_type_shape(reader->store, dims, rank)});
@@ -322,7 +335,7 @@ static const FscExpr *read_constructor(FscScriptReader *reader, const FscPyExpr 
   if (!g_str_equal(name, "ExternFunc"))
     return term_expr(reader, FSC_EXPR_WRAPPED, call);
   return fsc_py_is(first, FSC_PY_STRING) ? term_expr(reader, FSC_EXPR_EXTERN, first)
-                                         : fail(reader, call, "ExternFunc takes a name");
+                                         : fsc_script_fail(reader, call, "ExternFunc takes a name");
 }
 
 /* nn.relu, of R.nn.relu or tvm.relax.op.nn.relu. */
@@ -364,8 +377,7 @@ static const FscExpr *read_operator_call(FscScriptReader *reader, const FscPyExp
   for (gsize i = 0; i < G_N_ELEMENTS(forms); i++)
     if (g_str_equal(name, forms[i].name))
       return forms[i].read(reader, call, name);
-  if (g_str_equal(name, "emit_te"))
-    return fail(reader, call, "emit_te needs TVM to run it; save print(mod) and pass that");
+
   return read_arguments(reader, (FscExpr){.kind = FSC_EXPR_OPERATOR, .name = name},
                         call->first->next, reader->stack->len);
 }
@@ -375,49 +387,36 @@ static const FscExpr *read_call(FscScriptReader *reader, const FscPyExpr *call) 
   if (is_term_call(reader, call))
     return term_expr(reader, FSC_EXPR_TERM, call);
   if (callee->kind == FSC_PY_ATTRIBUTE && !is_global(reader, callee)) {
+    const FscExpr *sugar = fsc_script_read_sugar(reader, call);
+    if (sugar)
+      return sugar;
     if (root_of(callee)->kind != FSC_PY_NAME ||
         (!fsc_py_is_name(root_of(callee), reader->store->dialect.relax_prefix) &&
-         find_value(reader, root_of(callee))))
-      return fail(reader, callee, "methods of values are not read; write R.op(value, ...)");
+         fsc_script_find_value(reader, root_of(callee))))
+      return fsc_script_fail(reader, callee,
+                             "methods of values are not read; write R.op(value, ...)");
     return read_operator_call(reader, call);
   }
   const FscExpr *function = read_callee(reader, callee, FALSE);
   if (function->kind != FSC_EXPR_VALUE && function->kind != FSC_EXPR_GLOBAL &&
       function->kind != FSC_EXPR_EXTERN)
-    return fail(reader, callee, "this is not a function");
+    return fsc_script_fail(reader, callee, "this is not a function");
   return read_arguments(reader, (FscExpr){.kind = FSC_EXPR_CALL, .callee = function}, callee->next,
                         reader->stack->len);
 }
 
-static const FscExpr *read_field(FscScriptReader *reader, const FscPyExpr *syntax) {
-  const FscExpr *tuple = fsc_script_read_operand(reader, syntax->first);
+const FscExpr *fsc_script_read_field(FscScriptReader *reader, const FscPyExpr *base,
+                                     const FscPyExpr *number) {
+  const FscExpr *tuple = fsc_script_read_operand(reader, base);
   const FscType *type = fsc_infer_type(reader->module, tuple);
   gint64 index = 0;
-  if (!fsc_py_integer(syntax->last, &index) || index < 0 || index >= FSC_NONE)
-    return fail(reader, syntax->last, "a tuple's field is chosen by a number from 0");
-  if (type && (type->kind != FSC_TYPE_TUPLE || index >= type->n_fields))
-    return fail(reader, syntax,
-                type->kind == FSC_TYPE_TUPLE ? "the tuple has no such field"
-                                             : "only a tuple has fields, and this is none");
+  if (!fsc_py_integer(number, &index) || index < 0 || index >= FSC_NONE)
+    return fsc_script_fail(reader, number, "a tuple's field is chosen by a number from 0");
+  if (type && type->kind != FSC_TYPE_TUPLE)
+    return fsc_script_fail(reader, base, "only a tuple has fields, and this is none");
+  if (type && index >= type->n_fields)
+    return fsc_script_fail(reader, number, "the tuple has no such field");
   return fsc_expr_field(reader->store, tuple, (guint32)index);
-}
-
-/* Python's operators on tensors. */
-static const FscExpr *read_operation(FscScriptReader *reader, const FscPyExpr *syntax) {
-  static const char *const names[][2] = {
-      {"+", "add"},     {"-", "subtract"},    {"*", "multiply"},       {"/", "divide"},
-      {"%", "mod"},     {"**", "power"},      {"//", "floor_divide"},  {"<", "less"},
-      {">", "greater"}, {"<=", "less_equal"}, {">=", "greater_equal"},
-  };
-  for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
-    if (!fsc_slice_is(syntax->word, names[i][0]) || (syntax->kind == FSC_PY_UNARY && i != 1))
-      continue;
-    const char *name =
-        fsc_intern_string(reader->store, syntax->kind == FSC_PY_UNARY ? "negative" : names[i][1]);
-    return read_arguments(reader, (FscExpr){.kind = FSC_EXPR_OPERATOR, .name = name}, syntax->first,
-                          reader->stack->len);
-  }
-  return fail(reader, syntax, "Relax has no such operation on values");
 }
 
 const FscExpr *fsc_script_read_expr(FscScriptReader *reader, const FscPyExpr *syntax) {
@@ -439,15 +438,16 @@ const FscExpr *fsc_script_read_expr(FscScriptReader *reader, const FscPyExpr *sy
   case FSC_PY_ATTRIBUTE:
     return read_global(reader, syntax, FALSE);
   case FSC_PY_SUBSCRIPT:
-    return is_metadata(syntax) ? read_stored_constant(reader, syntax) : read_field(reader, syntax);
+    return is_metadata(syntax) ? read_stored_constant(reader, syntax)
+                               : fsc_script_read_field(reader, syntax->first, syntax->last);
   case FSC_PY_LIST:
     return read_items(reader, fsc_script_is_type(syntax->first) ? FSC_EXPR_LIST : FSC_EXPR_TUPLE,
                       syntax->first);
   case FSC_PY_UNARY:
   case FSC_PY_BINARY:
-    return read_operation(reader, syntax);
+    return fsc_script_read_operation(reader, syntax);
   default:
-    return fail(reader, syntax, "this Python is not part of Relax");
+    return fsc_script_fail(reader, syntax, "this Python is not part of Relax");
   }
 }
 

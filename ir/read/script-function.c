@@ -1,6 +1,7 @@
 /* Relax functions in TVMScript: statements, scopes and blocks. */
 
 #include "ir/infer.h"
+#include "ir/read/lines.h"
 #include "ir/read/literal.h"
 #include "ir/read/script-reader.h"
 #include "ir/symbols.h"
@@ -58,6 +59,10 @@ FscValue *fsc_script_emit(FscScriptReader *reader, const char *name, const FscEx
   note_constant_type(expr, type);
   FscValue *value = fsc_value_new(reader->store, name ? name : implied_name(reader),
                                   type ? type : fsc_infer_type(reader->module, expr), expr);
+  const FscExpr *callee = expr->kind == FSC_EXPR_CALL ? expr->callee : expr;
+  if (!value->type && callee->kind == FSC_EXPR_GLOBAL &&
+      !fsc_module_find(reader->module, callee->name))
+    reader->looked_ahead = TRUE;
   value->where = where;
   value->is_local = (guint8)reader->in_dataflow;
   fsc_builder_add(reader->builder, value, reader->in_dataflow);
@@ -102,16 +107,49 @@ static gboolean read_declarations(FscScriptReader *reader, const FscPyExpr *targ
   return TRUE;
 }
 
-/* a, b = t */
-static void read_unpacking(FscScriptReader *reader, const FscPyStmt *stmt) {
-  const FscExpr *tuple = fsc_script_read_operand(reader, stmt->value);
+/* (a, b), c = t */
+static void unpack(FscScriptReader *reader, const FscPyExpr *targets, const FscExpr *tuple) {
+  const FscType *type = fsc_infer_type(reader->module, tuple);
+  if (type && (type->kind != FSC_TYPE_TUPLE || type->n_fields != targets->n_children))
+    fsc_py_fail(reader->parser, targets->text, "the value is not a tuple of %u",
+                targets->n_children);
   guint32 index = 0;
-  for (const FscPyExpr *target = stmt->target->first; target; target = target->next, index++)
-    emit_named(reader, target,
-               tuple->kind == FSC_EXPR_TUPLE && index < tuple->n_items
-                   ? tuple->items[index]
-                   : fsc_expr_field(reader->store, tuple, index),
-               NULL);
+  for (const FscPyExpr *target = targets->first; target; target = target->next, index++) {
+    const FscExpr *field = tuple->kind == FSC_EXPR_TUPLE && index < tuple->n_items
+                               ? tuple->items[index]
+                               : fsc_expr_field(reader->store, tuple, index);
+    if (!fsc_py_is_sequence(target))
+      emit_named(reader, target, field, NULL);
+    else if (fsc_expr_is_leaf(field))
+      unpack(reader, target, field);
+    else
+      unpack(reader, target, &fsc_script_emit(reader, NULL, field, NULL, target->text)->use);
+  }
+}
+
+/* What was read under one meaning of a name must be read again under another. */
+static void forget_spellings(FscScriptReader *reader) {
+  g_hash_table_remove_all(reader->types);
+  g_hash_table_remove_all(reader->keywords);
+}
+
+/* m = T.meta_var(n * 2) names a term, and binds nothing. */
+static gboolean read_meta_var(FscScriptReader *reader, const FscPyStmt *stmt) {
+  const FscPyExpr *value = fsc_py_argument(stmt->value, 0, NULL);
+  if (!value || stmt->target->kind != FSC_PY_NAME ||
+      !fsc_slice_is(fsc_py_head(stmt->value), "meta_var"))
+    return FALSE;
+  const char *name = fsc_script_name(reader, stmt->target->word);
+  const FscTerm *term = fsc_read_term(reader->store, reader->parser, value);
+  if (strlen(term->text) > FSC_LONGEST_CONSTANT) {
+    fsc_py_fail(reader->parser, value->text, "this stands for more than %d characters",
+                FSC_LONGEST_CONSTANT);
+    return TRUE;
+  }
+  g_hash_table_insert(reader->store->dialect.captured, (gpointer)name, (gpointer)term);
+  g_ptr_array_add(reader->meta_vars, (gpointer)name);
+  forget_spellings(reader);
+  return TRUE;
 }
 
 static FscValue *read_assignment(FscScriptReader *reader, const FscPyStmt *stmt) {
@@ -126,10 +164,10 @@ static FscValue *read_assignment(FscScriptReader *reader, const FscPyStmt *stmt)
              fsc_py_is_name(stmt->value, dialect->module_name)) {
     dialect->module_alias = fsc_script_name(reader, stmt->target->word);
     g_hash_table_add(reader->aliases, (gpointer)dialect->module_alias);
-  } else if (read_declarations(reader, stmt->target, stmt->value)) {
+  } else if (read_declarations(reader, stmt->target, stmt->value) || read_meta_var(reader, stmt)) {
     return NULL;
   } else if (fsc_py_is_sequence(stmt->target)) {
-    read_unpacking(reader, stmt);
+    unpack(reader, stmt->target, fsc_script_read_operand(reader, stmt->value));
   } else {
     const FscExpr *expr = fsc_script_read_expr(reader, stmt->value);
     return emit_named(reader, stmt->target, expr,
@@ -160,6 +198,8 @@ static void read_expression_statement(FscScriptReader *reader, const FscPyExpr *
     read_outputs(reader, syntax);
   } else if (is_call && fsc_slice_is(head, "func_attr") && function) {
     fsc_script_read_attributes(reader, syntax, function);
+  } else if (is_call && fsc_starts_with(head, "func_ret_") && function && syntax->n_children == 2) {
+    function->result_type = fsc_script_read_type(reader, syntax->last);
   } else if (syntax->kind == FSC_PY_CALL) {
     const FscExpr *expr = fsc_script_read_expr(reader, syntax);
     fsc_script_emit(reader, fsc_intern_string(reader->store, "_"), expr,
@@ -185,7 +225,15 @@ static void leave_dataflow(FscScriptReader *reader, guint mark) {
     bind(reader, outputs->pdata[i]);
 }
 
-static void read_dataflow(FscScriptReader *reader, const FscPyStmt *with, FscPyBlock *parent) {
+/* TVM's parser lets a function return from inside its last block. */
+static void check_is_output(const FscExpr *part, gpointer reader) {
+  if (part->kind == FSC_EXPR_VALUE && part->value->is_local)
+    fsc_py_fail(((FscScriptReader *)reader)->parser, part->value->where,
+                "'%s' is returned, so R.output must list it", part->value->name);
+}
+
+static void read_dataflow(FscScriptReader *reader, const FscPyStmt *with, FscPyBlock *parent,
+                          Body *body) {
   if (!fsc_slice_is(fsc_py_head(with->value->first), "dataflow"))
     fsc_py_fail(reader->parser, with->value->first->text, "expected R.dataflow()");
   else if (reader->in_dataflow)
@@ -193,7 +241,10 @@ static void read_dataflow(FscScriptReader *reader, const FscPyStmt *with, FscPyB
   guint mark = reader->shadows->len;
   FscPyBlock block = fsc_py_open_block(reader->parser, parent, with);
   reader->in_dataflow = TRUE;
-  read_statements(reader, &block, &(Body){0});
+  read_statements(reader, &block, body);
+  body->last = NULL;
+  if (body->result)
+    fsc_expr_visit(body->result, check_is_output, reader);
   reader->in_dataflow = FALSE;
   leave_dataflow(reader, mark);
 }
@@ -279,7 +330,7 @@ static FscValue *read_inner_function(FscScriptReader *reader, const FscPyStmt *d
   value->is_local = (guint8)reader->in_dataflow;
   bind(reader, value);
   FscPyBlock block = fsc_py_open_block(reader->parser, parent, def);
-  const FscFunction *function = fsc_script_read_function(reader, def, &block);
+  const FscFunction *function = fsc_script_read_function(reader, def, &block, value);
   value->expr =
       fsc_expr_new(reader->store, (FscExpr){.kind = FSC_EXPR_FUNCTION, .function = function});
   value->type = fsc_function_type(reader->store, function);
@@ -297,7 +348,7 @@ static void read_statement(FscScriptReader *reader, const FscPyStmt *stmt, FscPy
   else if (stmt->kind == FSC_PY_STMT_EXPR)
     read_expression_statement(reader, stmt->value, body->function);
   else if (stmt->kind == FSC_PY_STMT_WITH)
-    read_dataflow(reader, stmt, block);
+    read_dataflow(reader, stmt, block, body);
   else if (stmt->kind == FSC_PY_STMT_IF)
     body->last = read_if(reader, stmt, block);
   else if (stmt->kind == FSC_PY_STMT_DEF)
@@ -305,7 +356,7 @@ static void read_statement(FscScriptReader *reader, const FscPyStmt *stmt, FscPy
   else if (stmt->kind == FSC_PY_STMT_RETURN && body->function)
     body->result = stmt->value ? fsc_script_read_operand(reader, stmt->value)
                                : fsc_expr_tuple(reader->store, NULL, 0);
-  else
+  else if (!fsc_slice_is(stmt->word, "pass"))
     fsc_py_fail(reader->parser, stmt->word, "Relax has no '%.*s' statement here",
                 FSC_SLICE_ARGS(stmt->word));
 }
@@ -342,7 +393,7 @@ static void read_signature(FscScriptReader *reader, const FscPyStmt *def, FscFun
 }
 
 FscFunction *fsc_script_read_function(FscScriptReader *reader, const FscPyStmt *def,
-                                      FscPyBlock *block) {
+                                      FscPyBlock *block, FscValue *self) {
   FscFunction *function = FSC_NEW(reader->store->arena, FscFunction, 1);
   function->kind = FSC_FUNCTION_GRAPH;
   function->name = fsc_script_name(reader, def->word);
@@ -352,10 +403,13 @@ FscFunction *fsc_script_read_function(FscScriptReader *reader, const FscPyStmt *
   FscBuilder *outer = reader->builder;
   gboolean was_in_dataflow = reader->in_dataflow;
   guint mark = reader->shadows->len;
+  guint n_meta_vars = reader->meta_vars->len;
   Body body = {.function = function};
   reader->builder = &builder;
   reader->in_dataflow = FALSE;
   read_signature(reader, def, function);
+  if (self)
+    self->type = fsc_function_type(reader->store, function);
   read_statements(reader, block, &body);
   if (!body.result) {
     fsc_py_fail(reader->parser, function->where,
@@ -369,5 +423,10 @@ FscFunction *fsc_script_read_function(FscScriptReader *reader, const FscPyStmt *
   reader->builder = outer;
   reader->in_dataflow = was_in_dataflow;
   leave_scope(reader, mark);
+  while (reader->meta_vars->len > n_meta_vars) {
+    g_hash_table_remove(reader->store->dialect.captured,
+                        g_ptr_array_steal_index(reader->meta_vars, reader->meta_vars->len - 1));
+    forget_spellings(reader);
+  }
   return function;
 }

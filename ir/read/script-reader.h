@@ -6,6 +6,11 @@
 #include "ir/read/script-place.h"
 #include "ir/syntax/python.h"
 
+/* Of the text that a name may stand for; each use of it is a copy. */
+enum {
+  FSC_LONGEST_CONSTANT = 1000
+};
+
 /* An entry of the undo log with which scopes are left. */
 typedef struct {
   const char *name;
@@ -20,19 +25,22 @@ typedef struct {
   GPtrArray *stack;        /* scratch: the items of the nodes being made */
   GHashTable *types;       /* text in the input -> type, since a dump repeats few types often */
   GHashTable *keywords;    /* likewise for keyword arguments that refer to nothing */
-  GHashTable *named_types; /* a variable of the script around -> its type */
+  GHashTable *outer_exprs; /* a variable of the script around -> its type or constant */
   GHashTable *globals;     /* name -> its expression */
   GArray *global_uses;     /* FscGlobalUse: the first of each */
   GHashTable *constants;   /* metadata[...][N] -> its expression */
   GHashTable *aliases;     /* the names that stand for the module */
   FscMetadata *metadata;   /* NULL if the dump omits it */
   gboolean names_module;   /* some function went by Module.f */
+  GHashTable *defined;     /* the names of the functions read in this pass */
+  gboolean looked_ahead;   /* a binding lacks a type for want of a function further down */
 
   /* Within a function. */
   const char *function_name;
   GHashTable *scope; /* name -> FscValue, or NULL once it is out of scope */
   GArray *shadows;
   GHashTable *symbols;
+  GPtrArray *meta_vars; /* the names that T.meta_var added to the captured constants */
   FscNameSupply *names;
   FscBuilder *builder;
   gboolean in_dataflow;
@@ -52,9 +60,10 @@ static inline const char *fsc_script_name(FscScriptReader *reader, FscSlice word
 gboolean fsc_script_read_context(FscScriptReader *reader, const FscScriptPlace *place,
                                  GError **error);
 
-/* A parsed function's body is next in `block`. */
+/* A parsed function's body is next in `block`. `self` is the value that names an inner function,
+ * and gets its type as soon as the signature tells it. */
 FscFunction *fsc_script_read_function(FscScriptReader *reader, const FscPyStmt *def,
-                                      FscPyBlock *block);
+                                      FscPyBlock *block, FscValue *self);
 /* Adds a binding to the open block. Without a name, it is one that nesting implies. */
 FscValue *fsc_script_emit(FscScriptReader *reader, const char *name, const FscExpr *expr,
                           const FscType *type, FscSlice where);
@@ -64,10 +73,25 @@ const FscExpr *fsc_script_read_expr(FscScriptReader *reader, const FscPyExpr *sy
 /* The same, bound to a value if it may not be an operand. */
 const FscExpr *fsc_script_read_operand(FscScriptReader *reader, const FscPyExpr *syntax);
 
+/* The value that a name stands for here, or NULL. */
+const FscValue *fsc_script_find_value(const FscScriptReader *reader, const FscPyExpr *syntax);
+const FscExpr *fsc_script_read_field(FscScriptReader *reader, const FscPyExpr *base,
+                                     const FscPyExpr *number);
+/* A constant of which the text tells neither type nor content. */
+const FscExpr *fsc_script_unknown_constant(FscScriptReader *reader, const FscPyExpr *name);
+/* Reports an error, and returns a harmless expression. */
+const FscExpr *fsc_script_fail(FscScriptReader *reader, const FscPyExpr *syntax, const char *cause);
+
+/* The calls that people write and TVM's printer does not, such as R.emit(x) and x.astype(...).
+ * NULL if `call` is none of them. */
+const FscExpr *fsc_script_read_sugar(FscScriptReader *reader, const FscPyExpr *call);
+/* Python's operators on tensors. */
+const FscExpr *fsc_script_read_operation(FscScriptReader *reader, const FscPyExpr *syntax);
+
 const FscType *fsc_script_read_type(FscScriptReader *reader, const FscPyExpr *syntax);
 gboolean fsc_script_is_type(const FscPyExpr *syntax);
-/* The type that a name has from the script around the module, or NULL. */
-const FscType *fsc_script_named_type(const FscScriptReader *reader, const FscPyExpr *syntax);
+/* The type or constant that a name has from the script around the module, or NULL. */
+const FscExpr *fsc_script_outer_expr(const FscScriptReader *reader, const FscPyExpr *syntax);
 /* The key of a cache by input text, kept in the store. */
 FscSlice *fsc_script_cache_key(FscScriptReader *reader, const FscPyExpr *syntax);
 

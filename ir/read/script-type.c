@@ -113,9 +113,20 @@ static TypeReader find_type_reader(const FscPyExpr *syntax) {
     const char *name;
     TypeReader read;
   } readers[] = {
-      {"Tensor", read_tensor},     {"Tuple", read_tuple},   {"Shape", read_shape},
-      {"Callable", read_callable}, {"Prim", read_scalar},   {"Object", read_other},
-      {"Any", read_other},         {"DTensor", read_other},
+      {"Tensor", read_tensor},
+      {"Tuple", read_tuple},
+      {"Shape", read_shape},
+      {"Callable", read_callable},
+      {"Prim", read_scalar},
+      {"Object", read_other},
+      {"Any", read_other},
+      {"DTensor", read_other},
+      {"TensorStructInfo", read_tensor},
+      {"TensorType", read_tensor},
+      {"TupleStructInfo", read_tuple},
+      {"TupleType", read_tuple},
+      {"ShapeStructInfo", read_shape},
+      {"ShapeType", read_shape},
   };
   FscSlice head = fsc_py_head(syntax);
   if (head.length == 0 || !g_ascii_isupper(*head.data) || syntax->kind == FSC_PY_SUBSCRIPT)
@@ -126,14 +137,29 @@ static TypeReader find_type_reader(const FscPyExpr *syntax) {
   return NULL;
 }
 
-gboolean fsc_script_is_type(const FscPyExpr *syntax) {
-  return syntax->kind != FSC_PY_NAME && find_type_reader(syntax) != NULL;
+/* x.struct_info, or from TVM 0.26 x.ty. */
+static gboolean is_type_of_value(const FscPyExpr *syntax) {
+  return syntax->kind == FSC_PY_ATTRIBUTE && syntax->first->kind == FSC_PY_NAME &&
+         (fsc_slice_is(syntax->word, "struct_info") || fsc_slice_is(syntax->word, "ty"));
 }
 
-const FscType *fsc_script_named_type(const FscScriptReader *reader, const FscPyExpr *syntax) {
-  if (syntax->kind != FSC_PY_NAME || g_hash_table_size(reader->named_types) == 0)
-    return NULL;
-  return g_hash_table_lookup(reader->named_types, fsc_find_interned(reader->store, syntax->word));
+static const FscType *read_type_of_value(FscScriptReader *reader, const FscPyExpr *syntax) {
+  const FscValue *value = fsc_script_find_value(reader, syntax->first);
+  if (value && value->type)
+    return value->type;
+  fsc_py_fail(reader->parser, syntax->text, "this type is not known here; write it out");
+  return fsc_type_tuple(reader->store, NULL, 0);
+}
+
+gboolean fsc_script_is_type(const FscPyExpr *syntax) {
+  if (syntax->kind == FSC_PY_NAME)
+    return FALSE;
+  TypeReader read = find_type_reader(syntax);
+  /* relax.Tuple([a, b]) is a tuple of values, unlike R.Tuple([...]) of types. */
+  if (read == read_tuple && syntax->kind == FSC_PY_CALL && fsc_py_is_sequence(syntax->last) &&
+      fsc_py_is(syntax->last->first, FSC_PY_NAME) && fsc_py_is_name(syntax->first->first, "relax"))
+    return FALSE;
+  return read || is_type_of_value(syntax);
 }
 
 FscSlice *fsc_script_cache_key(FscScriptReader *reader, const FscPyExpr *syntax) {
@@ -144,8 +170,11 @@ const FscType *fsc_script_read_type(FscScriptReader *reader, const FscPyExpr *sy
   const FscType *type = g_hash_table_lookup(reader->types, &syntax->text);
   if (type)
     return type;
-  if ((type = fsc_script_named_type(reader, syntax)))
-    return type;
+  const FscExpr *named = fsc_script_outer_expr(reader, syntax);
+  if (named && named->kind == FSC_EXPR_TYPE)
+    return named->type;
+  if (is_type_of_value(syntax))
+    return read_type_of_value(reader, syntax);
   TypeReader read = find_type_reader(syntax);
   if (read) {
     type = read(reader, syntax);

@@ -101,11 +101,11 @@ static FscFunction *read_graph(FscScriptReader *reader, const FscPyStmt *def, Fs
   g_hash_table_remove_all(reader->scope);
   g_hash_table_remove_all(reader->symbols);
   g_hash_table_remove_all(reader->names);
-  return fsc_script_read_function(reader, def, block);
+  return fsc_script_read_function(reader, def, block, NULL);
 }
 
 static void add_function(FscScriptReader *reader, FscFunction *function, const char *start) {
-  if (fsc_module_find(reader->module, function->name))
+  if (!g_hash_table_add(reader->defined, (gpointer)function->name))
     fsc_py_fail(reader->parser, function->where, "'%s' is defined twice", function->name);
   function->text = fsc_slice_between(line_start(reader, start), fsc_py_position(reader->parser));
   fsc_module_put(reader->module, function);
@@ -234,6 +234,12 @@ static gboolean check_global_uses(const FscScriptReader *reader, GError **error)
     if (function)
       fsc_source_error(source, error, use->where, "call_tir takes a T.prim_func, and '%s' is none",
                        use->name);
+    else if (reader->store->dialect.class_header.length > 0 &&
+             use->where.length == strlen(use->name))
+      fsc_source_error(
+          source, error, use->where,
+          "the module has no function '%s'; if it is a macro or Python, save print(mod)",
+          use->name);
     else if (reader->store->dialect.class_header.length > 0)
       fsc_source_error(source, error, use->where, "the module has no function '%s'", use->name);
     else
@@ -245,17 +251,27 @@ static gboolean check_global_uses(const FscScriptReader *reader, GError **error)
   return TRUE;
 }
 
-static gboolean read_module(FscScriptReader *reader, const FscScriptPlace *place, GError **error) {
-  FscDialect *dialect = &reader->store->dialect;
-  if (fsc_ends_with(fsc_take_line(&(FscSlice){place->module.data, place->module.length}), "\r"))
-    dialect->newline = "\r\n";
-  if (!fsc_script_read_context(reader, place, error))
-    return FALSE;
+static gboolean read_pieces(FscScriptReader *reader, const FscScriptPlace *place, GError **error) {
+  g_hash_table_remove_all(reader->defined);
+  g_array_set_size(reader->module->statements, 0);
   for (guint i = 0; i < place->starts->len; i++) {
     const char *start = g_array_index(place->starts, const char *, i);
     if (!read_piece(reader, fsc_slice_between(start, fsc_slice_end(place->module)), error))
       return FALSE;
   }
+  return TRUE;
+}
+
+static gboolean read_module(FscScriptReader *reader, const FscScriptPlace *place, GError **error) {
+  FscDialect *dialect = &reader->store->dialect;
+  if (fsc_ends_with(fsc_take_line(&(FscSlice){place->module.data, place->module.length}), "\r"))
+    dialect->newline = "\r\n";
+  if (!fsc_script_read_context(reader, place, error) || !read_pieces(reader, place, error))
+    return FALSE;
+  /* TVM declares every function before it reads any. A second pass, which finds them all in the
+   * module, does the same, and a dump never needs it: its bindings have their types. */
+  if (reader->looked_ahead && !read_pieces(reader, place, error))
+    return FALSE;
   dialect->predates_0_18 = predates_0_18(dialect, place);
   return check_global_uses(reader, error);
 }
@@ -267,7 +283,7 @@ FscModule *fsc_read_tvmscript(const FscDump *dump, GError **error) {
   g_autoptr(GString) text = g_string_new(NULL);
   g_autoptr(GPtrArray) stack = g_ptr_array_new();
   g_autoptr(GHashTable) types = fsc_slice_table_new();
-  g_autoptr(GHashTable) named_types = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) outer_exprs = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) keywords = fsc_slice_table_new();
   g_autoptr(GHashTable) globals = g_hash_table_new(NULL, NULL);
   g_autoptr(GArray) global_uses = g_array_new(FALSE, FALSE, sizeof(FscGlobalUse));
@@ -277,13 +293,15 @@ FscModule *fsc_read_tvmscript(const FscDump *dump, GError **error) {
   g_autoptr(GArray) shadows = g_array_new(FALSE, FALSE, sizeof(FscShadow));
   g_autoptr(GHashTable) symbols = g_hash_table_new(NULL, NULL);
   g_autoptr(FscNameSupply) names = fsc_name_supply_new();
+  g_autoptr(GHashTable) defined = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) meta_vars = g_ptr_array_new();
   FscScriptReader reader = {
       .module = module,
       .store = store,
       .text = text,
       .stack = stack,
       .types = types,
-      .named_types = named_types,
+      .outer_exprs = outer_exprs,
       .keywords = keywords,
       .globals = globals,
       .global_uses = global_uses,
@@ -293,6 +311,8 @@ FscModule *fsc_read_tvmscript(const FscDump *dump, GError **error) {
       .shadows = shadows,
       .symbols = symbols,
       .names = names,
+      .defined = defined,
+      .meta_vars = meta_vars,
   };
   gboolean is_read = read_module(&reader, &place, error);
   g_clear_pointer(&reader.metadata, fsc_metadata_free);

@@ -1,0 +1,109 @@
+/* What TVM's parser accepts and its printer never writes. */
+
+#include "ir/read/script-reader.h"
+
+static const FscExpr *new_call(FscScriptReader *reader, const char *name,
+                               const FscExpr *const *operands, guint32 n_operands) {
+  return fsc_expr_new(reader->store, (FscExpr){.kind = FSC_EXPR_OPERATOR,
+                                               .name = fsc_intern_string(reader->store, name),
+                                               .items = operands,
+                                               .n_items = n_operands,
+                                               .n_arguments = n_operands});
+}
+
+const FscExpr *fsc_script_read_operation(FscScriptReader *reader, const FscPyExpr *syntax) {
+  static const struct {
+    const char *sign;
+    guint32 n_operands;
+    const char *name;
+  } operations[] = {
+      {"+", 2, "add"},
+      {"-", 2, "subtract"},
+      {"*", 2, "multiply"},
+      {"/", 2, "divide"},
+      {"%", 2, "mod"},
+      {"**", 2, "power"},
+      {"//", 2, "floor_divide"},
+      {"<", 2, "less"},
+      {">", 2, "greater"},
+      {"<=", 2, "less_equal"},
+      {">=", 2, "greater_equal"},
+      {"-", 1, "negative"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(operations); i++) {
+    if (!fsc_slice_is(syntax->word, operations[i].sign) ||
+        syntax->n_children != operations[i].n_operands)
+      continue;
+    const FscExpr *operands[2] = {fsc_script_read_operand(reader, syntax->first)};
+    if (syntax->n_children == 2)
+      operands[1] = fsc_script_read_operand(reader, syntax->last);
+    return new_call(reader, operations[i].name, operands, syntax->n_children);
+  }
+  return fsc_script_fail(reader, syntax, "Relax has no such operation on values");
+}
+
+/* x.astype("int8"). With two arguments, it is the operator itself. */
+static const FscExpr *read_astype(FscScriptReader *reader, const FscPyExpr *call) {
+  const FscPyExpr *dtype = fsc_py_argument(call, 0, "dtype");
+  if (!dtype || call->n_children != 2)
+    return NULL;
+  const FscExpr *operands[2] = {fsc_script_read_operand(reader, call->first->first)};
+  operands[1] = fsc_script_read_operand(reader, dtype);
+  return new_call(reader, "astype", operands, 2);
+}
+
+static const FscExpr *bind_implied(FscScriptReader *reader, const FscExpr *expr,
+                                   const FscPyExpr *call) {
+  return &fsc_script_emit(reader, NULL, expr, NULL, call->text)->use;
+}
+
+static const FscExpr *read_emit(FscScriptReader *reader, const FscPyExpr *call) {
+  const FscPyExpr *value = fsc_py_argument(call, 0, "value");
+  return value ? bind_implied(reader, fsc_script_read_expr(reader, value), call)
+               : fsc_script_fail(reader, call, "emit takes a value");
+}
+
+static const FscExpr *read_emit_match_cast(FscScriptReader *reader, const FscPyExpr *call) {
+  if (!fsc_py_argument(call, 1, NULL))
+    return fsc_script_fail(reader, call, "emit_match_cast takes a value and a type");
+  const FscExpr *value = fsc_script_read_operand(reader, fsc_py_argument(call, 0, NULL));
+  FscExpr draft = {.kind = FSC_EXPR_MATCH_CAST, .items = &value, .n_items = 1};
+  draft.type = fsc_script_read_type(reader, fsc_py_argument(call, 1, NULL));
+  return bind_implied(reader, fsc_expr_new(reader->store, draft), call);
+}
+
+static const FscExpr *read_tuple_get_item(FscScriptReader *reader, const FscPyExpr *call) {
+  const FscPyExpr *tuple = fsc_py_argument(call, 0, "tuple_value");
+  const FscPyExpr *index = fsc_py_argument(call, 1, "index");
+  if (!tuple || !index)
+    return fsc_script_fail(reader, call, "TupleGetItem takes a tuple and an index");
+  return fsc_script_read_field(reader, tuple, index);
+}
+
+static const FscExpr *read_tuple(FscScriptReader *reader, const FscPyExpr *call) {
+  return fsc_py_is_sequence(call->last) ? fsc_script_read_expr(reader, call->last) : NULL;
+}
+
+static const FscExpr *refuse_te(FscScriptReader *reader, const FscPyExpr *call) {
+  return fsc_script_fail(reader, call->first,
+                         "this needs TVM to run it; save print(mod) and pass that");
+}
+
+const FscExpr *fsc_script_read_sugar(FscScriptReader *reader, const FscPyExpr *call) {
+  static const struct {
+    const char *name;
+    const FscExpr *(*read)(FscScriptReader *reader, const FscPyExpr *call);
+  } forms[] = {
+      {"astype", read_astype},
+      {"emit", read_emit},
+      {"emit_match_cast", read_emit_match_cast},
+      {"TupleGetItem", read_tuple_get_item},
+      {"Tuple", read_tuple},
+      {"emit_te", refuse_te},
+  };
+  FscSlice word = call->first->word;
+  for (gsize i = 0; i < G_N_ELEMENTS(forms); i++)
+    if (word.length > 0 && *word.data == *forms[i].name && fsc_slice_is(word, forms[i].name))
+      return forms[i].read(reader, call);
+  return NULL;
+}
