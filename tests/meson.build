@@ -32,3 +32,4 @@ foreach program : programs
     timeout: 300,
   )
 endforeach
+subdir('fuzz')

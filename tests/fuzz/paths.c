@@ -1,0 +1,64 @@
+#include "tests/fuzz/paths.h"
+
+#include "ir/read/input.h"
+#include "ir/te/read.h"
+#include "ir/write/output.h"
+#include "render/explain/check.h"
+#include "render/te/views.h"
+#include "render/text/dumps.h"
+#include "render/text/views.h"
+
+#include <stdlib.h>
+
+static gboolean fuse(const FscModule *module, FscFusionOptions options, FILE *out, GError **error) {
+  g_autoptr(FscFusion) fusion = fsc_fusion_new(module, options, error);
+  if (!fusion)
+    return FALSE;
+  fsc_print_groups((FscTerminal){out, FALSE}, fusion);
+  g_autoptr(FscFindings) findings = fsc_findings_new(fusion);
+  g_autoptr(GArray) hazards = fsc_find_hazards(fusion);
+  fsc_findings_add_hazards(findings, hazards);
+  fsc_print_findings((FscTerminal){out, FALSE}, findings);
+  const FscModule *fused = fsc_fused_module(fusion, error);
+  if (fused)
+    fsc_write_module(fused, out);
+  return fused != NULL;
+}
+
+static gboolean run_module(FscSource *source, FILE *out, GError **error) {
+  g_autoptr(FscDumps) dumps = fsc_dumps_new(source, error);
+  if (!dumps)
+    return FALSE;
+  FscChoice choice = fsc_choose_dump(dumps, FSC_GOAL_FUSE_OPS);
+  fsc_print_dumps((FscTerminal){out, FALSE}, dumps, choice);
+  g_autoptr(FscModule) module = fsc_read_dump(fsc_dump_at(dumps, choice.index), error);
+  return module && fuse(module, FSC_FUSION_DEFAULTS, out, error);
+}
+
+static gboolean run_te(FscSource *source, FILE *out, GError **error) {
+  g_autoptr(FscTeProgram) program = fsc_read_te(source, error);
+  g_autoptr(FscTe) te = program ? fsc_te_new(program, error) : NULL;
+  if (te)
+    fsc_print_te((FscTerminal){out, FALSE}, te, NULL);
+  return te != NULL;
+}
+
+const FuzzPath fuzz_paths[] = {
+    {"tvmscript", run_module},
+    {"te", run_te},
+    {0},
+};
+
+gboolean fuzz_run(const FuzzPath *path, const guint8 *data, gsize size) {
+  g_autoptr(GBytes) bytes = g_bytes_new(data, size);
+  g_autoptr(FscSource) source = fsc_source_new("input", bytes);
+  g_autoptr(GError) error = NULL;
+  char *text = NULL;
+  size_t length = 0;
+  FILE *out = open_memstream(&text, &length);
+  gboolean is_taken = path->run(source, out, &error);
+  fclose(out);
+  free(text);
+  g_assert_true(is_taken ? !error : error && error->domain == FSC_ERROR);
+  return is_taken;
+}
