@@ -1,0 +1,1 @@
+sources += files('anchor.c', 'form.c', 'tasks.c')

@@ -1,0 +1,1 @@
+sources += files('list.c', 'pair.c')

@@ -1,0 +1,88 @@
+#include "ir/read/input.h"
+#include "render/tasks/views.h"
+#include "render/text/dumps.h"
+#include "tools/cli/open.h"
+
+/* Of several modules, the first whose kernels are fused is the one that would be tuned. */
+static FscModule *open_for_tuning(FscRun *run, GError **error) {
+  g_autoptr(FscDumps) dumps = fsc_run_dumps(run, 0, error);
+  FscChoice choice;
+  if (!dumps || !fsc_run_choose(run, 0, dumps, FSC_GOAL_FUSE_OPS, &choice, error))
+    return NULL;
+  for (guint i = dumps->len; dumps->len > 1 && choice.reason != FSC_CHOICE_ASKED && i-- > 0;)
+    if (fsc_dump_stage(fsc_dump_at(dumps, i)) == FSC_STAGE_KERNELS_FUSED)
+      choice.index = i;
+  const FscDump *dump = fsc_dump_at(dumps, choice.index);
+  if (dump->form == FSC_DUMP_RELAY) {
+    fsc_source_error(dump->source, error, (FscSlice){0},
+                     "this is Relay, which has no kernels to compare until it is lowered; tasks "
+                     "takes a Relax module, and fusescope groups shows Relay's future kernels");
+    return NULL;
+  }
+  if (dumps->len > 1) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    fsc_append_dump(text, dumps, choice.index);
+    fsc_note(run, "reading %s; see fusescope list, and --module N", text->str);
+  }
+  return fsc_read_dump(dump, error);
+}
+
+static FscStatus compare_pair(FscRun *run, FscTasks *tasks, FscEquality equality, GError **error) {
+  FscKernelPair pair = {tasks->module->store->source, .first = equality,
+                        .last = run->arguments.equality ? equality : FSC_N_EQUALITIES - 1};
+  for (guint side = 0; side < 2; side++)
+    if (!(pair.kernels[side] = fsc_tasks_kernel(tasks, run->operands[1 + side], error)))
+      return FSC_STATUS_FAILED;
+  for (guint side = 0; side < 2; side++)
+    if (pair.kernels[side]->n_calls == 0)
+      fsc_note(run, "no R.call_tir calls %s, so it is in no task", run->operands[1 + side]);
+  if (run->arguments.json) {
+    FscJson *json = fsc_json_begin(run->out.file);
+    fsc_json_kernel_pair(json, pair);
+    fsc_json_end(json);
+  } else {
+    fsc_print_kernel_pair(run->out, pair);
+  }
+  return FSC_STATUS_DONE;
+}
+
+static FscStatus list_tasks(FscRun *run, const FscTasks *tasks, FscEquality equality) {
+  g_auto(GStrv) notes = fsc_task_notes(tasks, equality);
+  for (char **note = notes; *note; note++)
+    fsc_note(run, "%s", *note);
+  if (run->arguments.json) {
+    FscJson *json = fsc_json_begin(run->out.file);
+    fsc_json_tasks(json, tasks, equality);
+    fsc_json_end(json);
+  } else {
+    fsc_print_tasks(run->out, tasks, equality, !run->arguments.equality);
+  }
+  return FSC_STATUS_DONE;
+}
+
+static FscStatus run_tasks(FscRun *run, GError **error) {
+  FscEquality equality = FSC_EQUAL_STRUCTURAL;
+  if (run->n_operands == 2) {
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "tasks takes two kernels to compare, or none");
+    return FSC_STATUS_FAILED;
+  }
+  if (run->arguments.equality && !fsc_equality_parse(run->arguments.equality, &equality, error))
+    return FSC_STATUS_FAILED;
+  g_autoptr(FscModule) module = open_for_tuning(run, error);
+  g_autoptr(FscTasks) tasks = module ? fsc_tasks_new(module, error) : NULL;
+  if (!tasks)
+    return FSC_STATUS_FAILED;
+  return run->n_operands == 3 ? compare_pair(run, tasks, equality, error)
+                              : list_tasks(run, tasks, equality);
+}
+
+const FscCommand fsc_tasks_command = {
+    .name = "tasks",
+    .operands = "FILE [A B]",
+    .least_operands = 1,
+    .most_operands = 3,
+    .option_sets = FSC_OPTIONS_JSON | FSC_OPTIONS_TASKS,
+    .summary = "MetaSchedule's tuning tasks, or what keeps two kernels apart",
+    .description = "FILE should be a dump from after FuseTIR. A and B are kernels.",
+    .run = run_tasks,
+};
