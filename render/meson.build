@@ -4,3 +4,4 @@ sources += files(
 subdir('text')
 subdir('explain')
 subdir('te')
+subdir('tasks')

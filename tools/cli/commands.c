@@ -11,6 +11,7 @@ extern const FscCommand fsc_missed_command;
 extern const FscCommand fsc_check_command;
 extern const FscCommand fsc_kinds_command;
 extern const FscCommand fsc_annotate_command;
+extern const FscCommand fsc_tasks_command;
 extern const FscCommand fsc_te_command;
 extern const FscCommand fsc_list_command;
 
@@ -24,6 +25,7 @@ const FscCommand *const fsc_commands[] = {
     &fsc_check_command,
     &fsc_kinds_command,
     &fsc_annotate_command,
+    &fsc_tasks_command,
     &fsc_te_command,
     &fsc_list_command,
     NULL,

@@ -15,6 +15,7 @@ cli_sources = files(
   'open.c',
   'options.c',
   'run.c',
+  'tasks.c',
   'te.c',
   'why.c',
 )
