@@ -1,10 +1,11 @@
 /* FuseTIR gives each tensor of a function a buffer, joins the bodies of the kernels, and calls the
  * result with call_tir. A result that is an input's buffer makes that call an in-place one, and
- * then every result must be a different input. */
+ * then every result must be a different input. Dead code is removed before all that. */
 
 #include "analysis/explain/fuse-tir.h"
 
 #include "analysis/explain/hazards.h"
+#include "analysis/explain/live.h"
 #include "ir/read/kernel.h"
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
   gboolean allows_operators; /* they are predicted to become kernels */
   GHashTable *kernels;       /* name -> Kernel */
   GHashTable *declared;      /* value -> the type of the first buffer that a kernel gives it */
+  const guint8 *is_live;
   const FscFunction *function;
   GArray *hazards;
 } Checker;
@@ -103,6 +105,9 @@ static gboolean check_call(Checker *self, const FscValue *binding) {
   const Kernel *kernel = kernel_of(self, call);
   if (!kernel->has_block)
     return fail(self, FSC_HAZARD_NO_BLOCK, binding, NULL);
+  if (fsc_expr_is_operator(call, "call_tir_inplace") &&
+      fsc_type_is(binding->type, FSC_TYPE_TUPLE) && binding->type->n_fields > 1)
+    return fail(self, FSC_HAZARD_IN_PLACE_TUPLE, binding, NULL);
   guint32 n_operands = 0;
   const FscExpr *const *operands = fsc_call_operands(call, &n_operands);
   guint n_buffers = kernel->signature ? kernel->signature->len : 0;
@@ -121,63 +126,43 @@ static gboolean check_call(Checker *self, const FscValue *binding) {
          check_buffer(self, binding, binding, kernel->signature->pdata[n_operands]);
 }
 
-/* The operand that result `index` of an in-place call overwrites, or NULL. */
-static const FscExpr *overwritten_by(const FscExpr *call, guint32 index) {
+/* The operand that an in-place call with one result overwrites, or NULL. */
+static const FscExpr *overwritten_by(const FscExpr *call) {
   if (!fsc_expr_is_operator(call, "call_tir_inplace") || !call->calls_kernel)
     return NULL;
   const FscExpr *given = fsc_call_keyword(call, "inplace_indices");
-  const FscTerm *indexes = given && given->kind == FSC_EXPR_TERM ? given->term : NULL;
-  const FscTerm *item = indexes && index < indexes->n_items && indexes->kind != FSC_TERM_CALL
-                            ? indexes->items[index]
-                            : indexes;
+  const FscTerm *index = given && given->kind == FSC_EXPR_TERM ? given->term : NULL;
   gint64 position = -1;
-  return fsc_term_to_integer(item, &position) && position >= 0 && position < call->items[1]->n_items
-             ? call->items[1]->items[position]
-             : NULL;
+  fsc_term_to_integer(index && index->n_items == 1 ? index->items[0] : index, &position);
+  return position >= 0 && position < call->items[1]->n_items ? call->items[1]->items[position]
+                                                             : NULL;
 }
 
-/* The parameter, or the field of one, whose buffer is field `index` of `expr`; or NULL. */
-static const FscValue *input_behind(const FscExpr *expr, guint32 index) {
-  while (expr && expr->kind == FSC_EXPR_VALUE) {
-    const FscValue *value = expr->value;
-    if (!value->expr)
-      return value;
-    if (value->expr->kind != FSC_EXPR_FIELD) {
-      expr = overwritten_by(value->expr, index);
-      index = 0;
-      continue;
-    }
-    const FscExpr *tuple = value->expr->items[0];
-    if (tuple->kind != FSC_EXPR_VALUE || !fsc_expr_is_call(tuple->value->expr))
-      return value;
-    index = value->expr->index;
-    expr = tuple;
+/* The parameter, or the field of one, whose buffer `expr` is; or NULL. */
+static const FscValue *input_behind(const FscExpr *expr) {
+  for (; expr && expr->kind == FSC_EXPR_VALUE; expr = overwritten_by(expr->value->expr)) {
+    const FscValue *whole = expr->value;
+    while (whole->expr && whole->expr->kind == FSC_EXPR_FIELD &&
+           whole->expr->items[0]->kind == FSC_EXPR_VALUE)
+      whole = whole->expr->items[0]->value;
+    if (!whole->expr)
+      return expr->value;
   }
   return NULL;
 }
 
 static gboolean check_results(Checker *self) {
   const FscExpr *result = self->function->body.result;
-  gboolean has_several = result->kind == FSC_EXPR_TUPLE;
   g_autoptr(GHashTable) inputs = g_hash_table_new(NULL, NULL);
   const FscValue *culprit = NULL;
-  guint n_buffers = 0;
-  for (guint32 i = 0; i < (has_several ? result->n_items : 1); i++) {
-    const FscExpr *item = has_several ? result->items[i] : result;
-    if (item->kind != FSC_EXPR_VALUE)
-      continue;
-    gboolean is_tuple = fsc_type_is(item->value->type, FSC_TYPE_TUPLE);
-    if (is_tuple && has_several)
-      return fail(self, FSC_HAZARD_NESTED_RESULT, item->value, NULL);
-    for (guint32 j = 0; j < (is_tuple ? item->value->type->n_fields : 1); j++, n_buffers++) {
-      const FscValue *input = input_behind(item, j);
-      if (input) {
-        g_hash_table_add(inputs, (gpointer)input);
-        culprit = item->value;
-      }
+  for (guint32 i = 0; result->kind == FSC_EXPR_TUPLE && i < result->n_items; i++) {
+    const FscValue *input = input_behind(result->items[i]);
+    if (input) {
+      g_hash_table_add(inputs, (gpointer)input);
+      culprit = result->items[i]->value;
     }
   }
-  return !culprit || g_hash_table_size(inputs) == n_buffers ||
+  return !culprit || g_hash_table_size(inputs) == result->n_items ||
          fail(self, FSC_HAZARD_RETURNS_INPUT, culprit, NULL);
 }
 
@@ -188,6 +173,8 @@ static gboolean check_function(Checker *self) {
   g_hash_table_remove_all(self->declared);
   for (const FscBlock *block = body->blocks; block < body->blocks + body->n_blocks; block++) {
     for (guint32 i = 0; i < block->n_bindings; i++) {
+      if (!self->is_live[block->bindings[i]->id])
+        continue;
       last = block->bindings[i];
       has_call |= fsc_expr_is_call(last->expr);
       if (last->expr->kind == FSC_EXPR_MATCH_CAST)
@@ -202,12 +189,14 @@ static gboolean check_function(Checker *self) {
 void fsc_add_fuse_tir_hazards(GArray *hazards, const FscFusion *fusion) {
   g_autoptr(GHashTable) kernels = g_hash_table_new_full(NULL, NULL, NULL, kernel_free);
   g_autoptr(GHashTable) declared = g_hash_table_new(NULL, NULL);
+  g_autofree guint8 *is_live = g_new0(guint8, fusion->module->store->n_values);
+  g_autoptr(GHashTable) live = fsc_live_functions(fusion->outline->module, is_live);
   Checker self = {
-      fusion->outline->module, fusion->prediction != NULL, kernels, declared, NULL, hazards};
+      fusion->outline->module, fusion->prediction != NULL, kernels, declared, is_live, NULL, hazards};
   for (guint i = 0; i < self.module->functions->len; i++) {
     const FscFunction *function = self.function = fsc_module_function(self.module, i);
     /* A composite function is for a backend's code generator, which runs first. */
-    if (function->kind == FSC_FUNCTION_GRAPH &&
+    if (g_hash_table_contains(live, function->name) &&
         fsc_attribute_is_set(function->attributes, "Primitive") &&
         !fsc_attribute(function->attributes, "Composite"))
       check_function(&self);

@@ -14,7 +14,7 @@ typedef enum {
   /* These are about a fused function, which `name` names. */
   FSC_HAZARD_NO_KERNEL,       /* - binding */
   FSC_HAZARD_RETURNS_INPUT,   /* - the binding that is returned */
-  FSC_HAZARD_NESTED_RESULT,   /* - the binding that is returned */
+  FSC_HAZARD_IN_PLACE_TUPLE,  /* - the call */
   FSC_HAZARD_NO_BLOCK,        /* - the call */
   FSC_HAZARD_UNKNOWN_SHAPE,   /* - binding */
   FSC_HAZARD_BUFFER_MISMATCH, /* - the call, and its operand or itself */

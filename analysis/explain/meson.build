@@ -3,6 +3,7 @@ sources += files(
   'decisions.c',
   'fuse-tir.c',
   'hazards.c',
+  'live.c',
   'merges.c',
   'missed.c',
   'names.c',

@@ -8,6 +8,7 @@ enum {
 
 typedef struct {
   const char *function; /* interned, or NULL for any */
+  const char *group; /* the same, for a fused function in front */
   const char *name;
   guint64 line; /* 0 for any */
 } Query;
@@ -28,7 +29,22 @@ static const char *group_name(const FscDecisions *decisions, const FscValue *val
   return group && group->members[group->n_members - 1] == value ? group->name : NULL;
 }
 
-static const Spelling spellings[] = {binding_name, kernel_name, group_name};
+static const char *predicted_name(const FscDecisions *decisions, const FscValue *value) {
+  const FscKinds *kinds = decisions->fusion->kinds;
+  return kinds ? fsc_kernel_name(kinds, value) : NULL;
+}
+
+/* In an opened dump, as the fused function spells it. */
+static const char *inner_name(const FscDecisions *decisions, const FscValue *value) {
+  return decisions->fusion->opened ? value->origin->name : NULL;
+}
+
+static const char *layer_name(const FscDecisions *decisions G_GNUC_UNUSED, const FscValue *value) {
+  return fsc_value_layer(value);
+}
+
+static const Spelling spellings[] = {binding_name, predicted_name, kernel_name,
+                                     group_name,   inner_name,     layer_name};
 
 gsize fsc_value_line(const FscDecisions *decisions, const FscValue *value) {
   const FscSource *source = decisions->fusion->module->store->source;
@@ -38,7 +54,9 @@ gsize fsc_value_line(const FscDecisions *decisions, const FscValue *value) {
 static void find(const FscDecisions *decisions, Query query, Spelling spell, GPtrArray *found) {
   for (guint i = 0; i < decisions->values->len; i++) {
     const FscValue *value = decisions->values->pdata[i];
+    const FscGroup *group = fsc_group_of(decisions->fusion->groups, value);
     if ((!query.function || query.function == fsc_place(decisions, value)->function->name) &&
+        (!query.group || (group && group->name == query.group)) &&
         g_strcmp0(spell(decisions, value), query.name) == 0 &&
         (query.line == 0 || query.line == fsc_value_line(decisions, value)))
       g_ptr_array_add(found, (gpointer)value);
@@ -56,6 +74,8 @@ static Query parse(const FscDecisions *decisions, char *text) {
             : NULL;
   if (function && fsc_function_is_fusable(function))
     query = (Query){.function = function->name, .name = colon + 1};
+  else if (function && function->kind == FSC_FUNCTION_GRAPH)
+    query = (Query){.group = function->name, .name = colon + 1};
   char *at = strrchr(text, '@');
   if (at > query.name && g_ascii_string_to_unsigned(at + 1, 10, 1, G_MAXUINT32, &query.line, NULL))
     *at = '\0';
@@ -89,20 +109,33 @@ static void set_unknown(const FscDecisions *decisions, Query query, const char *
     g_prefix_error(error, "in '%s' ", query.function);
 }
 
+/* Returns the spelling that found something, or NULL. */
+static Spelling find_any(const FscDecisions *decisions, Query query, GPtrArray *found) {
+  for (gsize i = 0; i < G_N_ELEMENTS(spellings); i++) {
+    find(decisions, query, spellings[i], found);
+    if (found->len > 0)
+      return spellings[i];
+  }
+  g_autofree char *plain = without_decoration(query.name);
+  query.name = plain;
+  find(decisions, query, group_name, found);
+  return found->len > 0 ? group_name : NULL;
+}
+
 GPtrArray *fsc_lookup_all(const FscDecisions *decisions, const char *name, GError **error) {
   g_autofree char *text = g_strdup(name);
   Query query = parse(decisions, text);
   g_autoptr(GPtrArray) found = g_ptr_array_new();
-  for (gsize i = 0; i < G_N_ELEMENTS(spellings) && found->len == 0; i++)
-    find(decisions, query, spellings[i], found);
-  if (found->len == 0) {
-    g_autofree char *plain = without_decoration(query.name);
-    find(decisions, (Query){query.function, plain, query.line}, group_name, found);
-  }
-  if (found->len > 0)
+  if (find_any(decisions, query, found))
     return g_steal_pointer(&found);
   set_unknown(decisions, query, name, error);
   return NULL;
+}
+
+gboolean fsc_names_fused_function(const FscDecisions *decisions, const char *name) {
+  g_autofree char *text = g_strdup(name);
+  g_autoptr(GPtrArray) found = g_ptr_array_new();
+  return find_any(decisions, parse(decisions, text), found) == group_name;
 }
 
 void fsc_append_unique_name(GString *out, const FscDecisions *decisions, const FscValue *value) {

@@ -15,6 +15,7 @@ typedef struct {
   FscValue *value;
   FscGroupId group;
   const char *caller;       /* the name of the call, until the binding has a name from outside */
+  const FscValue *source;
   const FscValue *previous; /* in its group */
   gboolean is_read;
   gboolean is_entered;
@@ -35,6 +36,7 @@ typedef struct {
   GPtrArray *block; /* Entry */
   FscGroupId group;
   const char *caller;
+  const FscValue *source;
   GHashTable *symbols;
   const FscValue *last;
   guint depth;
@@ -93,7 +95,7 @@ static void copy_binding(Inliner *self, Context *context, const FscValue *bindin
   *entry = (Entry){.value = fsc_rewrite_binding(&self->rewriter, binding),
                    .group = context->group,
                    .caller = context->caller,
-                   .previous = context->last};
+                   .source = context->source, .previous = context->last};
   entry->value->name = binding->origin->name;
   if (context->depth > 0) {
     entry->value->is_local = TRUE;
@@ -222,7 +224,7 @@ static void open_block(FscRewriter *rewriter, const FscBlock *block, FscBuilder 
   g_autoptr(GPtrArray) entries = g_ptr_array_new();
   Context context = {.block = entries, .group = FSC_NONE};
   for (guint32 i = 0; i < block->n_bindings; i++)
-    open_binding(self, &context, block->bindings[i]);
+    open_binding(self, &context, context.source = block->bindings[i]);
 
   g_autoptr(GPtrArray) stack = g_ptr_array_new();
   for (guint i = 0; i < entries->len; i++)
@@ -287,16 +289,20 @@ FscInlined *fsc_inline_fused(const FscModule *module) {
   result->group_of = g_new(FscGroupId, result->n_values);
   for (guint32 i = 0; i < result->n_values; i++)
     result->group_of[i] = FSC_NONE;
+  result->sources = g_new0(const FscValue *, result->n_values);
   GHashTableIter iter;
   gpointer entry = NULL;
-  for (g_hash_table_iter_init(&iter, entries); g_hash_table_iter_next(&iter, NULL, &entry);)
+  for (g_hash_table_iter_init(&iter, entries); g_hash_table_iter_next(&iter, NULL, &entry);) {
     result->group_of[((Entry *)entry)->value->id] = ((Entry *)entry)->group;
+    result->sources[((Entry *)entry)->value->id] = ((Entry *)entry)->source;
+  }
   return result;
 }
 
 void fsc_inlined_free(FscInlined *inlined) {
   fsc_module_free(inlined->module);
   g_free(inlined->group_of);
+  g_free(inlined->sources);
   g_ptr_array_unref(inlined->functions);
   g_ptr_array_unref(inlined->names);
   g_free(inlined);

@@ -63,8 +63,7 @@ static const Row hazard_rows[] = {
                                "there.",
                                "Make {name} a whole dimension of a parameter or of a match_cast."},
     [FSC_HAZARD_NO_KERNEL] = {"no-kernel", ABORTS,
-                              "The function {name} has no call in it: {binding} is fused with "
-                              "nothing but other fields of tuples. TVM's message is "
+                              "The function {name} returns {binding}, and calls no kernel for it: it only takes fields of tuples. TVM's message is "
                               "`global_name != \"fused\"`.",
                               "Run CanonicalizeBindings before FuseOps, and do not nest tuples."},
     [FSC_HAZARD_RETURNS_INPUT] = {"returns-input", ABORTS,
@@ -74,10 +73,10 @@ static const Row hazard_rows[] = {
                                   "If it is a field that a match_cast reads, run "
                                   "CanonicalizeBindings first. If a kernel works in place, set its "
                                   "op_pattern to 8 (opaque)."},
-    [FSC_HAZARD_NESTED_RESULT] = {"nested-result", ABORTS,
-                                  "{name} returns the tuple {binding} beside other results, and a "
-                                  "call_tir cannot return a nested tuple.",
-                                  "Cast the fields of the tuple, and not the tuple itself."},
+    [FSC_HAZARD_IN_PLACE_TUPLE] = {"in-place-tuple", ABORTS,
+                                   "{binding} is fused into {name}, and is an in-place call with "
+                                   "several results. TVM's message is `Index 1 out of bounds`.",
+                                   "Set the kernel's op_pattern to 8 (opaque)."},
     [FSC_HAZARD_NO_BLOCK] = {"no-block", ABORTS,
                              "{binding} is fused into {name}, and its kernel has no block. TVM "
                              "can join only schedulable kernels.",

@@ -1,6 +1,7 @@
 /* Explanations as text and as JSON. A JSON view adds its keys to an open object. */
 #pragma once
 
+#include "analysis/explain/diff.h"
 #include "analysis/explain/missed.h"
 #include "analysis/explain/why.h"
 #include "render/text/json.h"
@@ -8,6 +9,13 @@
 
 void fsc_print_why(FscTerminal terminal, const FscWhy *why);
 void fsc_json_why(FscJson *json, const FscWhy *why);
+
+void fsc_print_diff(FscTerminal terminal, const FscDiff *diff);
+void fsc_json_diff(FscJson *json, const FscDiff *diff);
+
+/* The groups that `values` are in, each with what its members run and where they are. */
+void fsc_print_groups_of(FscTerminal terminal, const FscDecisions *decisions, const GPtrArray *values);
+void fsc_json_groups_of(FscJson *json, const FscDecisions *decisions, const GPtrArray *values);
 
 /* The first `most_rows` rows; with 0, all. */
 void fsc_print_missed(FscTerminal terminal, const FscMissed *missed, guint most_rows);

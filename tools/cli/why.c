@@ -1,16 +1,29 @@
 #include "analysis/explain/names.h"
 #include "render/explain/views.h"
-#include "tools/cli/command.h"
+#include "tools/cli/question.h"
 
 enum {
   /* Keeping every witness may cost the square of this. */
   MOST_NODES_IN_FULL = 30000
 };
 
-static FscWhy *ask(const FscRun *run, const FscDecisions *decisions, GError **error) {
+/* A fused function that is called several times is one thing, and its first call stands for it. */
+static const FscValue *find_subject(const FscRun *run, const FscDecisions *decisions,
+                                    GError **error) {
+  const char *name = run->operands[1];
+  g_autoptr(GPtrArray) found = fsc_lookup_all(decisions, name, NULL);
+  if (!found || found->len == 1 || !fsc_names_fused_function(decisions, name))
+    return fsc_lookup_one(decisions, name, error);
+  if (!decisions->fusion->options.in_full)
+    fsc_note(run, "%s is called %u times, and this is the first; fusescope groups FILE %s lists all",
+             name, found->len, name);
+  return found->pdata[0];
+}
+
+FscWhy *fsc_run_ask(const FscRun *run, const FscDecisions *decisions, GError **error) {
   const FscValue *values[2] = {NULL, NULL};
   if (run->n_operands == 2)
-    values[0] = fsc_lookup_one(decisions, run->operands[1], error);
+    values[0] = find_subject(run, decisions, error);
   else if (!fsc_lookup_pair(decisions, (const char *const *)run->operands + 1, values, error))
     return NULL;
   if (!values[0])
@@ -22,7 +35,7 @@ static FscWhy *ask(const FscRun *run, const FscDecisions *decisions, GError **er
 static FscStatus answer(FscRun *run, const FscFusion *fusion, gboolean *is_partial,
                         GError **error) {
   g_autoptr(FscDecisions) decisions = fsc_decisions_new(fusion);
-  g_autoptr(FscWhy) why = ask(run, decisions, error);
+  g_autoptr(FscWhy) why = fsc_run_ask(run, decisions, error);
   if (!why)
     return FSC_STATUS_FAILED;
   if (is_partial && fsc_why_is_partial(why) && fusion->graph->n_nodes <= MOST_NODES_IN_FULL) {

@@ -1,0 +1,75 @@
+/* A decision depends on the two ends of an edge, on all that lies between the producer and its
+ * post-dominator, and on the groups that those are in. A group is read from outside only at its
+ * last member, so whole groups can be lifted out: what is cut off takes no merge with it. */
+
+#include "analysis/explain/extract.h"
+
+#include "ir/rewrite/excerpt.h"
+
+static void add_with_group(const FscFusion *fusion, const FscValue *value, GHashTable *wanted) {
+  if (!value || !g_hash_table_add(wanted, (gpointer)value))
+    return;
+  const FscGroup *group = fsc_group_of(fusion->groups, value);
+  for (guint32 i = 0; group && i < group->n_members; i++)
+    g_hash_table_add(wanted, (gpointer)group->members[i]);
+}
+
+/* All that `start` reaches before `end`; with `stops_at_calls`, only through bindings in no group,
+ * and the first that are in one. */
+static void add_reached(const FscDecisions *decisions, const FscValue *start, guint32 end,
+                        gboolean stops_at_calls, GHashTable *wanted) {
+  g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+  g_hash_table_add(reached, (gpointer)start);
+  for (guint32 i = fsc_place(decisions, start)->position + 1; i <= end; i++) {
+    const FscValue *value = decisions->values->pdata[i];
+    g_ptr_array_set_size(inputs, 0);
+    fsc_value_inputs(value, inputs);
+    for (guint j = 0; j < inputs->len; j++) {
+      if (!g_hash_table_contains(reached, inputs->pdata[j]))
+        continue;
+      add_with_group(decisions->fusion, value, wanted);
+      if (!stops_at_calls || !fsc_group_of(decisions->fusion->groups, value))
+        g_hash_table_add(reached, (gpointer)value);
+    }
+  }
+}
+
+static void add_cut(const FscDecisions *decisions, const FscCut *cut, GHashTable *wanted) {
+  add_with_group(decisions->fusion, cut->producer, wanted);
+  add_with_group(decisions->fusion, cut->reader, wanted);
+  if (cut->through)
+    add_reached(decisions, cut->producer, fsc_place(decisions, cut->reader)->position, TRUE, wanted);
+  if (cut->reason == FSC_REASON_NO_POST_DOMINATOR)
+    add_reached(decisions, cut->producer, decisions->values->len - 1, TRUE, wanted);
+  else if (cut->sink && cut->attempt->kind != FSC_KIND_OPAQUE)
+    add_reached(decisions, cut->producer, fsc_place(decisions, cut->sink)->position, FALSE, wanted);
+}
+
+/* Of a dump that is already fused, the calls of the fused functions are lifted out. */
+static FscModule *extract_closed(const FscFusion *fusion, GHashTable *wanted, GError **error) {
+  g_autoptr(GHashTable) calls = g_hash_table_new(NULL, NULL);
+  GHashTableIter iter;
+  gpointer value = NULL;
+  for (g_hash_table_iter_init(&iter, wanted); g_hash_table_iter_next(&iter, &value, NULL);)
+    g_hash_table_add(calls, (gpointer)fusion->opened->sources[((const FscValue *)value)->id]);
+  return fsc_excerpt(fusion->outline->module, calls, error);
+}
+
+FscModule *fsc_extract(const FscWhy *why, GError **error) {
+  const FscDecisions *decisions = why->decisions;
+  const FscFusion *fusion = decisions->fusion;
+  g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
+  add_with_group(fusion, why->first, wanted);
+  add_with_group(fusion, why->second, wanted);
+  add_cut(decisions, &why->verdict, wanted);
+  for (guint i = 0; i < why->cuts->len; i++)
+    add_cut(decisions, &g_array_index(why->cuts, FscCut, i), wanted);
+  g_autoptr(FscModule) excerpt = fusion->closed ? extract_closed(fusion, wanted, error)
+                                                : fsc_excerpt(fusion->module, wanted, error);
+  if (!excerpt || excerpt->functions->len > 0)
+    return g_steal_pointer(&excerpt);
+  g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
+              "'%s' is a parameter, so there is no decision to extract", why->first->name);
+  return NULL;
+}

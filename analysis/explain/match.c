@@ -1,0 +1,217 @@
+/* Each binding gets a hash of all that it is computed from, and one of all that is computed from
+ * it. Bindings are paired on both, then on either, then on their neighbours and last on what they
+ * run, equal ones in order. So an edit unsettles only the bindings near it.
+ *
+ * Constants are left out, since a dump does not identify them. Aliases, casts and fields hand on
+ * hashes linearly, so it does not matter how many of them a rewrite makes. */
+
+#include "analysis/explain/match.h"
+
+typedef struct {
+  guint64 exact; /* its kernel's whole name */
+  guint64 own;
+  guint64 above;
+  guint64 below;
+  guint64 near;
+  guint64 type;
+} Hashes;
+
+typedef enum {
+  BY_EXACT = 1 << 0,
+  BY_ABOVE = 1 << 1,
+  BY_BELOW = 1 << 2,
+  BY_NEAR = 1 << 3,
+  BY_TYPE = 1 << 4,
+} Evidence;
+
+static const Evidence rounds[] = {
+    BY_EXACT | BY_ABOVE | BY_BELOW,
+    BY_ABOVE | BY_BELOW,
+    BY_ABOVE | BY_TYPE,
+    BY_BELOW | BY_TYPE,
+    BY_NEAR | BY_TYPE,
+    BY_ABOVE,
+    BY_NEAR,
+    BY_TYPE,
+};
+
+static guint64 mix(guint64 hash, guint64 word) {
+  hash = (hash ^ (hash >> 29)) * 0xbf58476d1ce4e5b9U + word + 1;
+  return (hash ^ (hash >> 32)) * 0x94d049bb133111ebU;
+}
+
+guint64 fsc_hash_stem(const char *name) {
+  guint64 hash = 1;
+  for (; *name; name++)
+    if (!g_ascii_isdigit(*name))
+      hash = mix(hash, (guchar)*name);
+  return hash;
+}
+
+static gboolean is_gone(const FscDecisions *decisions, const FscValue *value) {
+  const FscGroup *group = fsc_group_of(decisions->fusion->groups, value);
+  return (group && !group->name) || fsc_is_removed(decisions->fusion->prediction, value);
+}
+
+gboolean fsc_is_compared(const FscDecisions *decisions, const FscValue *value) {
+  const FscGroups *groups = decisions->fusion->groups;
+  const FscGroup *group = fsc_group_of(groups, value);
+  if (!group || !group->name)
+    return FALSE;
+  if (group->n_calls == 0)
+    return value == group->members[group->n_members - 1];
+  const FscExpr *tuple = value->expr->kind == FSC_EXPR_FIELD ? value->expr->items[0] : NULL;
+  return fsc_expr_is_call(value->expr) ||
+         (tuple && tuple->kind == FSC_EXPR_VALUE && fsc_expr_is_call(tuple->value->expr) &&
+          fsc_group_of(groups, tuple->value) == group);
+}
+
+static void list_inputs(const FscDecisions *decisions, const FscValue *value, GPtrArray *inputs) {
+  FscValue as_fused = *value;
+  as_fused.expr = fsc_predicted_expr(decisions->fusion->prediction, value);
+  g_ptr_array_set_size(inputs, 0);
+  if (!is_gone(decisions, value))
+    fsc_value_inputs(&as_fused, inputs);
+  guint n_kept = 0;
+  for (guint i = 0; i < inputs->len; i++) {
+    const FscValue *input = inputs->pdata[i];
+    if (!is_gone(decisions, input) && !(input->expr && input->expr->kind == FSC_EXPR_CONSTANT))
+      inputs->pdata[n_kept++] = inputs->pdata[i];
+  }
+  g_ptr_array_set_size(inputs, (gint)n_kept);
+}
+
+/* The odd number by which it multiplies the hashes that pass through it; 0 if none do. */
+static guint64 factor_of(const FscValue *value, const GPtrArray *inputs) {
+  if (inputs->len != 1)
+    return 0;
+  if (value->expr->kind == FSC_EXPR_FIELD)
+    return mix(1, value->expr->index) | 1;
+  return value->expr->kind == FSC_EXPR_VALUE || value->expr->kind == FSC_EXPR_MATCH_CAST;
+}
+
+static Hashes hash_alone(const FscDecisions *decisions, const FscValue *value) {
+  const FscFunction *function = fsc_place(decisions, value)->function;
+  Hashes hashes = {.type = value->type ? g_str_hash(value->type->text.data) : 0};
+  if (fsc_expr_is_call(value->expr)) {
+    const FscKinds *kinds = decisions->fusion->kinds;
+    const char *name = kinds ? fsc_kernel_name(kinds, value) : NULL;
+    name = name ? name : fsc_call_target(value->expr);
+    hashes.own = fsc_hash_stem(name);
+    hashes.exact = g_str_hash(name);
+  } else if (value->expr) {
+    hashes.own = mix(2, value->expr->kind);
+  } else {
+    hashes.own = mix(3, fsc_place(decisions, value)->position -
+                            fsc_place(decisions, function->parameters[0])->position);
+  }
+  hashes.above = hashes.own;
+  return hashes;
+}
+
+typedef struct {
+  Hashes *hashes;
+  guint64 position;
+} Results;
+
+static void mark_result(const FscExpr *expr, gpointer data) {
+  Results *results = data;
+  if (expr->kind == FSC_EXPR_VALUE)
+    results->hashes[expr->value->id].below += mix(4, results->position++);
+}
+
+static Hashes *hash_all(const FscDecisions *decisions) {
+  Hashes *all = g_new0(Hashes, decisions->fusion->groups->n_values);
+  g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+  for (guint i = 0; i < decisions->values->len; i++) {
+    const FscValue *value = decisions->values->pdata[i];
+    Hashes *hashes = &all[value->id];
+    *hashes = hash_alone(decisions, value);
+    list_inputs(decisions, value, inputs);
+    guint64 factor = factor_of(value, inputs);
+    for (guint j = 0; j < inputs->len; j++) {
+      Hashes *input = &all[((const FscValue *)inputs->pdata[j])->id];
+      hashes->above = factor ? factor * input->above : mix(hashes->above, input->above);
+      hashes->near += mix(input->own, j);
+      input->near += factor ? 0 : mix(5, hashes->own);
+    }
+  }
+  const FscFunction *function = NULL;
+  for (guint i = decisions->values->len; i-- > 0;) {
+    const FscValue *value = decisions->values->pdata[i];
+    if (function != fsc_place(decisions, value)->function) {
+      function = fsc_place(decisions, value)->function;
+      fsc_expr_visit(function->body.result, mark_result, &(Results){all, 0});
+    }
+    const Hashes *hashes = &all[value->id];
+    list_inputs(decisions, value, inputs);
+    guint64 factor = factor_of(value, inputs);
+    for (guint j = 0; j < inputs->len; j++)
+      all[((const FscValue *)inputs->pdata[j])->id].below +=
+          factor ? factor * hashes->below : mix(mix(hashes->below, hashes->own), j);
+  }
+  return all;
+}
+
+static gboolean has_one_function(const FscDecisions *decisions) {
+  const GPtrArray *values = decisions->values;
+  return values->len > 0 && fsc_place(decisions, values->pdata[0])->function ==
+                                fsc_place(decisions, values->pdata[values->len - 1])->function;
+}
+
+typedef struct {
+  guint64 key;
+  const FscValue *value;
+} Candidate;
+
+static int compare_candidates(gconstpointer a, gconstpointer b) {
+  guint64 left = ((const Candidate *)a)->key;
+  guint64 right = ((const Candidate *)b)->key;
+  return (left > right) - (left < right);
+}
+
+/* Those without a partner, sorted by key and then in order. */
+static GArray *list_candidates(const FscDecisions *decisions, const Hashes *all,
+                               const FscValue **partners, Evidence by, gboolean by_function) {
+  GArray *candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+  for (guint i = 0; i < decisions->values->len; i++) {
+    const FscValue *value = decisions->values->pdata[i];
+    if (partners[value->id] || !fsc_is_compared(decisions, value))
+      continue;
+    const Hashes *hashes = &all[value->id];
+    const guint64 parts[] = {hashes->exact, hashes->above, hashes->below, hashes->near, hashes->type};
+    Candidate candidate = {
+        mix(hashes->own, by_function ? g_str_hash(fsc_place(decisions, value)->function->name) : 0),
+        value};
+    for (guint bit = 0; bit < G_N_ELEMENTS(parts); bit++)
+      if (by & (1U << bit))
+        candidate.key = mix(candidate.key, parts[bit]);
+    g_array_append_val(candidates, candidate);
+  }
+  g_array_sort(candidates, compare_candidates);
+  return candidates;
+}
+
+void fsc_match(const FscDecisions *const sides[2], const FscValue **partners[2]) {
+  g_autofree Hashes *left_hashes = hash_all(sides[0]);
+  g_autofree Hashes *right_hashes = hash_all(sides[1]);
+  gboolean by_function = !has_one_function(sides[0]) || !has_one_function(sides[1]);
+  for (guint side = 0; side < 2; side++)
+    partners[side] = g_new0(const FscValue *, sides[side]->fusion->groups->n_values);
+  for (gsize round = 0; round < G_N_ELEMENTS(rounds); round++) {
+    g_autoptr(GArray) left =
+        list_candidates(sides[0], left_hashes, partners[0], rounds[round], by_function);
+    g_autoptr(GArray) right =
+        list_candidates(sides[1], right_hashes, partners[1], rounds[round], by_function);
+    for (guint i = 0, j = 0; i < left->len && j < right->len;) {
+      const Candidate *a = &g_array_index(left, Candidate, i);
+      const Candidate *b = &g_array_index(right, Candidate, j);
+      if (a->key == b->key) {
+        partners[0][a->value->id] = b->value;
+        partners[1][b->value->id] = a->value;
+      }
+      i += a->key <= b->key;
+      j += b->key <= a->key;
+    }
+  }
+}

@@ -1,0 +1,164 @@
+/* The answers to `diff` and `verify`. In text, equal changes in repeated layers are shown once. */
+
+#include "render/explain/paragraph.h"
+#include "render/explain/sentences.h"
+#include "render/explain/views.h"
+#include "render/text/views.h"
+#include "render/words.h"
+
+enum {
+  MOST_CHANGES = 20,
+  MOST_GROUPS = 8,
+};
+
+static const struct {
+  const char *code;
+  const char *in_diff;
+  const char *in_verify;
+} kinds[] = {
+    [FSC_CHANGE_SPLIT] = {"split", "Split", "TVM splits one of our kernels"},
+    [FSC_CHANGE_MERGED] = {"merged", "Merged", "TVM joins kernels that we keep apart"},
+    [FSC_CHANGE_REGROUPED] = {"regrouped", "Regrouped", "TVM groups these otherwise"},
+    [FSC_CHANGE_EDITED] = {"edited", "Other members", "TVM's kernel has other members"},
+    [FSC_CHANGE_ADDED] = {"added", "Added", "Only TVM has this kernel"},
+    [FSC_CHANGE_REMOVED] = {"removed", "Removed", "Only we have this kernel"},
+    [FSC_CHANGE_REASON] = {"reason", "Cut for another reason", NULL},
+};
+
+static const FscChange *change_at(const FscDiff *diff, guint index) {
+  return &g_array_index(diff->changes, FscChange, index);
+}
+
+static const char *function_of(const FscDiff *diff, const FscChange *change) {
+  const GPtrArray *groups = change->groups[change->groups[0]->len == 0];
+  return groups->len > 0 ? ((const FscGroup *)groups->pdata[0])->function->name
+                         : fsc_place(diff->sides[0], change->cuts[0]->producer)->function->name;
+}
+
+/* What is the same in each repeat of a change. */
+static char *key_of(const FscDiff *diff, const FscChange *change) {
+  GString *key = g_string_new(function_of(diff, change));
+  for (guint side = 0; side < 2; side++) {
+    const FscCut *cut = change->cuts[side];
+    g_string_append_c(key, '\n');
+    for (guint i = 0; i < change->groups[side]->len; i++)
+      g_string_append_printf(key, "%s ", ((const FscGroup *)change->groups[side]->pdata[i])->name);
+    if (cut)
+      g_string_append_printf(key, "%s %s %d", fsc_value_role(cut->producer),
+                             fsc_value_role(cut->reader), cut->reason);
+  }
+  return g_string_free(key, FALSE);
+}
+
+static void append_side(GString *out, const FscChange *change, guint side) {
+  const GPtrArray *groups = change->groups[side];
+  for (guint i = 0; i < MIN(groups->len, MOST_GROUPS); i++) {
+    const FscGroup *group = groups->pdata[i];
+    g_string_append_c(g_string_append(out, group->name), ':');
+    for (guint32 j = 0; j < group->n_members; j++)
+      g_string_append(g_string_append_c(out, ' '), group->members[j]->name);
+    g_string_append_c(out, '\n');
+  }
+  if (groups->len > MOST_GROUPS)
+    g_string_append_printf(out, "and %u more\n", groups->len - MOST_GROUPS);
+  if (change->cuts[side]) {
+    fsc_append_finding(out, change->cuts[side]);
+    g_string_append_printf(out, " [%s]", fsc_reason(change->cuts[side]->reason)->code);
+  }
+}
+
+static void print_change(FscTerminal terminal, const FscDiff *diff, const FscChange *change,
+                         guint count) {
+  gboolean verifies = diff->depth != FSC_DIFF_REASONS;
+  g_autoptr(GString) text = g_string_new(NULL);
+  if (change->kind == FSC_CHANGE_REASON)
+    fsc_append_edge(g_string_append(text, ": "), change->cuts[0]->producer, change->cuts[0]->reader);
+  fsc_print(terminal, FSC_STYLE_STRONG, "\n%s%s",
+            verifies ? kinds[change->kind].in_verify : kinds[change->kind].in_diff, text->str);
+  fsc_print(terminal, FSC_STYLE_PLAIN, count > 1 ? ", in %s, %u times\n" : ", in %s\n",
+            function_of(diff, change), count);
+  g_string_truncate(text, 0);
+  for (guint side = 0; side < 2; side++) {
+    static const char *const labels[2][2] = {{"Old", "New"}, {"Ours", "TVM's"}};
+    append_side(text, change, side);
+    fsc_print_paragraph(terminal, labels[verifies][side], text);
+  }
+}
+
+static void print_headline(FscTerminal terminal, const FscDiff *diff) {
+  const FscFusion *older = diff->sides[0]->fusion;
+  const FscFusion *newer = diff->sides[1]->fusion;
+  gboolean verifies = diff->depth != FSC_DIFF_REASONS;
+  g_autoptr(GString) text = g_string_new(NULL);
+  if (diff->changes->len == 0) {
+    g_string_append(text, !verifies ? "No group and no reason differs: "
+                          : diff->depth == FSC_DIFF_NAMES
+                              ? "TVM's kernels have the names that we compute: "
+                              : "TVM made the groups that we compute: ");
+    fsc_append_count(text, older->groups->n_calls, "call");
+    fsc_append_count(g_string_append(text, " in "), older->groups->n_kernels, "kernel");
+  } else {
+    fsc_append_count(text, diff->changes->len, "difference");
+    fsc_append_count(g_string_append(text, verifies ? ": we have " : ": "), older->groups->n_kernels,
+                     "kernel");
+    g_string_append(text, verifies ? ", and TVM has " : " before, and ");
+    fsc_append_count(text, newer->groups->n_kernels, "kernel");
+    g_string_append(text, verifies ? "" : " after");
+  }
+  fsc_print(terminal, diff->changes->len == 0 ? FSC_STYLE_GOOD : FSC_STYLE_BAD, "%s%s.\n", text->str,
+            older->prediction || newer->prediction ? " (predicted)" : "");
+}
+
+void fsc_print_diff(FscTerminal terminal, const FscDiff *diff) {
+  g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autofree guint *counts = g_new0(guint, diff->changes->len);
+  for (guint i = 0; i < diff->changes->len; i++) {
+    g_autofree char *key = key_of(diff, change_at(diff, i));
+    guint *count = g_hash_table_lookup(firsts, key);
+    if (!count)
+      g_hash_table_insert(firsts, g_steal_pointer(&key), count = &counts[i]);
+    ++*count;
+  }
+  print_headline(terminal, diff);
+  guint n_shown = 0;
+  for (guint i = 0; i < diff->changes->len; i++)
+    if (counts[i] > 0 && n_shown++ < MOST_CHANGES)
+      print_change(terminal, diff, change_at(diff, i), counts[i]);
+  if (n_shown > MOST_CHANGES)
+    fsc_print(terminal, FSC_STYLE_FAINT, "\n%u more are not shown; --json has all.\n",
+              n_shown - MOST_CHANGES);
+}
+
+static void json_side(FscJson *json, const FscDiff *diff, const FscChange *change, guint side) {
+  fsc_json_object(json, side == 0 ? "old" : "new");
+  fsc_json_array(json, "groups");
+  for (guint i = 0; i < change->groups[side]->len; i++)
+    fsc_json_group(json, change->groups[side]->pdata[i]);
+  fsc_json_end_array(json);
+  if (change->cuts[side]) {
+    fsc_json_object(json, "cut");
+    fsc_json_cut(json, diff->sides[side], change->cuts[side]);
+    fsc_json_end_object(json);
+  } else {
+    fsc_json_string(json, "cut", NULL);
+  }
+  fsc_json_end_object(json);
+}
+
+void fsc_json_diff(FscJson *json, const FscDiff *diff) {
+  fsc_json_boolean(json, "same", diff->changes->len == 0);
+  fsc_json_boolean(json, "predicted",
+                   diff->sides[0]->fusion->prediction || diff->sides[1]->fusion->prediction);
+  fsc_json_integer(json, "old_kernels", diff->sides[0]->fusion->groups->n_kernels);
+  fsc_json_integer(json, "new_kernels", diff->sides[1]->fusion->groups->n_kernels);
+  fsc_json_array(json, "changes");
+  for (guint i = 0; i < diff->changes->len; i++) {
+    fsc_json_object(json, NULL);
+    fsc_json_string(json, "change", kinds[change_at(diff, i)->kind].code);
+    fsc_json_string(json, "function", function_of(diff, change_at(diff, i)));
+    json_side(json, diff, change_at(diff, i), 0);
+    json_side(json, diff, change_at(diff, i), 1);
+    fsc_json_end_object(json);
+  }
+  fsc_json_end_array(json);
+}

@@ -1,0 +1,32 @@
+#include "analysis/explain/extract.h"
+
+#include "ir/rewrite/excerpt.h"
+#include "tools/cli/question.h"
+
+static FscStatus run_extract(FscRun *run, GError **error) {
+  g_autoptr(FscModule) module = fsc_run_open(run, 0, error);
+  g_autoptr(FscFusion) fusion = module ? fsc_run_fuse(run, module, error) : NULL;
+  g_autoptr(FscDecisions) decisions = fusion ? fsc_decisions_new(fusion) : NULL;
+  g_autoptr(FscWhy) why = decisions ? fsc_run_ask(run, decisions, error) : NULL;
+  g_autoptr(FscModule) excerpt = why ? fsc_extract(why, error) : NULL;
+  if (!excerpt)
+    return FSC_STATUS_FAILED;
+  const FscCut *verdict = &why->verdict;
+  fsc_note(run, "under the same options, this module shows %s%s%s: %s [%s]", verdict->producer->name,
+           verdict->reader ? " and " : "", verdict->reader ? verdict->reader->name : "",
+           fsc_reason(verdict->reason)->label, fsc_reason(verdict->reason)->code);
+  fsc_forget_metadata(module->store);
+  return fsc_run_write_module(run, excerpt, error);
+}
+
+const FscCommand fsc_extract_command = {
+    .name = "extract",
+    .operands = "FILE A [B]",
+    .least_operands = 2,
+    .most_operands = 3,
+    .option_sets = FSC_OPTIONS_OUTPUT | FSC_OPTIONS_FOR_FUSING,
+    .summary = "A small module that shows the same decision",
+    .description = "It holds what `why` speaks of, with its kernels and without weights, and TVM "
+                   "can load it.",
+    .run = run_extract,
+};
