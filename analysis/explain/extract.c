@@ -65,7 +65,7 @@ FscModule *fsc_extract(const FscWhy *why, GError **error) {
   add_cut(decisions, &why->verdict, wanted);
   for (guint i = 0; i < why->cuts->len; i++)
     add_cut(decisions, &g_array_index(why->cuts, FscCut, i), wanted);
-  g_autoptr(FscModule) excerpt = fusion->closed ? extract_closed(fusion, wanted, error)
+  g_autoptr(FscModule) excerpt = fusion->opened && fusion->opened->sources ? extract_closed(fusion, wanted, error)
                                                 : fsc_excerpt(fusion->module, wanted, error);
   if (!excerpt || excerpt->functions->len > 0)
     return g_steal_pointer(&excerpt);

@@ -7,6 +7,7 @@
 #include "analysis/explain/hazards.h"
 #include "analysis/explain/live.h"
 #include "ir/read/kernel.h"
+#include "ir/symbols.h"
 
 typedef struct {
   gboolean has_block;
@@ -166,6 +167,30 @@ static gboolean check_results(Checker *self) {
          fail(self, FSC_HAZARD_RETURNS_INPUT, culprit, NULL);
 }
 
+/* Once it has removed a parameter, RemoveUnusedParameters adds one for each variable that no
+ * tensor's shape defines, and does not see that a scalar parameter defines itself. */
+static gboolean check_scalars(Checker *self, const FscValue *last) {
+  const FscFunction *function = self->function;
+  FscStore *store = self->module->store;
+  g_autoptr(GHashTable) dims = g_hash_table_new(NULL, NULL);
+  gboolean has_unread = FALSE;
+  for (guint32 i = 0; i < function->n_parameters; i++) {
+    const FscValue *parameter = function->parameters[i];
+    if (fsc_type_is(parameter->type, FSC_TYPE_SCALAR))
+      continue;
+    has_unread |= !self->is_live[parameter->id];
+    if (self->is_live[parameter->id])
+      fsc_define_symbols(store, parameter, dims);
+  }
+  for (guint32 i = 0; has_unread && i < function->n_parameters; i++) {
+    const FscValue *parameter = function->parameters[i];
+    if (fsc_type_is(parameter->type, FSC_TYPE_SCALAR) && parameter->type->rank <= 0 &&
+        !g_hash_table_contains(dims, fsc_term_word(store, FSC_TERM_SYMBOL, parameter->name)))
+      return fail(self, FSC_HAZARD_SCALAR_TWICE, last, NULL);
+  }
+  return TRUE;
+}
+
 static gboolean check_function(Checker *self) {
   const FscBody *body = &self->function->body;
   const FscValue *last = self->function->n_parameters > 0 ? self->function->parameters[0] : NULL;
@@ -183,7 +208,9 @@ static gboolean check_function(Checker *self) {
         return FALSE;
     }
   }
-  return has_call || !last ? check_results(self) : fail(self, FSC_HAZARD_NO_KERNEL, last, NULL);
+  if (!has_call)
+    return !last || fail(self, FSC_HAZARD_NO_KERNEL, last, NULL);
+  return check_scalars(self, last) && check_results(self);
 }
 
 void fsc_add_fuse_tir_hazards(GArray *hazards, const FscFusion *fusion) {

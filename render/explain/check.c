@@ -91,6 +91,7 @@ static const Row hazard_rows[] = {
                                     "buffer for it.",
                                     "Declare the same shape in each kernel, or set the op_pattern "
                                     "of one to 8 (opaque)."},
+    [FSC_HAZARD_SCALAR_TWICE] = {"scalar-twice", ABORTS, "{name}, which ends in {binding}, takes a scalar, and shape variables or a tensor that it does not read. In removing that parameter, TVM adds the scalar a second time.", "Pass the scalar as a dimension of a tensor, or set the op_pattern of the kernel that takes it to 8 (opaque)."},
     [FSC_HAZARD_NOT_CALL_TIR] = {"not-legalized", ABORTS,
                                  "The Primitive function {name} holds {binding}, which is not a "
                                  "call_tir.",
