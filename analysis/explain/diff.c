@@ -104,7 +104,8 @@ static void compare_reasons(FscDiff *diff) {
   for (const FscCut *cut = older->cuts; cut < older->cuts + older->n_cuts; cut++) {
     const FscValue *producer = diff->partners[0][cut->producer->id];
     const FscValue *reader = diff->partners[0][cut->reader->id];
-    const FscCut *other = producer && reader ? fsc_find_cut(diff->sides[1], producer, reader) : NULL;
+    const FscCut *other =
+        producer && reader ? fsc_find_cut(diff->sides[1], producer, reader) : NULL;
     if (!other || other->reason == cut->reason)
       continue;
     FscChange change = change_new(FSC_CHANGE_REASON);

@@ -39,7 +39,8 @@ static void add_cut(const FscDecisions *decisions, const FscCut *cut, GHashTable
   add_with_group(decisions->fusion, cut->producer, wanted);
   add_with_group(decisions->fusion, cut->reader, wanted);
   if (cut->through)
-    add_reached(decisions, cut->producer, fsc_place(decisions, cut->reader)->position, TRUE, wanted);
+    add_reached(decisions, cut->producer, fsc_place(decisions, cut->reader)->position, TRUE,
+                wanted);
   if (cut->reason == FSC_REASON_NO_POST_DOMINATOR)
     add_reached(decisions, cut->producer, decisions->values->len - 1, TRUE, wanted);
   else if (cut->sink && cut->attempt->kind != FSC_KIND_OPAQUE)
@@ -65,8 +66,9 @@ FscModule *fsc_extract(const FscWhy *why, GError **error) {
   add_cut(decisions, &why->verdict, wanted);
   for (guint i = 0; i < why->cuts->len; i++)
     add_cut(decisions, &g_array_index(why->cuts, FscCut, i), wanted);
-  g_autoptr(FscModule) excerpt = fusion->opened && fusion->opened->sources ? extract_closed(fusion, wanted, error)
-                                                : fsc_excerpt(fusion->module, wanted, error);
+  g_autoptr(FscModule) excerpt = fusion->opened && fusion->opened->sources
+                                     ? extract_closed(fusion, wanted, error)
+                                     : fsc_excerpt(fusion->module, wanted, error);
   if (!excerpt || excerpt->functions->len > 0)
     return g_steal_pointer(&excerpt);
   g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,

@@ -218,8 +218,13 @@ void fsc_add_fuse_tir_hazards(GArray *hazards, const FscFusion *fusion) {
   g_autoptr(GHashTable) declared = g_hash_table_new(NULL, NULL);
   g_autofree guint8 *is_live = g_new0(guint8, fusion->module->store->n_values);
   g_autoptr(GHashTable) live = fsc_live_functions(fusion->outline->module, is_live);
-  Checker self = {
-      fusion->outline->module, fusion->prediction != NULL, kernels, declared, is_live, NULL, hazards};
+  Checker self = {fusion->outline->module,
+                  fusion->prediction != NULL,
+                  kernels,
+                  declared,
+                  is_live,
+                  NULL,
+                  hazards};
   for (guint i = 0; i < self.module->functions->len; i++) {
     const FscFunction *function = self.function = fsc_module_function(self.module, i);
     /* A composite function is for a backend's code generator, which runs first. */

@@ -18,7 +18,7 @@ typedef enum {
   FSC_HAZARD_NO_BLOCK,        /* - the call */
   FSC_HAZARD_UNKNOWN_SHAPE,   /* - binding */
   FSC_HAZARD_BUFFER_MISMATCH, /* - the call, and its operand or itself */
-  FSC_HAZARD_SCALAR_TWICE, /* - a call */
+  FSC_HAZARD_SCALAR_TWICE,    /* - a call */
   FSC_HAZARD_NOT_CALL_TIR,    /* - binding */
 } FscHazardKind;
 

@@ -179,7 +179,8 @@ static GArray *list_candidates(const FscDecisions *decisions, const Hashes *all,
     if (partners[value->id] || !fsc_is_compared(decisions, value))
       continue;
     const Hashes *hashes = &all[value->id];
-    const guint64 parts[] = {hashes->exact, hashes->above, hashes->below, hashes->near, hashes->type};
+    const guint64 parts[] = {hashes->exact, hashes->above, hashes->below, hashes->near,
+                             hashes->type};
     Candidate candidate = {
         mix(hashes->own, by_function ? g_str_hash(fsc_place(decisions, value)->function->name) : 0),
         value};

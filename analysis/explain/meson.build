@@ -1,9 +1,12 @@
 sources += files(
   'causes.c',
   'decisions.c',
+  'diff.c',
+  'extract.c',
   'fuse-tir.c',
   'hazards.c',
   'live.c',
+  'match.c',
   'merges.c',
   'missed.c',
   'names.c',

@@ -8,7 +8,7 @@ enum {
 
 typedef struct {
   const char *function; /* interned, or NULL for any */
-  const char *group; /* the same, for a fused function in front */
+  const char *group;    /* the same, for a fused function in front */
   const char *name;
   guint64 line; /* 0 for any */
 } Query;

@@ -34,12 +34,14 @@ static void visit_within(const FscValue *binding, FscBindingVisitor visit, gpoin
   fsc_body_visit(&(FscBody){1, &(FscBlock){FALSE, 1, &binding}, NULL}, visit, data);
 }
 
-static void note_wanted(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED, gpointer data) {
+static void note_wanted(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                        gpointer data) {
   Excerpter *self = data;
   self->found |= g_hash_table_contains(self->wanted, binding);
 }
 
-static void note_inside(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED, gpointer data) {
+static void note_inside(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                        gpointer data) {
   Excerpter *self = data;
   g_hash_table_add(self->inside, (gpointer)binding);
   for (guint32 i = 0;
@@ -122,7 +124,8 @@ static void note_symbol(const FscTerm *symbol, gpointer data) {
     g_ptr_array_add(symbols->free, (gpointer)symbol);
 }
 
-static void note_symbols(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED, gpointer data) {
+static void note_symbols(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                         gpointer data) {
   fsc_expr_visit_symbols(binding->expr, note_symbol, data);
   fsc_type_visit_symbols(binding->type, note_symbol, data);
 }
@@ -163,7 +166,8 @@ static gboolean add_parameter(Excerpter *self, FscRewriter *rewriter, const FscE
   }
   const char *name = is_value ? input->value->name
                               : fsc_arena_printf(self->store->arena, "weight%u", parameters->len);
-  FscValue *parameter = fsc_value_new(self->store, fsc_intern_string(self->store, name), type, NULL);
+  FscValue *parameter =
+      fsc_value_new(self->store, fsc_intern_string(self->store, name), type, NULL);
   fsc_rewriter_replace(rewriter, input, &parameter->use);
   g_ptr_array_add(parameters, parameter);
   return TRUE;
@@ -176,7 +180,8 @@ static gboolean make_signature(Excerpter *self, FscRewriter *rewriter, FscFuncti
   g_autoptr(GPtrArray) parameters = g_ptr_array_new();
   const FscType *shape = type_of_free_symbols(self);
   if (shape)
-    g_ptr_array_add(parameters, fsc_value_new(store, fsc_intern_string(store, "sizes"), shape, NULL));
+    g_ptr_array_add(parameters,
+                    fsc_value_new(store, fsc_intern_string(store, "sizes"), shape, NULL));
   for (gboolean packed = FALSE; packed <= TRUE; packed++) {
     guint n_before = parameters->len;
     for (guint i = 0; i < self->inputs->len; i++)
@@ -213,9 +218,10 @@ static gboolean add_excerpt(Excerpter *self, GError **error) {
   for (guint32 i = 0; i < function->body.n_blocks; i++)
     copy_block(&rewriter, &function->body.blocks[i], &builder);
   function->body = fsc_builder_finish(
-      &builder, results->len == 1 ? results->pdata[0]
-                                  : fsc_expr_tuple(self->store, (const FscExpr *const *)results->pdata,
-                                                   results->len));
+      &builder,
+      results->len == 1
+          ? results->pdata[0]
+          : fsc_expr_tuple(self->store, (const FscExpr *const *)results->pdata, results->len));
   function->result_type =
       fsc_type_outside(self->store, function, fsc_infer_type(self->module, function->body.result));
   function->text = (FscSlice){0};
@@ -256,8 +262,9 @@ FscModule *fsc_excerpt(const FscModule *module, GHashTable *wanted, GError **err
 void fsc_forget_metadata(FscStore *store) {
   static const char closing[] = "\"\"\")";
   FscSlice *preamble = &store->dialect.preamble;
-  const char *end =
-      preamble->length > 0 ? memmem(preamble->data, preamble->length, closing, strlen(closing)) : NULL;
+  const char *end = preamble->length > 0
+                        ? memmem(preamble->data, preamble->length, closing, strlen(closing))
+                        : NULL;
   if (end) {
     for (end += strlen(closing); end < fsc_slice_end(*preamble) && g_ascii_isspace(*end);)
       end++;

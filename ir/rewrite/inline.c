@@ -14,7 +14,7 @@ enum {
 typedef struct {
   FscValue *value;
   FscGroupId group;
-  const char *caller;       /* the name of the call, until the binding has a name from outside */
+  const char *caller; /* the name of the call, until the binding has a name from outside */
   const FscValue *source;
   const FscValue *previous; /* in its group */
   gboolean is_read;
@@ -95,7 +95,8 @@ static void copy_binding(Inliner *self, Context *context, const FscValue *bindin
   *entry = (Entry){.value = fsc_rewrite_binding(&self->rewriter, binding),
                    .group = context->group,
                    .caller = context->caller,
-                   .source = context->source, .previous = context->last};
+                   .source = context->source,
+                   .previous = context->last};
   entry->value->name = binding->origin->name;
   if (context->depth > 0) {
     entry->value->is_local = TRUE;

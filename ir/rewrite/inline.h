@@ -6,7 +6,7 @@
 
 typedef struct {
   FscModule *module;
-  FscGroupId *group_of; /* by value id: the call that a binding came from, or FSC_NONE */
+  FscGroupId *group_of;     /* by value id: the call that a binding came from, or FSC_NONE */
   const FscValue **sources; /* by value id: the caller's binding that it came from; may be NULL */
   guint32 n_values;
   GPtrArray *functions; /* by group */

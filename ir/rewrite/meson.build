@@ -1,4 +1,5 @@
 sources += files(
+  'excerpt.c',
   'fault.c',
   'group-function.c',
   'inline.c',

@@ -63,7 +63,8 @@ static const Row hazard_rows[] = {
                                "there.",
                                "Make {name} a whole dimension of a parameter or of a match_cast."},
     [FSC_HAZARD_NO_KERNEL] = {"no-kernel", ABORTS,
-                              "The function {name} returns {binding}, and calls no kernel for it: it only takes fields of tuples. TVM's message is "
+                              "The function {name} returns {binding}, and calls no kernel for it: "
+                              "it only takes fields of tuples. TVM's message is "
                               "`global_name != \"fused\"`.",
                               "Run CanonicalizeBindings before FuseOps, and do not nest tuples."},
     [FSC_HAZARD_RETURNS_INPUT] = {"returns-input", ABORTS,
@@ -91,7 +92,12 @@ static const Row hazard_rows[] = {
                                     "buffer for it.",
                                     "Declare the same shape in each kernel, or set the op_pattern "
                                     "of one to 8 (opaque)."},
-    [FSC_HAZARD_SCALAR_TWICE] = {"scalar-twice", ABORTS, "{name}, which ends in {binding}, takes a scalar, and shape variables or a tensor that it does not read. In removing that parameter, TVM adds the scalar a second time.", "Pass the scalar as a dimension of a tensor, or set the op_pattern of the kernel that takes it to 8 (opaque)."},
+    [FSC_HAZARD_SCALAR_TWICE] =
+        {"scalar-twice", ABORTS,
+         "{name}, which ends in {binding}, takes a scalar, and shape variables or a tensor that it "
+         "does not read. In removing that parameter, TVM adds the scalar a second time.",
+         "Pass the scalar as a dimension of a tensor, or set the op_pattern of the kernel that "
+         "takes it to 8 (opaque)."},
     [FSC_HAZARD_NOT_CALL_TIR] = {"not-legalized", ABORTS,
                                  "The Primitive function {name} holds {binding}, which is not a "
                                  "call_tir.",

@@ -72,7 +72,8 @@ static void print_change(FscTerminal terminal, const FscDiff *diff, const FscCha
   gboolean verifies = diff->depth != FSC_DIFF_REASONS;
   g_autoptr(GString) text = g_string_new(NULL);
   if (change->kind == FSC_CHANGE_REASON)
-    fsc_append_edge(g_string_append(text, ": "), change->cuts[0]->producer, change->cuts[0]->reader);
+    fsc_append_edge(g_string_append(text, ": "), change->cuts[0]->producer,
+                    change->cuts[0]->reader);
   fsc_print(terminal, FSC_STYLE_STRONG, "\n%s%s",
             verifies ? kinds[change->kind].in_verify : kinds[change->kind].in_diff, text->str);
   fsc_print(terminal, FSC_STYLE_PLAIN, count > 1 ? ", in %s, %u times\n" : ", in %s\n",
@@ -99,14 +100,14 @@ static void print_headline(FscTerminal terminal, const FscDiff *diff) {
     fsc_append_count(g_string_append(text, " in "), older->groups->n_kernels, "kernel");
   } else {
     fsc_append_count(text, diff->changes->len, "difference");
-    fsc_append_count(g_string_append(text, verifies ? ": we have " : ": "), older->groups->n_kernels,
-                     "kernel");
+    fsc_append_count(g_string_append(text, verifies ? ": we have " : ": "),
+                     older->groups->n_kernels, "kernel");
     g_string_append(text, verifies ? ", and TVM has " : " before, and ");
     fsc_append_count(text, newer->groups->n_kernels, "kernel");
     g_string_append(text, verifies ? "" : " after");
   }
-  fsc_print(terminal, diff->changes->len == 0 ? FSC_STYLE_GOOD : FSC_STYLE_BAD, "%s%s.\n", text->str,
-            older->prediction || newer->prediction ? " (predicted)" : "");
+  fsc_print(terminal, diff->changes->len == 0 ? FSC_STYLE_GOOD : FSC_STYLE_BAD, "%s%s.\n",
+            text->str, older->prediction || newer->prediction ? " (predicted)" : "");
 }
 
 void fsc_print_diff(FscTerminal terminal, const FscDiff *diff) {

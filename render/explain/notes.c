@@ -40,8 +40,8 @@ static void count_call(const FscValue *binding, const FscBlock *block, gpointer 
   const FscNode *node = fsc_value_node(census->fusion, binding);
   gboolean is_operator = call->kind == FSC_EXPR_OPERATOR && !g_str_has_prefix(call->name, "call_");
   census->counts[OUTSIDE_BLOCKS] += !block->is_dataflow && (is_operator || call->calls_kernel);
-  census->counts[OPERATORS] += is_operator && census->fusion->options.as_is && node &&
-                               node->origin == FSC_ORIGIN_OTHER_CALL;
+  census->counts[OPERATORS] +=
+      is_operator && census->fusion->options.as_is && node && node->origin == FSC_ORIGIN_OTHER_CALL;
   census->counts[JOINED_KERNELS] +=
       call->calls_kernel && g_str_has_prefix(fsc_call_target(call), "fused_");
   census->counts[ALLOCATIONS] += is_operator && g_str_has_suffix(call->name, ".alloc_tensor");
@@ -61,7 +61,8 @@ GStrv fsc_stage_notes(const FscFusion *fusion) {
     if (count == 0 || count * signs[sign].one_in < fusion->groups->n_calls)
       continue;
     fsc_append_count(g_string_assign(text, count == 1 ? "there is " : "there are "), count, "call");
-    g_strv_builder_add(notes, g_string_append(g_string_append_c(text, ' '), signs[sign].remark)->str);
+    g_strv_builder_add(notes,
+                       g_string_append(g_string_append_c(text, ' '), signs[sign].remark)->str);
   }
   if (fusion->closed)
     g_strv_builder_add(notes, "this dump is fused already: its fused functions stay as they are, "

@@ -14,7 +14,8 @@ void fsc_print_diff(FscTerminal terminal, const FscDiff *diff);
 void fsc_json_diff(FscJson *json, const FscDiff *diff);
 
 /* The groups that `values` are in, each with what its members run and where they are. */
-void fsc_print_groups_of(FscTerminal terminal, const FscDecisions *decisions, const GPtrArray *values);
+void fsc_print_groups_of(FscTerminal terminal, const FscDecisions *decisions,
+                         const GPtrArray *values);
 void fsc_json_groups_of(FscJson *json, const FscDecisions *decisions, const GPtrArray *values);
 
 /* The first `most_rows` rows; with 0, all. */

@@ -53,7 +53,7 @@ void fsc_print_groups(FscTerminal terminal, const FscFusion *fusion) {
   }
 }
 
-static void json_group(FscJson *json, const FscGroup *group) {
+void fsc_json_group(FscJson *json, const FscGroup *group) {
   fsc_json_object(json, NULL);
   fsc_json_string(json, "name", group->name);
   fsc_json_boolean(json, "fused", group->is_fused);
@@ -77,7 +77,7 @@ void fsc_json_groups(FscJson *json, const FscFusion *fusion) {
     fsc_json_string(json, "name", function->name);
     fsc_json_array(json, "groups");
     for (; next < groups->n_groups && groups->groups[next].function == function; next++)
-      json_group(json, &groups->groups[next]);
+      fsc_json_group(json, &groups->groups[next]);
     fsc_json_end_array(json);
     fsc_json_folded(json, fusion->prediction, function);
     fsc_json_end_object(json);

@@ -7,6 +7,8 @@
 
 void fsc_print_groups(FscTerminal terminal, const FscFusion *fusion);
 void fsc_json_groups(FscJson *json, const FscFusion *fusion);
+/* One item of an array. */
+void fsc_json_group(FscJson *json, const FscGroup *group);
 
 void fsc_print_graph(FscTerminal terminal, const FscFusion *fusion);
 void fsc_json_graph(FscJson *json, const FscFusion *fusion);

@@ -24,6 +24,7 @@ typedef enum {
   FSC_OPTIONS_CHECK = 1 << 5,
   FSC_OPTIONS_TE = 1 << 6,
   FSC_OPTIONS_TASKS = 1 << 7,
+  FSC_OPTIONS_DIFF = 1 << 8,
 } FscOptionSet;
 
 /* What every command that fuses takes. */
@@ -49,6 +50,7 @@ typedef struct {
   char *max_kernel_args;
   char **together;
   char **apart;
+  char *old_options;
   char **inputs;
   char **outputs;
   gboolean include_inputs;

@@ -9,6 +9,9 @@ extern const FscCommand fsc_graph_command;
 extern const FscCommand fsc_why_command;
 extern const FscCommand fsc_missed_command;
 extern const FscCommand fsc_check_command;
+extern const FscCommand fsc_verify_command;
+extern const FscCommand fsc_diff_command;
+extern const FscCommand fsc_extract_command;
 extern const FscCommand fsc_kinds_command;
 extern const FscCommand fsc_annotate_command;
 extern const FscCommand fsc_tasks_command;
@@ -23,6 +26,9 @@ const FscCommand *const fsc_commands[] = {
     &fsc_why_command,
     &fsc_missed_command,
     &fsc_check_command,
+    &fsc_verify_command,
+    &fsc_diff_command,
+    &fsc_extract_command,
     &fsc_kinds_command,
     &fsc_annotate_command,
     &fsc_tasks_command,

@@ -12,9 +12,10 @@ static FscStatus run_extract(FscRun *run, GError **error) {
   if (!excerpt)
     return FSC_STATUS_FAILED;
   const FscCut *verdict = &why->verdict;
-  fsc_note(run, "under the same options, this module shows %s%s%s: %s [%s]", verdict->producer->name,
-           verdict->reader ? " and " : "", verdict->reader ? verdict->reader->name : "",
-           fsc_reason(verdict->reason)->label, fsc_reason(verdict->reason)->code);
+  fsc_note(run, "under the same options, this module shows %s%s%s: %s [%s]",
+           verdict->producer->name, verdict->reader ? " and " : "",
+           verdict->reader ? verdict->reader->name : "", fsc_reason(verdict->reason)->label,
+           fsc_reason(verdict->reason)->code);
   fsc_forget_metadata(module->store);
   return fsc_run_write_module(run, excerpt, error);
 }

@@ -3,6 +3,8 @@ cli_sources = files(
   'check.c',
   'commands.c',
   'depfile.c',
+  'diff.c',
+  'extract.c',
   'files.c',
   'fuse.c',
   'graph.c',
@@ -17,5 +19,6 @@ cli_sources = files(
   'run.c',
   'tasks.c',
   'te.c',
+  'verify.c',
   'why.c',
 )

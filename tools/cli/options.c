@@ -34,6 +34,8 @@ const FscOption fsc_options[] = {
      "The size of a shape variable; may be repeated"},
     {"top", 0, FSC_OPTIONS_MISSED, TEXT(top, "N"),
      "Show this many rows, or with 0 all (default 20, and all in JSON)"},
+    {"old-options", 0, FSC_OPTIONS_DIFF, TEXT(old_options, "'OPTIONS'"),
+     "Fuse the old side under these, and only the new side under the others"},
     {"max-kernels", 0, FSC_OPTIONS_CHECK, TEXT(max_kernels, "N"),
      "Fail if there are more kernels, in all functions together"},
     {"max-kernel-args", 0, FSC_OPTIONS_CHECK, TEXT(max_kernel_args, "N"),

@@ -2,6 +2,7 @@
 
 #include "ir/te/read.h"
 #include "ir/write/output.h"
+#include "render/explain/notes.h"
 #include "render/text/predicted.h"
 #include "render/words.h"
 #include "tools/cli/command.h"
@@ -67,6 +68,9 @@ FscFusion *fsc_run_fuse(FscRun *run, const FscModule *module, GError **error) {
   g_auto(GStrv) assumptions = fsc_prediction_notes(fusion);
   for (char **assumption = assumptions; *assumption; assumption++)
     fsc_note(run, "%s", *assumption);
+  g_auto(GStrv) stages = fsc_stage_notes(fusion);
+  for (char **stage = stages; *stage; stage++)
+    fsc_note(run, "%s", *stage);
   note_kernels(run, fusion->kinds, FSC_ORIGIN_LOOPS,
                "had no op_pattern, so AnnotateTIROpPattern ran first; --as-is leaves that out");
   note_kernels(run, fusion->kinds, FSC_ORIGIN_NOT_ANNOTATED,

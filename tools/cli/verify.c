@@ -48,7 +48,8 @@ static FscStatus compare(FscRun *run, const FscModule *before, const FscModule *
   if (status == FSC_STATUS_FOUND && !by_names && !theirs->closed)
     fsc_note(run, "TVM's module has no fused function; is it from after FuseOps?");
   else if (status == FSC_STATUS_FOUND)
-    fsc_note(run, "a dump does not record TVM's options; this assumed --opt-level %d --max-depth %u",
+    fsc_note(run,
+             "a dump does not record TVM's options; this assumed --opt-level %d --max-depth %u",
              ours->options.opt_level, ours->options.max_depth);
   return status;
 }
@@ -56,7 +57,7 @@ static FscStatus compare(FscRun *run, const FscModule *before, const FscModule *
 static FscStatus run_verify(FscRun *run, GError **error) {
   guint last = run->n_operands - 1;
   g_autoptr(FscDumps) first = fsc_run_dumps(run, 0, error);
-  g_autoptr(FscDumps) second = !first ? NULL
+  g_autoptr(FscDumps) second = !first      ? NULL
                                : last == 0 ? g_ptr_array_ref(first)
                                            : fsc_run_dumps(run, 1, error);
   FscChoice choices[2];

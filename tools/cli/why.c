@@ -15,7 +15,8 @@ static const FscValue *find_subject(const FscRun *run, const FscDecisions *decis
   if (!found || found->len == 1 || !fsc_names_fused_function(decisions, name))
     return fsc_lookup_one(decisions, name, error);
   if (!decisions->fusion->options.in_full)
-    fsc_note(run, "%s is called %u times, and this is the first; fusescope groups FILE %s lists all",
+    fsc_note(run,
+             "%s is called %u times, and this is the first; fusescope groups FILE %s lists all",
              name, found->len, name);
   return found->pdata[0];
 }
