@@ -1,5 +1,7 @@
 #include "analysis/groups.h"
 
+#include "ir/relay/walk.h"
+
 typedef struct {
   const FscOutlinePlan *plan;
   const FscOutline *outline;
@@ -9,12 +11,14 @@ typedef struct {
   GPtrArray *members;
   FscGroupId *ids; /* by the plan's group, plus one */
   const FscPrediction *prediction;
+  gboolean is_relay;
 } Collector;
 
 static void collect(const FscValue *binding, const FscBlock *block, gpointer data) {
   Collector *self = data;
   FscGroupId planned = block->is_dataflow ? self->plan->group_of[binding->id] : FSC_NONE;
-  gboolean is_call = fsc_expr_is_call(binding->expr);
+  gboolean is_call = fsc_expr_is_call(binding->expr) && !(self->is_relay && planned == FSC_NONE &&
+                                                          fsc_relay_is_annotation(binding->expr));
   if ((planned == FSC_NONE && !is_call) || fsc_is_removed(self->prediction, binding))
     return;
   FscGroupId id = planned == FSC_NONE ? FSC_NONE : self->ids[planned] - 1;
@@ -47,9 +51,15 @@ FscGroups *fsc_groups_new(const FscModule *module, const FscOutlinePlan *plan,
 
   g_autoptr(GPtrArray) members = g_ptr_array_sized_new(plan->n_values);
   g_autofree FscGroupId *ids = g_new0(FscGroupId, plan->n_groups);
-  Collector self = {
-      plan,    outline, NULL,      result, g_array_new(FALSE, FALSE, sizeof(FscGroup)),
-      members, ids,     prediction};
+  Collector self = {plan,
+                    outline,
+                    NULL,
+                    result,
+                    g_array_new(FALSE, FALSE, sizeof(FscGroup)),
+                    members,
+                    ids,
+                    prediction,
+                    module->store->dialect.is_relay};
   for (guint i = 0; i < module->functions->len; i++) {
     self.function = fsc_module_function(module, i);
     if (fsc_function_is_fusable(self.function))
@@ -77,4 +87,14 @@ void fsc_groups_free(FscGroups *groups) {
   g_free(groups->group_of);
   g_free(groups->storage);
   g_free(groups);
+}
+
+GPtrArray *fsc_group_layers(const FscGroup *group) {
+  GPtrArray *layers = g_ptr_array_new();
+  for (guint32 i = 0; i < group->n_members; i++) {
+    const char *layer = fsc_value_layer(group->members[i]);
+    if (layer && !g_ptr_array_find(layers, layer, NULL))
+      g_ptr_array_add(layers, (gpointer)layer);
+  }
+  return layers;
 }

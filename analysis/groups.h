@@ -1,6 +1,6 @@
 /* The outcome of fusion as users count it: each future kernel, and the bindings in it. Every call
  * is in one group, alone or not, unless it is predicted to be removed. A binding that is no call
- * has a group only if it was fused. */
+ * has a group only if it was fused, and a Relay annotation, which runs nothing, has none. */
 #pragma once
 
 #include "analysis/predict/prediction.h"
@@ -29,6 +29,9 @@ typedef struct {
 FscGroups *fsc_groups_new(const FscModule *module, const FscOutlinePlan *plan,
                           const FscOutline *outline, const FscPrediction *prediction);
 void fsc_groups_free(FscGroups *groups);
+
+/* The layers of the imported model that its members come from, each once. The caller frees it. */
+GPtrArray *fsc_group_layers(const FscGroup *group);
 
 /* NULL for a value in no group. */
 static inline const FscGroup *fsc_group_of(const FscGroups *groups, const FscValue *value) {

@@ -4,6 +4,7 @@
  * A merge takes in all the readers of what it merges, so an edge leaves a group only from its last
  * node, and that node's attempts tell why the group went no further. */
 
+#include "analysis/relay/causes.h"
 #include "analysis/explain/decisions.h"
 
 enum {
@@ -30,6 +31,8 @@ gboolean fsc_cut_blame(const FscDecisions *decisions, FscCut *cut, FscReason rea
 }
 
 static gboolean explain_by_place(const FscDecisions *decisions, FscCut *cut) {
+  if (decisions->fusion->module->store->dialect.is_relay)
+    return FALSE;
   const FscValue *ends[] = {cut->producer, next_of(cut)};
   for (gsize i = 0; i < G_N_ELEMENTS(ends); i++)
     if (fsc_place(decisions, ends[i])->is_nested && !fsc_value_node(decisions->fusion, ends[i]))
@@ -216,5 +219,6 @@ FscCut fsc_explain_edge(const FscDecisions *decisions, const FscValue *producer,
                 .bytes = fsc_value_bytes(decisions, producer)};
   for (const Explainer *explain = explainers; !(*explain)(decisions, &cut);)
     explain++;
+  fsc_relay_refine_cut(decisions, &cut);
   return cut;
 }

@@ -36,7 +36,11 @@ void fsc_value_inputs(const FscValue *value, GPtrArray *inputs) {
     fsc_expr_visit(expr->items[0], add_input, inputs);
     fsc_expr_visit(expr->branches[0].result, add_input, inputs);
     fsc_expr_visit(expr->branches[1].result, add_input, inputs);
-  } else if (expr) {
+  } else if (expr && expr->kind == FSC_EXPR_FORM) {
+    for (const FscExpr *const *item = expr->items; item < expr->items + expr->n_items; item++)
+      add_input((*item)->kind == FSC_EXPR_FUNCTION ? (*item)->function->body.result : *item,
+                inputs);
+  } else if (expr && !(expr->kind == FSC_EXPR_FUNCTION && expr->function->is_exempt)) {
     fsc_expr_visit(expr->kind == FSC_EXPR_FUNCTION ? expr->function->body.result : expr, add_input,
                    inputs);
   }

@@ -39,8 +39,16 @@ static const char *inner_name(const FscDecisions *decisions, const FscValue *val
   return decisions->fusion->opened ? value->origin->name : NULL;
 }
 
-static const char *layer_name(const FscDecisions *decisions G_GNUC_UNUSED, const FscValue *value) {
-  return fsc_value_layer(value);
+/* An importer may make several calls of one layer, which then stands for the last. */
+static const char *layer_name(const FscDecisions *decisions, const FscValue *value) {
+  const char *layer = fsc_value_layer(value);
+  const FscNode *node = layer ? fsc_value_node(decisions->fusion, value) : NULL;
+  for (guint32 i = 0; node && i < node->n_readers; i++) {
+    const FscNode *reader = &decisions->fusion->graph->nodes[node->readers[i].node];
+    if (fsc_value_layer(fsc_node_value(reader)) == layer)
+      return NULL;
+  }
+  return layer;
 }
 
 static const Spelling spellings[] = {binding_name, predicted_name, kernel_name,

@@ -1,5 +1,5 @@
 /* Finds what a user names: a binding, else a kernel, else a fused function, as a profile may spell
- * it. FUNCTION: may stand in front, and @LINE behind. */
+ * it, else a layer of the imported model. FUNCTION: may stand in front, and @LINE behind. */
 #pragma once
 
 #include "analysis/explain/decisions.h"

@@ -1,5 +1,6 @@
 #include "analysis/explain/opened.h"
 
+#include "analysis/relay/relay.h"
 #include "ir/relay/inline.h"
 
 /* The fused module, with the kernels as the input has them. */
@@ -43,6 +44,9 @@ FscFusion *fsc_fusion_open(FscFusion *closed, GError **error) {
   if (!fusion->kinds)
     return NULL;
   fusion->prediction = prediction;
+  /* Without the types inside Relay's fused functions, the merges cannot be told again. */
+  if (fusion->module->store->dialect.is_relay && !fsc_relay_has_types(fusion->module))
+    fusion->options.opt_level = 0;
   fsc_fusion_partition(fusion);
   fusion->groups = given_groups(fusion);
   return g_steal_pointer(&fusion);

@@ -88,7 +88,7 @@ static const FscReasonRow rows[FSC_N_REASONS] = {
         {"depth-limit", "depth limit",
          "Merging {producer} into {sink} would make a group of {count}, and the limit is {limit}.",
          "A group may not grow past max_depth bindings, as TVM counts them.",
-         "Raise relax.FuseOps.max_depth (relay.FuseOps.max_depth) in the PassContext."},
+         "Raise relax.FuseOps.max_depth in the PassContext."},
     [FSC_REASON_DISABLED] = {"opt-level-0", "opt level 0", "Fusion is switched off.",
                              "At opt level 0, FuseOps merges nothing.",
                              "Raise opt_level in the PassContext, or pass fuse_opt_level."},
@@ -134,6 +134,64 @@ static const FscReasonRow rows[FSC_N_REASONS] = {
                                   "Take the dump from before that pass, or give the options that "
                                   "it ran with."},
 
+    [FSC_REASON_LET] =
+        {"let", "bound by let", "{blocker} is bound by a let.",
+         "Nothing is fused through a let: its value is in memory, and its variable is opaque.",
+         "relay.transform.ToGraphNormalForm removes lets."},
+    [FSC_REASON_RESULT] = {"result", "ends its body",
+                           "{producer} is the result of a function, a branch or a let.",
+                           "The result of a body must be in memory, so its kernel ends there.",
+                           "Move the work that follows into each branch, or into the function."},
+    [FSC_REASON_CONTROL] = {"control-flow", "control flow", "{blocker} is in the way.",
+                            "An if, a match, a let, a reference and a constructor are opaque, and "
+                            "all that they read is in memory.",
+                            "FoldConstant removes an if whose condition is constant, and "
+                            "PartialEvaluate resolves references and matches."},
+    [FSC_REASON_MIXED_TUPLE] =
+        {"mixed-tuple", "nested tuple",
+         "{blocker} builds or takes apart a tuple that holds more than tensors.",
+         "A kernel takes only tensors and flat tuples of them, so nothing is fused through any "
+         "other tuple.",
+         "Pass the tensors in one flat tuple, or one by one."},
+    [FSC_REASON_FUNCTION_CALL] =
+        {"function-call", "call of a function",
+         "{blocker} calls a function, so it counts as opaque.",
+         "Only operators have kinds. FuseOps works inside a function, and never across its call.",
+         "relay.transform.Inline opens a global function that has Inline=1, and PartialEvaluate "
+         "opens others."},
+    [FSC_REASON_ANNOTATION] =
+        {"annotation", "annotation between", "{blocker} is an annotation, and is opaque.",
+         "An annotation runs nothing, but nothing is fused across it. FuseOps removes stop_fusion, "
+         "and keeps the others.",
+         "Remove the annotation. Quantization inserts stop_fusion, and device planning on_device."},
+    [FSC_REASON_DATA_DEPENDENT] =
+        {"data-dependent", "shape depends on data",
+         "The shape of {blocker} is dynamic, and depends on the values of its inputs.",
+         "Such a call is opaque whatever its operator's kind, since its inputs must be computed "
+         "before its result can be allocated.",
+         "Where the shape is in fact constant, FoldConstant and DynamicToStatic make the call "
+         "static."},
+    [FSC_REASON_ARGUMENT_LIMIT] =
+        {"argument-limit", "argument limit",
+         "With {producer}, TVM estimates {count} arguments for the kernel, and has room for "
+         "{limit}.",
+         "A kernel may have max_function_args arguments, less its outputs. TVM counts each use of "
+         "a variable or field, and the sizes and strides of dynamic shapes.",
+         "Raise max_function_args in the target, if the device allows it."},
+    [FSC_REASON_POSTPONED] = {"postponed", "argument limit, later",
+                              "The merge of {producer} was put off until the turn of {detail}. "
+                              "Then TVM estimated {count} arguments, and had room for {limit}.",
+                              "Under max_function_args, a merge waits for a reader whose other "
+                              "inputs have counted no argument yet, and is then tested again.",
+                              "Raise max_function_args in the target, if the device allows it."},
+    [FSC_REASON_POSTPONED_TOO_LONG] =
+        {"postponed-anchor", "put off, then taken",
+         "The merge of {producer} was put off until the turn of {detail}. By then {sink} had an "
+         "anchor.",
+         "Under max_function_args, a merge may wait for a reader, and is dropped if an anchor has "
+         "joined its post-dominator meanwhile.",
+         "Without max_function_args in the target, no merge is put off."},
+
     [FSC_REASON_NO_PATH] = {"no-path", "independent",
                             "Neither of {producer} and {reader} depends on the other.",
                             "TVM fuses along edges only. Two independent calls share a kernel only "
@@ -148,4 +206,27 @@ static const FscReasonRow rows[FSC_N_REASONS] = {
 const FscReasonRow *fsc_reason(FscReason reason) {
   g_assert(reason < FSC_N_REASONS && rows[reason].code);
   return &rows[reason];
+}
+
+#define RELAY_OPAQUE "If its compute rule allows, register another TOpPattern for the operator."
+
+const char *fsc_reason_advice(FscReason reason, gboolean is_relay) {
+  static const char *const for_relay[FSC_N_REASONS] = {
+      [FSC_REASON_INTO_ANCHOR] =
+          "If the input depends only on weights, bind them and run FoldConstant. Or else join the "
+          "two by a pattern (MergeComposite) for a code generator of your own.",
+      [FSC_REASON_TWO_ANCHORS] =
+          "Only a pattern (MergeComposite) with a code generator of your own joins two anchors.",
+      [FSC_REASON_AFTER_REDUCTION] =
+          "Where one operator does both steps (nn.softmax, nn.global_avg_pool2d), use that one.",
+      [FSC_REASON_OPAQUE_PRODUCER] = RELAY_OPAQUE,
+      [FSC_REASON_OPAQUE_READER] = RELAY_OPAQUE,
+      [FSC_REASON_DEPTH_LIMIT] = "Raise relay.FuseOps.max_depth in the PassContext.",
+      [FSC_REASON_NOT_A_CALL] = "A parameter is in memory already, so nothing is lost.",
+      [FSC_REASON_NO_PATH] =
+          "CombineParallelConv2D and CombineParallelDense join calls that share an input.",
+      [FSC_REASON_OTHER_FUNCTION] =
+          "relay.transform.Inline opens a global function that has Inline=1.",
+  };
+  return is_relay && for_relay[reason] ? for_relay[reason] : fsc_reason(reason)->advice;
 }

@@ -39,6 +39,18 @@ typedef enum {
   FSC_REASON_PACKED_WEIGHT,
   FSC_REASON_ALREADY_FUSED,
 
+  /* Relay. */
+  FSC_REASON_LET,
+  FSC_REASON_RESULT,
+  FSC_REASON_CONTROL,
+  FSC_REASON_MIXED_TUPLE,
+  FSC_REASON_FUNCTION_CALL,
+  FSC_REASON_ANNOTATION,
+  FSC_REASON_DATA_DEPENDENT,
+  FSC_REASON_ARGUMENT_LIMIT,
+  FSC_REASON_POSTPONED,
+  FSC_REASON_POSTPONED_TOO_LONG,
+
   /* Two bindings with no edge to cut. */
   FSC_REASON_NO_PATH,
   FSC_REASON_OTHER_FUNCTION,
@@ -58,3 +70,5 @@ typedef struct {
 } FscReasonRow;
 
 const FscReasonRow *fsc_reason(FscReason reason);
+/* The advice of the row, or for Relay one that names Relay's passes; may be NULL. */
+const char *fsc_reason_advice(FscReason reason, gboolean is_relay);

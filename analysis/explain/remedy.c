@@ -10,6 +10,7 @@
 enum {
   NO_LIMIT = G_MAXINT32,
   MOST_TRIED_ALONE = 8,
+  MOST_LIMITS_TRIED = 32,
 };
 
 typedef struct {
@@ -85,6 +86,8 @@ static void loosen_attempts(Search *self, const FscFusion *trial, FscNodeId node
     suspect(self, trial, attempt->anchor);
     if (attempt->verdict == FSC_VERDICT_TOO_DEEP)
       self->options.max_depth = NO_LIMIT;
+    if (attempt->verdict >= FSC_VERDICT_TOO_MANY_ARGUMENTS)
+      self->options.max_args = 0;
     for (guint32 i = 0; i < attempt->n_witnesses; i++) {
       const FscWitness *witness = fsc_witness(trial->partition, attempt, i);
       suspect(self, trial, witness->node);
@@ -113,17 +116,20 @@ static gboolean grow(Search *self) {
     g_autoptr(FscFusion) trial = rehearse(self, self->function);
     guint n_suspects = self->suspects->len;
     guint32 max_depth = self->options.max_depth;
+    guint32 max_args = self->options.max_args;
     if (root_of(trial, self->a) == FSC_NONE || root_of(trial, self->b) == FSC_NONE)
       return FALSE;
     if (has_joined(self, trial))
       return TRUE;
     if (!loosen(self, trial))
       return FALSE;
-    if (self->suspects->len > n_suspects || self->options.max_depth > max_depth)
+    if (self->suspects->len > n_suspects || self->options.max_depth > max_depth ||
+        self->options.max_args != max_args)
       continue;
     for (FscNodeId node = 0; node < trial->graph->n_nodes; node++)
       suspect(self, trial, node);
     self->options.max_depth = NO_LIMIT;
+    self->options.max_args = 0;
     return joins(self);
   }
 }
@@ -208,6 +214,16 @@ static gboolean drop_needless(Search *self) {
   return count_changes(self) < n_changes;
 }
 
+/* A higher limit on arguments need not fuse more, so the next few are tried one by one. */
+static void tighten_arguments(Search *self) {
+  guint32 given = self->fusion->options.max_args;
+  for (self->options.max_args = given; self->options.max_args - given <= MOST_LIMITS_TRIED;
+       self->options.max_args++)
+    if (joins(self))
+      return;
+  self->options.max_args = 0;
+}
+
 static void shrink(Search *self) {
   if (count_changes(self) > 1)
     prefer_one_change(self);
@@ -218,6 +234,8 @@ static void shrink(Search *self) {
     continue;
   if (self->options.max_depth != self->fusion->options.max_depth)
     tighten_depth(self);
+  if (self->options.max_args != self->fusion->options.max_args)
+    tighten_arguments(self);
 }
 
 static int count_kernels(const FscFusion *trial) {
@@ -245,7 +263,7 @@ static void compare(const Search *self, const FscFusion *before, const FscFusion
       FscNodeId to = nodes[from].readers[i].node;
       FscValuePair pair = {fsc_node_value(&nodes[from]), fsc_node_value(&nodes[to])};
       gboolean is_joined = new_roots[from] == new_roots[to];
-      if (is_joined != (old_roots[from] == old_roots[to]) &&
+      if (pair.producer && is_joined != (old_roots[from] == old_roots[to]) &&
           (pair.producer != self->a || pair.reader != self->b) &&
           (i == 0 || nodes[from].readers[i - 1].node != to))
         g_array_append_val(is_joined ? remedy->joined : remedy->parted, pair);
@@ -259,6 +277,7 @@ static FscRemedy *describe(Search *self) {
   *remedy = (FscRemedy){
       .kinds = g_array_new(FALSE, FALSE, sizeof(FscKindOverride)),
       .max_depth = self->options.max_depth == given->max_depth ? 0 : self->options.max_depth,
+      .max_args = self->options.max_args == given->max_args ? FSC_NONE : self->options.max_args,
       .turns_on = self->options.opt_level != given->opt_level,
       .joined = g_array_new(FALSE, FALSE, sizeof(FscValuePair)),
       .parted = g_array_new(FALSE, FALSE, sizeof(FscValuePair)),
@@ -340,6 +359,8 @@ GStrv fsc_remedy_arguments(const FscRemedy *remedy) {
     add_option(arguments, "--opt-level", g_strdup_printf("%d", FSC_FUSION_DEFAULTS.opt_level));
   if (remedy->max_depth > 0)
     add_option(arguments, "--max-depth", g_strdup_printf("%u", remedy->max_depth));
+  if (remedy->max_args != FSC_NONE)
+    add_option(arguments, "--max-args", g_strdup_printf("%u", remedy->max_args));
   for (guint i = 0; i < remedy->kinds->len; i++) {
     const FscKindOverride *override = &g_array_index(remedy->kinds, FscKindOverride, i);
     add_option(arguments, "--kind",

@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
   GArray *kinds;      /* FscKindOverride */
   guint32 max_depth;  /* 0 if it stays */
+  guint32 max_args;   /* FSC_NONE if it stays */
   gboolean turns_on;  /* opt level 0 must go */
   int n_more_kernels; /* negative if there are fewer */
   GArray *joined;     /* FscValuePair: the other edges that it takes into a kernel */

@@ -1,5 +1,7 @@
 #include "analysis/explain/why.h"
 
+#include "analysis/relay/causes.h"
+
 /* How a value is reached from another with the fewest cuts. */
 typedef struct {
   const FscValue *from; /* NULL if it is not reached, and itself at the start */
@@ -162,6 +164,7 @@ static void explain_last(FscWhy *why, const FscValue *last) {
                 : (node ? node->escapes : !last->is_local) ? FSC_REASON_LEAVES_BLOCK
                                                            : FSC_REASON_UNREAD,
                 last);
+  fsc_relay_refine_cut(why->decisions, &why->verdict);
 }
 
 static void explain_one(FscWhy *why) {
@@ -218,4 +221,9 @@ gboolean fsc_why_is_partial(const FscWhy *why) {
   for (guint i = 0; why->is_fused && i < why->merges->len; i++)
     is_partial |= g_array_index(why->merges, FscMerge, i).is_partial;
   return is_partial;
+}
+
+const char *fsc_why_advice(const FscWhy *why) {
+  return fsc_reason_advice(why->verdict.reason,
+                           why->decisions->fusion->module->store->dialect.is_relay);
 }

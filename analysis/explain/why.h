@@ -24,6 +24,8 @@ typedef struct {
 /* `b` may be NULL, and is not `a`. `decisions` must outlive the result. */
 FscWhy *fsc_why_new(const FscDecisions *decisions, const FscValue *a, const FscValue *b);
 void fsc_why_free(FscWhy *why);
+/* What to change in the model or the pipeline; may be NULL. */
+const char *fsc_why_advice(const FscWhy *why);
 
 /* Whether a fusion made `in_full` would name more blockers. */
 gboolean fsc_why_is_partial(const FscWhy *why);

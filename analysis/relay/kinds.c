@@ -8,10 +8,8 @@
 
 const char *fsc_relay_kernel_operator(const FscValue *value) {
   const FscExpr *expr = value->expr;
-  return expr && expr->kind == FSC_EXPR_OPERATOR &&
-                 !fsc_relay_operator_is(expr->name, FSC_RELAY_BARE | FSC_RELAY_REMOVED)
-             ? expr->name
-             : NULL;
+  return expr && expr->kind == FSC_EXPR_OPERATOR && !fsc_relay_is_annotation(expr) ? expr->name
+                                                                                   : NULL;
 }
 
 static FscKindFinding kind_of_call(const FscKinds *kinds, const FscValue *call) {
@@ -55,29 +53,53 @@ FscKindFinding fsc_relay_value_kind(const FscKinds *kinds, const FscValue *value
 }
 
 typedef struct {
-  GHashTable *seen;
-  GPtrArray *names;
-} Operators;
+  const FscKinds *kinds;
+  GHashTable *indexes[2]; /* name -> index plus one; the second for data-dependent calls */
+  GArray *uses;
+} Census;
 
-static void list_operator(const FscExpr *use, guint32 rank G_GNUC_UNUSED, gpointer data) {
-  Operators *operators = data;
+static void count_call(const FscExpr *use, guint32 rank G_GNUC_UNUSED, gpointer data) {
+  Census *census = data;
   const FscExpr *expr = use->kind == FSC_EXPR_VALUE ? use->value->expr : NULL;
-  if (expr && expr->kind == FSC_EXPR_OPERATOR &&
-      g_hash_table_add(operators->seen, (gpointer)expr->name))
-    g_ptr_array_add(operators->names, (gpointer)expr->name);
+  if (!expr || expr->kind != FSC_EXPR_OPERATOR)
+    return;
+  FscOperatorUse row = {use->value, kind_of_call(census->kinds, use->value), 0};
+  GHashTable *indexes = census->indexes[row.finding.origin == FSC_ORIGIN_DATA_DEPENDENT];
+  guint index = GPOINTER_TO_UINT(g_hash_table_lookup(indexes, expr->name));
+  if (index == 0) {
+    index = g_array_append_val(census->uses, row)->len;
+    g_hash_table_insert(indexes, (gpointer)expr->name, GUINT_TO_POINTER(index));
+  }
+  g_array_index(census->uses, FscOperatorUse, index - 1).n_calls++;
+}
+
+static int compare_uses(gconstpointer a, gconstpointer b) {
+  return strcmp(((const FscOperatorUse *)a)->first->expr->name,
+                ((const FscOperatorUse *)b)->first->expr->name);
+}
+
+GArray *fsc_relay_operator_uses(const FscKinds *kinds) {
+  const FscModule *module = kinds->module;
+  g_autoptr(GHashTable) plain = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) dependent = g_hash_table_new(NULL, NULL);
+  Census census = {kinds, {plain, dependent}, g_array_new(FALSE, FALSE, sizeof(FscOperatorUse))};
+  g_autoptr(FscWalker) walker = fsc_walker_new(module->store, count_call, TRUE, &census);
+  for (guint i = 0; i < module->functions->len; i++)
+    fsc_walk(walker, fsc_module_function(module, i));
+  g_array_sort(census.uses, compare_uses);
+  return census.uses;
 }
 
 gboolean fsc_relay_override(FscKinds *kinds, const FscKindOverride *override, GError **error) {
-  const FscModule *module = kinds->module;
-  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  g_autoptr(GArray) uses = fsc_relay_operator_uses(kinds);
   g_autoptr(GPtrArray) names = g_ptr_array_new();
-  Operators operators = {seen, names};
-  g_autoptr(FscWalker) walker = fsc_walker_new(module->store, list_operator, TRUE, &operators);
-  for (guint i = 0; i < module->functions->len; i++)
-    fsc_walk(walker, fsc_module_function(module, i));
-
-  const char *name = fsc_find_interned(module->store, fsc_slice(override->kernel));
-  if (!g_hash_table_contains(seen, name)) {
+  for (guint i = 0; i < uses->len; i++) {
+    const char *used = g_array_index(uses, FscOperatorUse, i).first->expr->name;
+    if (i == 0 || used != names->pdata[names->len - 1])
+      g_ptr_array_add(names, (gpointer)used);
+  }
+  const char *name = fsc_find_interned(kinds->module->store, fsc_slice(override->kernel));
+  if (!g_ptr_array_find(names, name, NULL)) {
     fsc_set_unknown_name(error, "call of the operator", override->kernel, names);
     return FALSE;
   }
@@ -137,13 +159,23 @@ static void refuse_operator(const FscSource *source, const FscValue *call, GErro
                      name);
 }
 
-gboolean fsc_relay_check(const FscKinds *kinds, GError **error) {
+static Check check_calls(const FscKinds *kinds) {
   const FscModule *module = kinds->module;
   Check check = {.kinds = kinds};
   g_autoptr(FscWalker) walker = fsc_walker_new(module->store, check_node, FALSE, &check);
   for (guint i = 0; i < module->functions->len; i++)
     if (fsc_function_is_fusable(fsc_module_function(module, i)))
       fsc_walk(walker, fsc_module_function(module, i));
+  return check;
+}
+
+gboolean fsc_relay_has_types(const FscModule *module) {
+  return !check_calls(&(FscKinds){.module = module}).untyped.data;
+}
+
+gboolean fsc_relay_check(const FscKinds *kinds, GError **error) {
+  const FscModule *module = kinds->module;
+  Check check = check_calls(kinds);
   if (check.untyped.data)
     fsc_source_error(module->store->source, error, check.untyped,
                      "fusion depends on shapes, and the dump lacks the types of this call; print "

@@ -1,5 +1,7 @@
 sources += files(
+  'causes.c',
   'fusion.c',
   'graph.c',
+  'hooks.c',
   'kinds.c',
 )

@@ -1,5 +1,5 @@
-/* What the rewrites of Relay share: bodies are copied in the order of the text, where every value
- * comes before its readers, with some values replaced by others. Parameters are not copied. */
+/* What the rewrites of Relay share: bodies are copied in order, with some values replaced by
+ * others. Parameters are not copied. */
 #pragma once
 
 #include "ir/builder.h"

@@ -1,4 +1,5 @@
 sources += files(
+  'arrange.c',
   'copy.c',
   'inline.c',
   'kernel-names.c',

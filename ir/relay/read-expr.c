@@ -53,8 +53,18 @@ static const FscType *type_of(const Reader *self, Parsed parsed) {
                               : fsc_relay_type_of(store_of(self), parsed.expr);
 }
 
+/* The value that has stood for `name` so far, or NULL. */
+static FscValue *take_awaited(Reader *self, const char *name) {
+  gpointer value = NULL;
+  g_hash_table_steal_extended(self->awaited, name, NULL, &value);
+  return value;
+}
+
 static const FscExpr *bind(Reader *self, const char *name, FscSlice where, Parsed parsed) {
-  FscValue *value = fsc_value_new(store_of(self), name, type_of(self, parsed), parsed.expr);
+  FscValue *value = take_awaited(self, name);
+  value = value ? value : fsc_value_new(store_of(self), name, NULL, NULL);
+  value->type = type_of(self, parsed);
+  value->expr = parsed.expr;
   value->where = where;
   value->is_local = TRUE;
   set_remarks(self, value, parsed.comments.span, (FscSlice){0});
@@ -62,15 +72,23 @@ static const FscExpr *bind(Reader *self, const char *name, FscSlice where, Parse
   return &value->use;
 }
 
-/* What the text leaves without a name is called "result", "result1" and so on. */
-static const FscExpr *as_operand(Reader *self, Parsed parsed, const char *hint) {
+/* What the text leaves without a name goes by its place: line7, then line7_2 and so on. */
+static const FscExpr *as_operand(Reader *self, Parsed parsed) {
   if (is_operand(parsed.expr))
     return parsed.expr;
-  return bind(self, fsc_fresh_name(store_of(self), self->made_up, hint), parsed.where, parsed);
+  FscStore *store = store_of(self);
+  gsize line = fsc_source_line_number(store->source, parsed.where.data);
+  guint count = GPOINTER_TO_UINT(g_hash_table_lookup(self->n_unnamed, GSIZE_TO_POINTER(line))) + 1;
+  g_hash_table_insert(self->n_unnamed, GSIZE_TO_POINTER(line), GUINT_TO_POINTER(count));
+  GString *name = g_string_assign(store->scratch, "line");
+  fsc_append_number(name, (gint64)line);
+  if (count > 1)
+    fsc_append_number(g_string_append_c(name, '_'), count);
+  return bind(self, fsc_intern_string(store, name->str), parsed.where, parsed);
 }
 
 static void push_operand(Reader *self) {
-  const FscExpr *operand = as_operand(self, read_expr(self), "operand");
+  const FscExpr *operand = as_operand(self, read_expr(self));
   g_ptr_array_add(self->stack, (gpointer)operand);
 }
 
@@ -138,8 +156,9 @@ static const FscExpr *meaning_of(const Reader *self, FscSlice name) {
   return g_hash_table_lookup(self->names, fsc_find_interned(store_of(self), name));
 }
 
-/* A function may call the variable of the let that it is in, which is not declared until then. */
-static const FscExpr *await_variable(Reader *self, FscSlice name) {
+/* A function may call the variable of the let that it is in, and a %N may be printed further down.
+ */
+static const FscExpr *await_value(Reader *self, FscSlice name) {
   const char *interned = fsc_intern(store_of(self), name);
   FscValue *variable = g_hash_table_lookup(self->awaited, interned);
   if (!variable) {
@@ -164,7 +183,7 @@ static const FscExpr *read_variable(Reader *self) {
     word = name;
   }
   if (self->n_open_functions > 1)
-    return await_variable(self, word);
+    return await_value(self, word);
   fsc_scan_fail(&self->scanner, word, "'%.*s' is used here but never defined",
                 FSC_SLICE_ARGS(word));
   return &nothing;
@@ -187,10 +206,8 @@ static const FscExpr *read_temporary_use(Reader *self) {
   FscScanner *scanner = &self->scanner;
   FscSlice name = read_temporary_name(scanner);
   const FscExpr *meaning = meaning_of(self, name);
-  if (!meaning) {
-    fsc_scan_fail(scanner, name, "'%.*s' is used here but never defined", FSC_SLICE_ARGS(name));
-    return &nothing;
-  }
+  if (!meaning)
+    return await_value(self, name);
   if (meaning->kind != FSC_EXPR_VALUE || meaning->value->id >= self->first_value)
     return meaning;
   scanner->next = fsc_slice_end(meaning->value->where);
@@ -455,7 +472,7 @@ static Parsed read_brackets(Reader *self, Parsed parsed) {
         store_of(self)->dialect.brackets_forms = TRUE;
       return item;
     }
-    const FscExpr *field = as_operand(self, item, "operand");
+    const FscExpr *field = as_operand(self, item);
     g_ptr_array_add(self->stack, (gpointer)field);
   }
   parsed.expr = pop_expr(self, base, (FscExpr){.kind = FSC_EXPR_TUPLE});
@@ -552,7 +569,7 @@ static Parsed read_expr(Reader *self) {
     char byte = fsc_scan_byte(scanner, 0);
     if (byte != '(' && !(byte == '.' && g_ascii_isdigit(fsc_scan_byte(scanner, 1))))
       break;
-    const FscExpr *operand = as_operand(self, parsed, "operand");
+    const FscExpr *operand = as_operand(self, parsed);
     parsed.comments = (FscComments){0};
     parsed.expr =
         fsc_scan_accept(scanner, "(")
@@ -596,10 +613,9 @@ static void read_let(Reader *self) {
     store_of(self)->dialect.brackets_forms = TRUE;
   const FscType *type = variable->type ? variable->type : type_of(self, parsed);
   if (parsed.comments.type && parsed.comments.type != type)
-    parsed = (Parsed){.expr = as_operand(self, parsed, "operand")};
+    parsed = (Parsed){.expr = as_operand(self, parsed)};
 
-  FscValue *binding = g_hash_table_lookup(self->awaited, variable->name);
-  g_hash_table_remove(self->awaited, variable->name);
+  FscValue *binding = take_awaited(self, variable->name);
   binding = binding ? binding : variable;
   set_remarks(self, binding, parsed.comments.span,
               variable->remarks ? variable->remarks->declaration : (FscSlice){0});
@@ -638,7 +654,7 @@ static gboolean read_statement(Reader *self) {
   return TRUE;
 }
 
-/* The result of a global function is "result"; that of an inner body, "inner". */
+/* The result of a global function is called "result". */
 FscBody fsc_relay_read_body(Reader *self) {
   FscBuilder *outer = self->builder;
   g_auto(FscBuilder) builder = fsc_builder_new(store_of(self));
@@ -648,7 +664,11 @@ FscBody fsc_relay_read_body(Reader *self) {
     continue;
   Parsed result = read_expr(self);
   fsc_scan_comments(&self->scanner, &result.comments, TRUE);
-  FscBody body = fsc_builder_finish(&builder, as_operand(self, result, outer ? "inner" : "result"));
+  const FscExpr *operand =
+      outer || is_operand(result.expr)
+          ? as_operand(self, result)
+          : bind(self, fsc_intern_string(store_of(self), "result"), result.where, result);
+  FscBody body = fsc_builder_finish(&builder, operand);
   close_scope(self, n_shadowed);
   self->builder = outer;
   return body;

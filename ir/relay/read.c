@@ -3,7 +3,6 @@
 #include "ir/read/lines.h"
 #include "ir/relay/reader.h"
 #include "ir/relay/text.h"
-#include "ir/relay/walk.h"
 
 typedef FscRelayReader Reader;
 
@@ -112,7 +111,6 @@ static void add_function(Reader *self, FscModule *module, FscFunction *function,
     fsc_scan_fail(&self->scanner, function->where, "'@%s' is defined twice", function->name);
   fsc_module_put(module, function);
   self->first_value = module->store->n_values;
-  g_hash_table_remove_all(self->made_up);
 }
 
 static void read_fragment(Reader *self, FscModule *module) {
@@ -159,19 +157,6 @@ static void read_definition(Reader *self, FscModule *module) {
   g_array_append_val(module->statements, text);
 }
 
-/* A %N is written where it is first read, which may be deeper than where the input has it. */
-static void check_nesting(Reader *self, const FscModule *module) {
-  g_autoptr(FscWalker) walker = fsc_walker_new(module->store, NULL, TRUE, NULL);
-  for (guint i = 0; i < module->functions->len; i++) {
-    const FscFunction *function = fsc_module_function(module, i);
-    if (fsc_walk(walker, function) > FSC_RELAY_MAX_NESTING)
-      fsc_scan_fail(&self->scanner, function->where,
-                    "as TVM prints '@%s', its bodies are nested more than %d levels deep, which "
-                    "is the limit",
-                    function->name, FSC_RELAY_MAX_NESTING);
-  }
-}
-
 /* A module is found by its first def, and its type definitions and version line stand above. */
 static const char *find_start(const char *first, const char *start) {
   for (const char *line = start; line > first;) {
@@ -205,7 +190,7 @@ static void read_module(Reader *self, FscModule *module) {
   if (module->functions->len == 0)
     fsc_scan_fail_expected(scanner, "a function");
   if (!scanner->error)
-    check_nesting(self, module);
+    fsc_relay_arrange(scanner, module);
 }
 
 FscModule *fsc_read_relay(FscSource *source, FscSlice text, GError **error) {
@@ -221,7 +206,7 @@ FscModule *fsc_read_relay(FscSource *source, FscSlice text, GError **error) {
   g_autoptr(GHashTable) awaited = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) free_variables = g_ptr_array_new();
   g_autoptr(GPtrArray) stack = g_ptr_array_sized_new(64);
-  g_autoptr(FscNameSupply) made_up = fsc_name_supply_new();
+  g_autoptr(GHashTable) n_unnamed = g_hash_table_new(NULL, NULL);
   Reader self = {
       .scanner = {store, find_start(source->text.data, text.data), fsc_slice_end(text), 0,
                   tensor_types, NULL},
@@ -234,7 +219,7 @@ FscModule *fsc_read_relay(FscSource *source, FscSlice text, GError **error) {
       .awaited = awaited,
       .free_variables = free_variables,
       .stack = stack,
-      .made_up = made_up,
+      .n_unnamed = n_unnamed,
   };
   read_module(&self, module);
   if (!self.scanner.error)

@@ -17,10 +17,10 @@ typedef struct {
   GHashTable *keywords;     /* the text of an attribute -> its one expression */
   GHashTable *constructors; /* interned name -> whether it has fields, plus one */
   GHashTable *declared;     /* interned name -> the last variable of that name in any function */
-  GHashTable *awaited;      /* interned name -> a let variable that is used above its let */
+  GHashTable *awaited;      /* interned name -> a value that is used above its binding */
   GPtrArray *free_variables;
-  GPtrArray *stack; /* the items of the lists that are open */
-  FscNameSupply *made_up;
+  GPtrArray *stack;      /* the items of the lists that are open */
+  GHashTable *n_unnamed; /* line -> the bindings on it that the text does not name */
   guint n_open_functions;
 } FscRelayReader;
 
@@ -33,3 +33,5 @@ typedef struct {
 FscFunction *fsc_relay_read_function(FscRelayReader *reader, FscSlice where);
 /* Statements and a result, without braces. */
 FscBody fsc_relay_read_body(FscRelayReader *reader);
+/* The last step: orders the bindings, and refuses cycles and too deep nesting. */
+void fsc_relay_arrange(FscScanner *scanner, const FscModule *module);

@@ -1,8 +1,8 @@
 /* Relay's text format, in and out.
  *
- * In the model, each call, tuple, field, if, match and inline function is a binding, in the body
- * where the text has it. A %N has no scope, so a binding may be read outside its body. Only the
- * bindings with `is_let` have a fixed place; the order of the others follows from who reads them.
+ * In the model, each call, tuple, field, if, match and inline function is a binding. Only those
+ * with `is_let` have a place of their own. The others are in TVM's post-order, each in the body
+ * that reads it first; a %N has no scope, so it may be read outside that body too.
  */
 #pragma once
 

@@ -68,6 +68,11 @@ static const FscType *field_of(const FscType *type, guint32 index) {
   return type && index < type->n_fields ? type->fields[index] : NULL;
 }
 
+/* That of a function with type parameters depends on the call. */
+static const FscType *result_of(const FscType *callee) {
+  return callee && g_str_has_prefix(callee->text.data, "fn (") ? callee->result : NULL;
+}
+
 static const FscType *type_of_form(FscStore *store, const FscExpr *form) {
   const FscExpr *last = form->n_items > 0 ? form->items[form->n_items - 1] : NULL;
   const FscType *type = NULL;
@@ -99,6 +104,8 @@ const FscType *fsc_relay_type_of(FscStore *store, const FscExpr *expr) {
     return type_of_tuple(store, expr);
   case FSC_EXPR_FIELD:
     return field_of(fsc_relay_type_of(store, expr->items[0]), expr->index);
+  case FSC_EXPR_CALL:
+    return result_of(fsc_relay_type_of(store, expr->callee));
   case FSC_EXPR_IF:
     return fsc_relay_type_of(store, expr->branches[0].result);
   case FSC_EXPR_FUNCTION:

@@ -15,7 +15,7 @@ const FscType *fsc_relay_applied_type(FscStore *store, FscSlice name, const char
                                       const FscType *const *arguments, guint32 n_arguments);
 const FscType *fsc_relay_scalar_type(FscStore *store, const char *dtype);
 
-/* The type that follows from the form of `expr`; NULL for a call. */
+/* The type that follows from the form of `expr`; NULL for a call of an operator or a global. */
 const FscType *fsc_relay_type_of(FscStore *store, const FscExpr *expr);
 
 /* Whether both are tensors whose shapes are structurally equal: ? is ?, but 4i64 is not 4. */

@@ -2,14 +2,21 @@
 
 #include "ir/relay/walk.h"
 
+#include "ir/relay/operators.h"
+
 typedef struct {
-  const FscValue *binding; /* or else */
   const FscBody *body;
-  guint32 next; /* operand, or binding of the body */
+  guint depth;
+} Place;
+
+typedef struct {
+  const FscValue *binding; /* NULL in the frame of a body */
+  const FscBody *body;     /* that it is, or is in */
+  Place place;             /* of what it reads next */
+  guint32 next;            /* operand, or binding of the body */
   guint32 next_body;
   guint32 rank;
-  guint depth;
-  gboolean is_scope; /* the body of a let expression, before its first let */
+  guint depth; /* of a body */
 } Frame;
 
 struct FscWalker {
@@ -45,6 +52,11 @@ const FscBody *fsc_relay_body(const FscExpr *expr, guint32 index, const FscFunct
   return *owner ? &(*owner)->body : NULL;
 }
 
+gboolean fsc_relay_is_annotation(const FscExpr *expr) {
+  return expr && expr->kind == FSC_EXPR_OPERATOR &&
+         fsc_relay_operator_is(expr->name, FSC_RELAY_BARE | FSC_RELAY_REMOVED);
+}
+
 const FscFunction *fsc_relay_inline_callee(const FscExpr *expr) {
   if (!expr || expr->kind != FSC_EXPR_CALL || expr->callee->kind != FSC_EXPR_VALUE ||
       fsc_relay_is_variable(expr->callee))
@@ -77,7 +89,7 @@ void fsc_walker_free(FscWalker *walker) {
   g_free(walker);
 }
 
-static void reach(FscWalker *self, const FscExpr *use, guint depth) {
+static void reach(FscWalker *self, const FscExpr *use, const FscBody *body, Place place) {
   if (use->kind != FSC_EXPR_VALUE && use->kind != FSC_EXPR_CONSTANT)
     return;
   guint32 *mark = use->kind == FSC_EXPR_VALUE ? &self->value_marks[use->value->id]
@@ -87,7 +99,7 @@ static void reach(FscWalker *self, const FscExpr *use, guint depth) {
   *mark = self->n_walks;
   guint32 rank = self->n_entered++;
   if (use->kind == FSC_EXPR_VALUE && use->value->expr) {
-    Frame frame = {.binding = use->value, .rank = rank, .depth = depth};
+    Frame frame = {.binding = use->value, .body = body, .place = place, .rank = rank};
     g_array_append_val(self->frames, frame);
   } else if (self->visit) {
     self->visit(use, rank, self->data);
@@ -95,14 +107,14 @@ static void reach(FscWalker *self, const FscExpr *use, guint depth) {
 }
 
 /* A let is walked where it stands, and not where its variable is read. */
-static void reach_operand(FscWalker *self, const FscExpr *operand, guint depth) {
+static void reach_operand(FscWalker *self, const FscExpr *operand, Place place) {
   if (operand->kind != FSC_EXPR_VALUE || !operand->value->is_let)
-    reach(self, operand, depth);
+    reach(self, operand, place.body, place);
 }
 
 static void open_body(FscWalker *self, const FscFunction *owner, Frame frame) {
   for (guint32 i = 0; owner && i < owner->n_parameters; i++)
-    reach(self, &owner->parameters[i]->use, frame.depth);
+    reach(self, &owner->parameters[i]->use, frame.body, frame.place);
   g_array_append_val(self->frames, frame);
 }
 
@@ -115,14 +127,18 @@ static void step_binding(FscWalker *self, Frame *frame) {
   const FscExpr *operand = fsc_relay_operand(expr, frame->next);
   if (operand) {
     frame->next++;
-    reach_operand(self, operand, frame->depth);
+    reach_operand(self, operand, frame->place);
     return;
   }
   const FscFunction *owner = NULL;
   const FscBody *body = fsc_relay_body(expr, frame->next_body++, &owner);
   if (body && (self->enters_all || !owner || !owner->is_exempt)) {
+    /* TVM prints what the first let of a let expression reads above that expression. */
+    Place inner = {body, frame->place.depth + 1};
     gboolean is_scope = expr->kind == FSC_EXPR_FORM && expr->index == FSC_RELAY_LET;
-    open_body(self, owner, (Frame){.body = body, .depth = frame->depth + 1, .is_scope = is_scope});
+    open_body(
+        self, owner,
+        (Frame){.body = body, .place = is_scope ? frame->place : inner, .depth = inner.depth});
     return;
   }
   if (self->visit)
@@ -130,27 +146,30 @@ static void step_binding(FscWalker *self, Frame *frame) {
   pop(self);
 }
 
-/* TVM prints what the first let of a let expression reads above that expression. */
 static void step_body(FscWalker *self, Frame *frame) {
   const FscBody *body = frame->body;
-  guint depth = frame->depth;
+  Place inside = {body, frame->depth};
   while (frame->next < fsc_relay_n_bindings(body)) {
     const FscValue *binding = body->blocks[0].bindings[frame->next++];
     if (binding->is_let) {
-      depth -= (guint)frame->is_scope;
-      frame->is_scope = FALSE;
-      reach(self, &binding->use, depth);
+      Place place = frame->place;
+      frame->place = inside;
+      reach(self, &binding->use, body, place);
       return;
     }
   }
   pop(self);
-  reach_operand(self, body->result, depth);
+  reach_operand(self, body->result, inside);
+}
+
+const FscBody *fsc_walker_body(const FscWalker *walker) {
+  return g_array_index(walker->frames, Frame, walker->frames->len - 1).body;
 }
 
 guint fsc_walk(FscWalker *walker, const FscFunction *function) {
   guint deepest = 0;
   walker->n_walks++;
-  open_body(walker, function, (Frame){.body = &function->body});
+  open_body(walker, function, (Frame){.body = &function->body, .place = {&function->body, 0}});
   while (walker->frames->len > 0) {
     Frame *frame = &g_array_index(walker->frames, Frame, walker->frames->len - 1);
     deepest = MAX(deepest, frame->depth);

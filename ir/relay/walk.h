@@ -17,6 +17,9 @@ void fsc_walker_free(FscWalker *walker);
 /* Answers how deep the bodies were nested on its way. */
 guint fsc_walk(FscWalker *walker, const FscFunction *function);
 
+/* For a visitor: the body from which the binding at hand was reached. */
+const FscBody *fsc_walker_body(const FscWalker *walker);
+
 /* What an expression reads outside its bodies, in order: the callee, then arguments or fields.
  * NULL past the last. The value of an alias is its one operand. */
 const FscExpr *fsc_relay_operand(const FscExpr *expr, guint32 index);
@@ -33,6 +36,8 @@ static inline gboolean fsc_relay_is_variable(const FscExpr *operand) {
   return operand->kind == FSC_EXPR_VALUE && (!operand->value->expr || operand->value->is_let);
 }
 
+/* Whether it calls an operator that computes nothing, such as on_device. `expr` may be NULL. */
+gboolean fsc_relay_is_annotation(const FscExpr *expr);
 /* The fn that `expr` calls directly, or NULL. `expr` may be NULL. */
 const FscFunction *fsc_relay_inline_callee(const FscExpr *expr);
 /* Whether an earlier pass has made it a kernel: it has Primitive, even 0, or Compiler. */

@@ -66,12 +66,16 @@ static void append_comment(GString *out, const FscType *type, FscSlice span) {
   g_string_append(out, " */");
 }
 
-/* A variable of the input keeps its name, unless its function has another of that name. */
+/* A variable of the input keeps its name, unless its function has another of that name. Any other
+ * value that has become a variable gets a name that TVM takes for one. */
 static const char *name_of(Writer *self, const FscValue *variable) {
   Entry *entry = &self->entries[variable->id];
   if (entry->name)
     return entry->name;
   const char *name = variable->name;
+  const char *word = name + (*name == '%');
+  if (word == name || !g_ascii_isalpha(*word))
+    name = fsc_arena_printf(self->arena, "%%%s%s", g_ascii_isalpha(*word) ? "" : "v", word);
   if (g_hash_table_contains(variable->where.data ? self->local : self->suffixes, name)) {
     guint suffix = GPOINTER_TO_UINT(g_hash_table_lookup(self->suffixes, name));
     GString *text = g_string_assign(self->store->scratch, name);

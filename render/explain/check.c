@@ -221,7 +221,7 @@ void fsc_findings_add_pair(FscFindings *findings, const FscWhy *why) {
   Finding finding = {why->is_fused ? "apart" : "together",
                      why->is_fused ? "--apart does not hold" : "--together does not hold",
                      take_text(findings),
-                     g_strdup(fsc_reason(why->verdict.reason)->advice),
+                     g_strdup(fsc_why_advice(why)),
                      {why->first, why->second}};
   g_array_append_val(findings->items, finding);
 }

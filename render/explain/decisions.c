@@ -82,6 +82,8 @@ static void json_values(FscJson *json, const FscDecisions *decisions) {
     fsc_json_string(json, "function", fsc_place(decisions, value)->function->name);
     fsc_json_string(json, "name", value->name);
     fsc_json_string(json, "runs", fsc_value_role(value));
+    if (fsc_value_layer(value))
+      fsc_json_string(json, "layer", fsc_value_layer(value));
     fsc_json_boolean(json, "is_call", fsc_expr_is_call(value->expr));
     fsc_json_integer(json, "line", (gint64)fsc_value_line(decisions, value));
     fsc_append_short_type(g_string_truncate(text, 0), value->type);
@@ -164,14 +166,14 @@ static void json_merges(FscJson *json, const FscDecisions *decisions) {
   fsc_json_end_array(json);
 }
 
-static void json_tables(FscJson *json) {
+static void json_tables(FscJson *json, gboolean is_relay) {
   fsc_json_object(json, "reasons");
   for (FscReason reason = 0; reason < FSC_N_REASONS; reason++) {
     const FscReasonRow *row = fsc_reason(reason);
     fsc_json_object(json, row->code);
     fsc_json_string(json, "label", row->label);
     fsc_json_string(json, "rule", row->rule);
-    fsc_json_string(json, "advice", row->advice);
+    fsc_json_string(json, "advice", fsc_reason_advice(reason, is_relay));
     fsc_json_end_object(json);
   }
   fsc_json_end_object(json);
@@ -197,5 +199,5 @@ void fsc_json_decisions(FscJson *json, const FscMissed *missed) {
   json_cuts(json, decisions);
   json_merges(json, decisions);
   fsc_json_missed(json, missed, 0);
-  json_tables(json);
+  json_tables(json, decisions->fusion->module->store->dialect.is_relay);
 }

@@ -36,6 +36,10 @@ const char *fsc_value_role(const FscValue *value) {
     return "parameter";
   if (fsc_expr_is_call(expr))
     return fsc_call_target(expr);
+  if (expr->kind == FSC_EXPR_FORM)
+    return expr->name;
+  if (value->is_let && expr->kind == FSC_EXPR_VALUE)
+    return "let";
   return expr->kind < G_N_ELEMENTS(forms) && forms[expr->kind] ? forms[expr->kind] : "value";
 }
 
@@ -140,6 +144,11 @@ void fsc_append_kind_origin(GString *out, const FscFusion *fusion, const FscValu
       [FSC_ORIGIN_FIELD] = "like every field of a tuple",
       [FSC_ORIGIN_PACKED_WEIGHT] = "like every field of the packed weights",
       [FSC_ORIGIN_NOT_A_CALL] = "since it is not a call",
+      [FSC_ORIGIN_OPERATOR] = "by its operator's TOpPattern",
+      [FSC_ORIGIN_DATA_DEPENDENT] = "since its shape depends on values",
+      [FSC_ORIGIN_UNREGISTERED] = "for lack of a TOpPattern",
+      [FSC_ORIGIN_FUNCTION_CALL] = "like every call of a function",
+      [FSC_ORIGIN_MIXED_TUPLE] = "since its tuple holds more than tensors",
   };
   const FscNode *node = fsc_value_node(fusion, value);
   if (!node)

@@ -51,6 +51,8 @@ static void print_headline(const Printer *self) {
 static void append_with_line(const Printer *self, const FscValue *value) {
   fsc_append_value(self->text, value);
   gsize line = fsc_value_line(self->why->decisions, value);
+  if (fsc_value_layer(value))
+    g_string_append_printf(self->text, ", layer %s", fsc_value_layer(value));
   if (line > 0)
     g_string_append_printf(self->text, ", line %zu,", line);
 }
@@ -235,8 +237,8 @@ void fsc_print_why(FscTerminal terminal, const FscWhy *why) {
   if (!why->verdict.reader)
     return;
   print_remedy(&self);
-  if (fsc_reason(why->verdict.reason)->advice)
-    g_string_append(text, fsc_reason(why->verdict.reason)->advice);
+  if (fsc_why_advice(why))
+    g_string_append(text, fsc_why_advice(why));
   flush(&self, "In TVM");
 }
 
@@ -249,6 +251,8 @@ static void json_binding(FscJson *json, const FscDecisions *decisions, const Fsc
   fsc_json_string(json, "name", value->name);
   fsc_json_string(json, "runs", fsc_value_role(value));
   fsc_json_integer(json, "line", (gint64)fsc_value_line(decisions, value));
+  if (fsc_value_layer(value))
+    fsc_json_string(json, "layer", fsc_value_layer(value));
   fsc_json_string(json, "kernel", kernel_of(decisions->fusion, value));
   fsc_json_string(json, "kind", node ? fsc_kind_name(node->kind) : NULL);
   fsc_json_string(json, "origin", node ? fsc_origin_code(node->origin) : NULL);
@@ -318,7 +322,7 @@ void fsc_json_why(FscJson *json, const FscWhy *why) {
   fsc_json_boolean(json, "fused", why->is_fused);
   fsc_json_cut(json, why->decisions, &why->verdict);
   fsc_json_string(json, "rule_text", row->rule);
-  fsc_json_string(json, "advice", row->advice);
+  fsc_json_string(json, "advice", fsc_why_advice(why));
   json_remedy(json, why->remedy);
   fsc_json_array(json, "bindings");
   json_binding(json, why->decisions, why->first);

@@ -15,6 +15,8 @@ static const char *describe(const FscNode *node) {
     return "(parameter)";
   if (fsc_expr_is_call(expr))
     return fsc_call_target(expr);
+  if (expr->kind == FSC_EXPR_FORM)
+    return expr->name;
   return expr->kind < G_N_ELEMENTS(forms) && forms[expr->kind] ? forms[expr->kind] : "(other)";
 }
 
@@ -69,6 +71,8 @@ static void json_node(FscJson *json, const FscFusion *fusion, FscNodeId id) {
   fsc_json_id(json, "id", id);
   fsc_json_string(json, "name", fsc_node_name(node));
   fsc_json_string(json, "runs", describe(node));
+  if (fsc_node_value(node) && fsc_value_layer(fsc_node_value(node)))
+    fsc_json_string(json, "layer", fsc_value_layer(fsc_node_value(node)));
   fsc_json_string(json, "kind", fsc_kind_name(node->kind));
   fsc_json_string(json, "origin", fsc_origin_code(node->origin));
   fsc_json_boolean(json, "escapes", node->escapes);

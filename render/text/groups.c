@@ -46,6 +46,10 @@ void fsc_print_groups(FscTerminal terminal, const FscFusion *fusion) {
       g_string_truncate(members, 0);
       for (guint32 i = 0; i < group->n_members; i++)
         g_string_append(g_string_append(members, i > 0 ? " " : ""), group->members[i]->name);
+      g_autoptr(GPtrArray) layers = fsc_group_layers(group);
+      for (guint i = 0; i < layers->len; i++)
+        g_string_append_printf(members, "%s%s%s", i > 0 ? ", " : " (",
+                               (const char *)layers->pdata[i], i + 1 < layers->len ? "" : ")");
       fsc_table_add(table, group->name ? group->name : "(dropped: nothing reads it)");
       fsc_table_add(table, members->str);
     }
@@ -61,6 +65,13 @@ void fsc_json_group(FscJson *json, const FscGroup *group) {
   for (guint32 i = 0; i < group->n_members; i++)
     fsc_json_string(json, NULL, group->members[i]->name);
   fsc_json_end_array(json);
+  g_autoptr(GPtrArray) layers = fsc_group_layers(group);
+  if (layers->len > 0) {
+    fsc_json_array(json, "layers");
+    for (guint i = 0; i < layers->len; i++)
+      fsc_json_string(json, NULL, layers->pdata[i]);
+    fsc_json_end_array(json);
+  }
   fsc_json_end_object(json);
 }
 

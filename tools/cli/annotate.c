@@ -2,6 +2,12 @@
 
 static FscStatus run_annotate(FscRun *run, GError **error) {
   g_autoptr(FscModule) module = fsc_run_open(run, 0, error);
+  if (module && module->store->dialect.is_relay) {
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
+                "Relay has nothing to annotate, since its operators have fixed kinds; "
+                "fusescope kinds lists them");
+    return FSC_STATUS_FAILED;
+  }
   g_autoptr(FscKinds) kinds =
       module ? fsc_kinds_new(module, FSC_ANNOTATE_LIKE_TVM, run->kind_overrides, error) : NULL;
   if (!kinds)

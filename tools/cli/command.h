@@ -25,6 +25,7 @@ typedef enum {
   FSC_OPTIONS_TE = 1 << 6,
   FSC_OPTIONS_TASKS = 1 << 7,
   FSC_OPTIONS_DIFF = 1 << 8,
+  FSC_OPTIONS_HOOKS = 1 << 9,
 } FscOptionSet;
 
 /* What every command that fuses takes. */
@@ -55,6 +56,8 @@ typedef struct {
   char **outputs;
   gboolean include_inputs;
   char *equality;
+  char **targets;
+  char **hook_kinds;
 } FscArguments;
 
 typedef struct {

@@ -14,6 +14,7 @@ extern const FscCommand fsc_diff_command;
 extern const FscCommand fsc_extract_command;
 extern const FscCommand fsc_kinds_command;
 extern const FscCommand fsc_annotate_command;
+extern const FscCommand fsc_hooks_command;
 extern const FscCommand fsc_tasks_command;
 extern const FscCommand fsc_te_command;
 extern const FscCommand fsc_list_command;
@@ -31,6 +32,7 @@ const FscCommand *const fsc_commands[] = {
     &fsc_extract_command,
     &fsc_kinds_command,
     &fsc_annotate_command,
+    &fsc_hooks_command,
     &fsc_tasks_command,
     &fsc_te_command,
     &fsc_list_command,

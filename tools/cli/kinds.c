@@ -1,11 +1,13 @@
+#include "render/relay/views.h"
 #include "render/text/views.h"
 #include "tools/cli/command.h"
 
 static FscStatus run_kinds(FscRun *run, GError **error) {
   g_autoptr(FscModule) module = fsc_run_open(run, 0, error);
   g_autoptr(FscKinds) kinds =
-      module ? fsc_kinds_new_predicted(module, fsc_predict(module, FALSE), FSC_ANNOTATE_LIKE_TVM,
-                                       run->kind_overrides, error)
+      module ? fsc_kinds_new_predicted(
+                   module, module->store->dialect.is_relay ? NULL : fsc_predict(module, FALSE),
+                   FSC_ANNOTATE_LIKE_TVM, run->kind_overrides, error)
              : NULL;
   if (!kinds)
     return FSC_STATUS_FAILED;
@@ -18,8 +20,13 @@ static FscStatus run_kinds(FscRun *run, GError **error) {
   }
   if (run->arguments.json) {
     FscJson *json = fsc_json_begin(run->out.file);
-    fsc_json_kinds(json, kinds, evidence);
+    if (module->store->dialect.is_relay)
+      fsc_json_relay_kinds(json, kinds);
+    else
+      fsc_json_kinds(json, kinds, evidence);
     fsc_json_end(json);
+  } else if (module->store->dialect.is_relay) {
+    fsc_print_relay_kinds(run->out, kinds);
   } else {
     fsc_print_kinds(run->out, kinds, evidence);
   }

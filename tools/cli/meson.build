@@ -11,6 +11,7 @@ cli_sources = files(
   'groups.c',
   'help.c',
   'inner.c',
+  'hooks.c',
   'kinds.c',
   'list.c',
   'missed.c',

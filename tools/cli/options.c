@@ -52,6 +52,10 @@ const FscOption fsc_options[] = {
      "Count the inputs as part of the sub-graph"},
     {"equality", 0, FSC_OPTIONS_TASKS, TEXT(equality, "MODE"),
      "When two kernels are one task: structural (default), ignore-tensor or anchor-block"},
+    {"target", 0, FSC_OPTIONS_HOOKS, TEXTS(targets, "KIND"),
+     "The compilation has a target of this kind, which gives it no hook; may be repeated"},
+    {"hook-kind", 0, FSC_OPTIONS_HOOKS, TEXTS(hook_kinds, "KIND"),
+     "This kind has a RelayToTIR hook in your build of TVM; may be repeated"},
     {0},
 };
 

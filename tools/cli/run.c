@@ -71,6 +71,8 @@ FscFusion *fsc_run_fuse(FscRun *run, const FscModule *module, GError **error) {
   g_auto(GStrv) stages = fsc_stage_notes(fusion);
   for (char **stage = stages; *stage; stage++)
     fsc_note(run, "%s", *stage);
+  if (fusion->kinds->operators)
+    fsc_note(run, "--kind has set the kind of an operator: TVM agrees if it registers that kind");
   note_kernels(run, fusion->kinds, FSC_ORIGIN_LOOPS,
                "had no op_pattern, so AnnotateTIROpPattern ran first; --as-is leaves that out");
   note_kernels(run, fusion->kinds, FSC_ORIGIN_NOT_ANNOTATED,

@@ -1,0 +1,4 @@
+sources += files(
+  'hooks.c',
+  'kinds.c',
+)

@@ -1,0 +1,41 @@
+#include "render/relay/views.h"
+#include "tools/cli/command.h"
+
+static FscHooks *hooks_of(const FscRun *run, GError **error) {
+  g_autoptr(FscHooks) hooks = fsc_hooks_new();
+  fsc_hooks_register_stock(hooks);
+  for (char **kind = run->arguments.hook_kinds; kind && *kind; kind++)
+    fsc_hooks_register(hooks, *kind, NULL, NULL);
+  for (char **target = run->arguments.targets; target && *target; target++)
+    if (!fsc_hooks_add_target(hooks, *target, error))
+      return NULL;
+  return g_steal_pointer(&hooks);
+}
+
+static FscStatus run_hooks(FscRun *run, GError **error) {
+  g_autoptr(FscHooks) hooks = hooks_of(run, error);
+  g_autoptr(FscModule) module = hooks ? fsc_run_open(run, 0, error) : NULL;
+  g_autoptr(FscHookPlan) plan = module ? fsc_hook_plan_new(hooks, module, error) : NULL;
+  if (!plan)
+    return FSC_STATUS_FAILED;
+  if (run->arguments.json) {
+    FscJson *json = fsc_json_begin(run->out.file);
+    fsc_json_hooks(json, plan);
+    fsc_json_end(json);
+  } else {
+    fsc_print_hooks(run->out, plan);
+  }
+  return FSC_STATUS_DONE;
+}
+
+const FscCommand fsc_hooks_command = {
+    .name = "hooks",
+    .operands = "FILE",
+    .least_operands = 1,
+    .most_operands = 1,
+    .option_sets = FSC_OPTIONS_JSON | FSC_OPTIONS_HOOKS,
+    .summary = "Relay: the RelayToTIR hooks that run, in order",
+    .description = "Each comes with the function that causes it, and the target in scope.\n"
+                   "ccompiler, cutlass, example_target_hook and tensorrt have hooks in TVM itself.",
+    .run = run_hooks,
+};
