@@ -42,6 +42,11 @@ static void note_operand(const FscExpr *expr, gpointer data) {
   }
 }
 
+/* A type that the file does not tell is taken to be so. */
+static gboolean is_static(const FscType *type) {
+  return !type || (!type->has_symbols && (type->kind != FSC_TYPE_TENSOR || fsc_has_dims(type)));
+}
+
 static gboolean is_large(const FscType *type) {
   double n_elements = 1;
   for (int i = 0; fsc_has_dims(type) && i < type->rank; i++)
@@ -54,9 +59,14 @@ static gboolean folds(Folder *self, const FscValue *binding) {
   const FscExpr *expr = fsc_predicted_expr(self->prediction, binding);
   if (fate == FSC_FATE_FOLDED || is_constant(self, expr))
     return TRUE;
+  if (fsc_expr_is_operator(expr, "tensor_to_shape"))
+    return self->prediction && expr->n_arguments == 1 && is_constant(self, expr->items[0]);
+  /* Its kernel reads fields of the tuple of indices, which hide the constants from TVM. */
+  if (fsc_expr_is_operator(expr, "index_tensor"))
+    return FALSE;
   gboolean runs_kernel =
       fate == FSC_FATE_KERNEL || (expr->calls_kernel && fsc_expr_is_operator(expr, "call_tir"));
-  if (!runs_kernel || (binding->type && binding->type->has_symbols))
+  if (!runs_kernel || !is_static(binding->type))
     return FALSE;
   guint32 n_operands = 0;
   const FscExpr *const *operands = fsc_call_operands(expr, &n_operands);

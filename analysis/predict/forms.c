@@ -13,7 +13,7 @@ const FscFormFacts *fsc_form_facts(FscForm form) {
       [FSC_FORM_FULL_OPERAND] = {"full-operand", SURELY(FSC_KIND_ELEMWISE),
                                  "an operand has the shape of the result"},
       [FSC_FORM_NOTHING_MOVES] = {"nothing-moves", SURELY(FSC_KIND_ELEMWISE),
-                                  "with these shapes every element keeps its place"},
+                                  "with these operands it comes down to a copy"},
       [FSC_FORM_BROADCAST] = {"broadcast", SURELY(FSC_KIND_BROADCAST),
                               "no operand has the shape of the result"},
       [FSC_FORM_UNIT_AXES] =
@@ -36,9 +36,8 @@ const FscFormFacts *fsc_form_facts(FscForm form) {
                            "it reads at indices that depend on data"},
       [FSC_FORM_SYMBOLIC_INDEX] = {"symbolic-index", SURELY(FSC_KIND_OPAQUE),
                                    "a shape variable is part of an index at which it reads"},
-      [FSC_FORM_UNEVEN_WINDOW] =
-          {"uneven-window", SURELY(FSC_KIND_OPAQUE),
-           "the output size does not divide the input size, so its windows differ"},
+      [FSC_FORM_UNEVEN_WINDOW] = {"uneven-window", SURELY(FSC_KIND_OPAQUE),
+                                  "along no axis does the output size divide the input size"},
       [FSC_FORM_LOOPS] = {"loops", SURELY(FSC_KIND_OPAQUE),
                           "its loops do not write one element for each index of the result"},
       [FSC_FORM_FULL_OR_BROADCAST] = {"unknown-operand", FSC_KIND_ELEMWISE, FSC_KIND_BROADCAST,

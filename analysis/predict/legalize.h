@@ -55,6 +55,7 @@ typedef enum {
   FSC_HOLDS_SCALAR = 1 << 0,  /* a constant of rank 0 is written into the kernel */
   FSC_TYPES_SUFFICE = 1 << 1, /* calls with equal types share a kernel, whatever their attributes */
   FSC_ANY_SHAPE = 1 << 2,     /* it is legalized even where shapes are unknown */
+  FSC_READS_TABLE = 1 << 3,   /* two constants of unknown type are taken to differ in length */
 } FscLegalizationFlags;
 
 /* A kernel that the call needs beside its own. It is named and listed, but is no node. */

@@ -56,9 +56,22 @@ static const FscExpr *with_fields(const FscCall *call) {
   return fsc_expr_new(call->store, draft);
 }
 
+static const FscExpr *with_plain_shape(const FscCall *call) {
+  const FscExpr *named = fsc_argument_at(call, 0);
+  if (!named || named->kind != FSC_EXPR_VALUE || !fsc_term_argument_at(call, 0))
+    return NULL;
+  const FscExpr *shape =
+      fsc_expr_new(call->store, (FscExpr){.kind = FSC_EXPR_SHAPE, .type = named->value->type});
+  return fsc_type_is(shape->type, FSC_TYPE_SHAPE)
+             ? new_call(call->store, call->expr->name, &shape, 1)
+             : NULL;
+}
+
 const FscExpr *fsc_kernel_operands(const FscCall *call, const FscType *result) {
   static const char *const joiners[] = {"concat", "einsum", "meshgrid", "stack", NULL};
   if (g_str_has_suffix(call->expr->name, "_like"))
     return without_model(call, result);
+  if (fsc_expr_is_operator(call->expr, "shape_to_tensor"))
+    return with_plain_shape(call);
   return g_strv_contains(joiners, call->expr->name) ? with_fields(call) : NULL;
 }

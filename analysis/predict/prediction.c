@@ -66,7 +66,7 @@ static void add_argument(Predictor *self, const FscCall *call, guint position,
   const FscType *type = argument ? fsc_infer_type(call->module, argument) : NULL;
   const FscConstant *constant =
       argument && argument->kind == FSC_EXPR_CONSTANT ? argument->constant : NULL;
-  if (constant && (flags & FSC_HOLDS_SCALAR) && type && type->rank == 0)
+  if (constant && (type ? (flags & FSC_HOLDS_SCALAR) && type->rank == 0 : flags & FSC_READS_TABLE))
     add_word(self, constant->content);
   else if (constant || (argument && !fsc_term_argument_at(call, position)))
     add_type(self, type);
@@ -77,8 +77,13 @@ static void add_argument(Predictor *self, const FscCall *call, guint position,
 static FscSlice fingerprint_kernel(Predictor *self, const FscCall *call,
                                    FscLegalization legalization, const FscType *result) {
   g_array_set_size(self->traits, 0);
-  add_word(self, legalization.kernel);
-  for (guint i = 0; fsc_parameter_name(call, i).length > 0; i++)
+  /* A plain copy is the same kernel, whichever operator comes down to it. */
+  gboolean copies = legalization.form == FSC_FORM_NOTHING_MOVES;
+  add_word(self, copies ? "" : legalization.kernel);
+  const FscType *source = fsc_tensor_at(call, 0);
+  if (copies)
+    add_type(self, source && source->rank != 0 ? source : result);
+  for (guint i = 0; !copies && fsc_parameter_name(call, i).length > 0; i++)
     add_argument(self, call, i, legalization.flags, result);
   add_type(self, result);
   g_autofree const FscExpr **items = g_new(const FscExpr *, self->traits->len);

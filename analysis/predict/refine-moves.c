@@ -197,7 +197,7 @@ FSC_REFINE(pad) {
   for (guint32 i = 0; widths && i < widths->n_items; i += 2)
     if (!fsc_term_is(widths->items[i], 0))
       return;
-  usual->form = FSC_FORM_NOTHING_MOVES;
+  usual->form = FSC_FORM_ELEMENTWISE;
 }
 
 FSC_REFINE(resize) {

@@ -35,6 +35,8 @@ FSC_REFINE(arange) {
 FSC_REFINE(cast) {
   if (is_scalar_constant(call, 0))
     usual->form = FSC_FORM_CONSTANT;
+  else if (result && result == fsc_tensor_at(call, 0))
+    usual->form = FSC_FORM_NOTHING_MOVES;
 }
 
 FSC_REFINE(full) {
@@ -42,8 +44,35 @@ FSC_REFINE(full) {
     usual->form = FSC_FORM_BROADCAST;
 }
 
+static gboolean is_number(const FscCall *call, guint position, double number) {
+  const FscTerm *scalar =
+      fsc_is_constant_at(call, position) ? fsc_argument_at(call, position)->constant->scalar : NULL;
+  char *end = NULL;
+  return scalar && g_ascii_strtod(scalar->text, &end) == number && *end == '\0';
+}
+
+/* x + 0 and x * 1 are simplified to x. */
+static gboolean is_neutral(const FscCall *call) {
+  static const struct {
+    const char *name;
+    double neutral;
+    gboolean commutes;
+  } operations[] = {
+      {"add", 0, TRUE}, {"subtract", 0, FALSE}, {"multiply", 1, TRUE}, {"divide", 1, FALSE}};
+  for (gsize i = 0; i < G_N_ELEMENTS(operations); i++)
+    if (g_str_equal(call->expr->name, operations[i].name))
+      return is_number(call, 1, operations[i].neutral) ||
+             (operations[i].commutes && !is_scalar_constant(call, 1) &&
+              is_number(call, 0, operations[i].neutral));
+  return FALSE;
+}
+
 /* Whatever else it is, an operand beside scalars has the shape of the result. */
 FSC_REFINE(broadcast) {
+  if (is_neutral(call)) {
+    usual->form = FSC_FORM_NOTHING_MOVES;
+    return;
+  }
   guint n_unknown = 0;
   guint n_shaped = 0;
   for (guint i = 0; fsc_argument_at(call, i); i++) {
@@ -75,7 +104,7 @@ FSC_REFINE(reduction) {
   const FscTerm *axes = fsc_list_argument(call, "axis");
   const FscType *operand = fsc_tensor_at(call, 0);
   if ((operand && operand->rank == 0) || (axes && axes->n_items == 0))
-    usual->form = FSC_FORM_NOTHING_MOVES;
+    usual->form = FSC_FORM_ELEMENTWISE;
 }
 
 FSC_REFINE(collapse_sum) {
@@ -171,23 +200,24 @@ FSC_REFINE(pool) {
     usual->form = FSC_FORM_UNSUPPORTED;
 }
 
-/* Windows of several sizes need a loop of their own inside the block. */
+/* Windows of several sizes are loops inside the block. If all are, it has no reduce axis left. */
 FSC_REFINE(adaptive_pool) {
   const char *layout = fsc_string_argument(call, "layout");
   const char *letters = fsc_spatial_letters(call);
   const FscTerm *sizes = fsc_list_argument(call, "output_size");
   FscDims dims = fsc_dims_of(fsc_tensor_at(call, 0));
-  for (int i = 0; sizes && letters[i] && usual->form != FSC_FORM_UNEVEN_WINDOW; i++) {
+  FscForm form = FSC_FORM_UNEVEN_WINDOW;
+  for (int i = 0; letters[i] && form != FSC_FORM_WINDOW; i++) {
     int axis = fsc_layout_axis(layout, letters[i]);
     const FscTerm *size = fsc_cyclic_item(sizes, i);
     const FscTerm *length = axis >= 0 && axis < dims.rank ? dims.at[axis] : NULL;
-    if (fsc_term_is(size, 1) || length == size)
-      continue;
-    if (!length)
-      usual->form = FSC_FORM_ANCHOR_OR_OPAQUE;
-    else if (!fsc_term_is(fsc_dim(call->store, length, "%", size), 0))
-      usual->form = FSC_FORM_UNEVEN_WINDOW;
+    if (!size || fsc_term_is(size, 1) || length == size ||
+        fsc_term_is(fsc_dim(call->store, length, "%", size), 0))
+      form = FSC_FORM_WINDOW;
+    else if (!length)
+      form = FSC_FORM_ANCHOR_OR_OPAQUE;
   }
+  usual->form = form;
   fsc_refine_pool(call, result, usual);
 }
 

@@ -97,6 +97,8 @@ static const FscTerm *plain_term(FscStore *store, const FscTerm *term) {
       (g_str_has_suffix(term->word, "prim_value") || strstr(term->word, ".float") ||
        g_str_has_suffix(term->word, ".str") || g_str_has_suffix(term->word, ".dtype")))
     return plain_term(store, term->items[0]);
+  if (term->kind == FSC_TERM_BINARY)
+    return fsc_term_simplify(store, term);
   if (term->kind != FSC_TERM_LIST && term->kind != FSC_TERM_TUPLE)
     return term;
   g_autofree const FscTerm **items = g_new(const FscTerm *, term->n_items);
@@ -120,7 +122,7 @@ static const FscTerm *term_of(FscStore *store, const FscExpr *expr) {
                         : expr->kind == FSC_EXPR_VALUE ? expr->value->type
                                                        : NULL;
   if (fsc_type_is(type, FSC_TYPE_SHAPE) && (type->dims || type->rank == 0))
-    return new_list(store, type->dims, (guint32)type->rank);
+    return plain_term(store, new_list(store, type->dims, (guint32)type->rank));
   if (fsc_type_is(type, FSC_TYPE_SCALAR))
     return type->dims ? type->dims[0] : fsc_term_word(store, FSC_TERM_SYMBOL, expr->value->name);
   return NULL;

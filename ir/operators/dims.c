@@ -15,7 +15,7 @@ FscDims fsc_dims_argument(const FscCall *call, const char *name) {
     return fsc_dims_of(argument && argument->kind == FSC_EXPR_VALUE ? argument->value->type : NULL);
   FscDims dims = {0};
   for (guint32 i = 0; i < list->n_items; i++)
-    fsc_dims_append(&dims, fsc_term_simplify(call->store, list->items[i]));
+    fsc_dims_append(&dims, list->items[i]);
   return dims;
 }
 
@@ -77,8 +77,7 @@ const FscTerm *fsc_dim_with(FscStore *store, const FscTerm *a, const char *opera
 
 gboolean fsc_dims_are_equal(FscStore *store, const FscTerm *a, const FscTerm *b) {
   return a && b &&
-         (a == b ||
-          (a->has_symbols && b->has_symbols && fsc_term_is(fsc_dim(store, a, "-", b), 0)));
+         (a == b || (a->n_items + b->n_items > 0 && fsc_term_is(fsc_dim(store, a, "-", b), 0)));
 }
 
 const FscType *fsc_tensor_like(FscStore *store, const FscType *model, const FscDims *dims,
@@ -96,6 +95,18 @@ const FscType *fsc_tensor_like(FscStore *store, const FscType *model, const FscD
   const FscType *plain = fsc_type_tensor(store, draft.dims, draft.rank, draft.dtype);
   draft.dims = plain->dims;
   return draft.device ? fsc_type_new(store, draft) : plain;
+}
+
+const FscType *fsc_tensor_of_shape(const FscCall *call, const FscType *model, const char *dtype) {
+  const FscExpr *shape = fsc_argument(call, "shape");
+  FscDims dims = fsc_dims_argument(call, "shape");
+  const FscType *type = fsc_tensor_like(call->store, model, &dims, dtype);
+  if (!type || !shape || shape->kind != FSC_EXPR_VALUE)
+    return type;
+  FscType draft = *type;
+  draft.dims = NULL;
+  draft.shape_variable = fsc_term_word(call->store, FSC_TERM_SYMBOL, shape->value->name);
+  return fsc_type_new(call->store, draft);
 }
 
 const FscTerm *fsc_cyclic_item(const FscTerm *list, int index) {

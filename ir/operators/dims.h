@@ -31,6 +31,10 @@ gboolean fsc_dims_are_equal(FscStore *store, const FscTerm *a, const FscTerm *b)
 const FscType *fsc_tensor_like(FscStore *store, const FscType *model, const FscDims *dims,
                                const char *dtype);
 
+/* The same, of the argument `shape`. If that is a value, TVM's type names it and has no dimensions.
+ */
+const FscType *fsc_tensor_of_shape(const FscCall *call, const FscType *model, const char *dtype);
+
 /* The item of a list that stands for position `index`; a short list repeats. NULL if empty. */
 const FscTerm *fsc_cyclic_item(const FscTerm *list, int index);
 

@@ -59,10 +59,9 @@ static const FscType *new_tensor(const FscCall *call, const FscDims *dims, const
 }
 
 const FscType *fsc_infer_filled(const FscCall *call) {
-  FscDims dims = fsc_dims_argument(call, "shape");
   const FscType *fill = fsc_tensor_at(call, 1);
   const char *dtype = fsc_string_argument(call, "dtype");
-  return new_tensor(call, &dims, !dtype && fill ? fill->dtype : dtype);
+  return fsc_tensor_of_shape(call, dtype ? &(FscType){0} : fill, dtype);
 }
 
 const FscType *fsc_infer_eye(const FscCall *call) {

@@ -25,8 +25,7 @@ static FscDims flattened(const FscCall *call, const FscDims *dims) {
 }
 
 const FscType *fsc_infer_to_shape(const FscCall *call) {
-  FscDims dims = fsc_dims_argument(call, "shape");
-  return with_dims(call, &dims);
+  return fsc_tensor_of_shape(call, fsc_tensor_at(call, 0), NULL);
 }
 
 /* Factors that both have cancel first, since the simplifier does not divide by a variable. */
@@ -44,6 +43,8 @@ static const FscTerm *missing_factor(FscStore *store, FscDims whole, FscDims par
 const FscType *fsc_infer_reshape(const FscCall *call) {
   FscDims old = operand_dims(call);
   FscDims dims = fsc_dims_argument(call, "shape");
+  if (!fsc_term_argument(call, "shape"))
+    return fsc_infer_to_shape(call);
   int rest = -1;
   for (int i = 0; i < dims.rank; i++) {
     if (fsc_term_is(dims.at[i], 0) && i < old.rank &&

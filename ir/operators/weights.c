@@ -42,7 +42,7 @@ static const FscType *along_axes(const FscCall *call, const char *name) {
 static const FscType *right_factor(const FscCall *call, const FscType *result) {
   FscDims left = fsc_dims_of(fsc_tensor_at(call, 0));
   FscDims product = fsc_dims_of(result);
-  if (left.rank != 2 || product.rank != 2 || fsc_string_argument(call, "out_dtype"))
+  if (left.rank != 2 || product.rank != 2 || fsc_tensor_at(call, 0)->dtype != result->dtype)
     return NULL;
   return fsc_tensor_like(call->store, result, &(FscDims){2, {left.at[1], product.at[1]}}, NULL);
 }

@@ -126,12 +126,13 @@ const FscType *fsc_infer_resized(const FscCall *call) {
   return result_of(call, &data);
 }
 
-/* Under a stride, several sizes of window give the same result. */
+/* Under a stride, several sizes of window give the same result. Where the data and the result have
+ * one dtype, the weight is taken to have it too. */
 const FscType *fsc_convolution_weight(const FscCall *call, const FscType *result) {
   FscStore *store = call->store;
   Image data;
   const char *out_layout = fsc_string_argument(call, "out_layout");
-  if (!read_image(call, 0, "data_layout", &data) || fsc_string_argument(call, "out_dtype"))
+  if (!read_image(call, 0, "data_layout", &data) || fsc_tensor_at(call, 0)->dtype != result->dtype)
     return NULL;
   Image out = {fsc_dims_of(result), out_layout ? out_layout : data.layout};
   Image weight = {{.rank = data.dims.rank}, fsc_string_argument(call, "kernel_layout")};
