@@ -36,11 +36,24 @@ static const FscTerm *keep_if_defined(const FscTerm *dim, gpointer defined) {
   return fsc_term_is_closed(dim, defined) ? dim : NULL;
 }
 
+static gboolean names_shape(const FscType *type) {
+  for (guint32 i = 0; i < type->n_fields; i++)
+    if (names_shape(type->fields[i]))
+      return TRUE;
+  return type->shape_variable != NULL;
+}
+
 const FscType *fsc_type_outside(FscStore *store, const FscFunction *function, const FscType *type) {
   if (!type || !type->has_symbols)
     return type;
   if (type->shape_variable)
     return fsc_type_tensor(store, NULL, type->rank, type->dtype);
+  if (type->kind == FSC_TYPE_TUPLE && names_shape(type)) {
+    g_autofree const FscType **fields = g_new(const FscType *, type->n_fields);
+    for (guint32 i = 0; i < type->n_fields; i++)
+      fields[i] = fsc_type_outside(store, function, type->fields[i]);
+    return fsc_type_tuple(store, fields, type->n_fields);
+  }
   g_autoptr(GHashTable) defined = g_hash_table_new(NULL, NULL);
   for (guint32 i = 0; i < function->n_parameters; i++)
     fsc_define_symbols(store, function->parameters[i], defined);
