@@ -89,12 +89,19 @@ static void compare_from(FscDiff *diff, guint start_side, const FscGroup *start,
   g_array_append_val(diff->changes, change);
 }
 
+static gboolean has_compared_member(const FscDiff *diff, guint side, const FscGroup *group) {
+  for (guint32 i = 0; i < group->n_members; i++)
+    if (fsc_is_compared(diff->sides[side], group->members[i]))
+      return TRUE;
+  return FALSE;
+}
+
 static void compare_members(FscDiff *diff) {
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   for (guint side = 0; side < 2; side++) {
     const FscGroups *groups = groups_of(diff, side);
     for (FscGroup *group = groups->groups; group < groups->groups + groups->n_groups; group++)
-      if (group->name && g_hash_table_add(seen, group))
+      if (has_compared_member(diff, side, group) && g_hash_table_add(seen, group))
         compare_from(diff, side, group, seen);
   }
 }

@@ -53,11 +53,18 @@ static gboolean is_gone(const FscDecisions *decisions, const FscValue *value) {
   return (group && !group->name) || fsc_is_removed(decisions->fusion->prediction, value);
 }
 
+/* Relay's FuseOps removes these. */
+static gboolean is_marker(const FscValue *value) {
+  return fsc_expr_is_operator(value->expr, "annotation.stop_fusion");
+}
+
 gboolean fsc_is_compared(const FscDecisions *decisions, const FscValue *value) {
   const FscGroups *groups = decisions->fusion->groups;
   const FscGroup *group = fsc_group_of(groups, value);
-  if (!group || !group->name)
+  if (!group || !group->name || is_marker(value))
     return FALSE;
+  if (decisions->fusion->module->store->dialect.is_relay)
+    return value->expr->kind > FSC_EXPR_TERM;
   if (group->n_calls == 0)
     return value == group->members[group->n_members - 1];
   const FscExpr *tuple = value->expr->kind == FSC_EXPR_FIELD ? value->expr->items[0] : NULL;
@@ -87,7 +94,8 @@ static guint64 factor_of(const FscValue *value, const GPtrArray *inputs) {
     return 0;
   if (value->expr->kind == FSC_EXPR_FIELD)
     return mix(1, value->expr->index) | 1;
-  return value->expr->kind == FSC_EXPR_VALUE || value->expr->kind == FSC_EXPR_MATCH_CAST;
+  return value->expr->kind == FSC_EXPR_VALUE || value->expr->kind == FSC_EXPR_MATCH_CAST ||
+         is_marker(value);
 }
 
 static Hashes hash_alone(const FscDecisions *decisions, const FscValue *value) {

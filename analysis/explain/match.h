@@ -4,7 +4,8 @@
 #include "analysis/explain/decisions.h"
 
 /* What counts when groups are compared: the calls of a group that is not dropped, the fields that
- * it takes of their results, and the last member of a group without calls. */
+ * it takes of their results, and the last member of a group without calls. Relax moves
+ * other fields out of a fused function, so its result does not tell whether they were members. */
 gboolean fsc_is_compared(const FscDecisions *decisions, const FscValue *value);
 
 /* For each side, an array by value id: the value of the other side that stands for it, or NULL.

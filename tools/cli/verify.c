@@ -1,4 +1,6 @@
+#include "analysis/explain/opened.h"
 #include "ir/read/input.h"
+#include "ir/relay/inline.h"
 #include "tools/cli/compare.h"
 #include "tools/cli/open.h"
 
@@ -35,9 +37,12 @@ static FscStatus compare(FscRun *run, const FscModule *before, const FscModule *
                          GError **error) {
   FscFusionOptions untouched = FSC_FUSION_DEFAULTS;
   untouched.opt_level = 0;
-  untouched.as_is = TRUE;
+  untouched.as_is = untouched.may_only_show = TRUE;
   g_autoptr(FscFusion) ours = fsc_run_fuse(run, before, error);
   g_autoptr(FscFusion) theirs = ours ? fsc_fusion_new(after, untouched, error) : NULL;
+  /* Relay that lacks types cannot be fused, but the groups that it has can be read. */
+  if (theirs && theirs->refusal && !theirs->closed && fsc_relay_has_fused_calls(after))
+    theirs = fsc_fusion_open(theirs, error);
   if (!theirs)
     return FSC_STATUS_FAILED;
   gboolean by_names = !theirs->closed && has_joined_kernels(before, after);
