@@ -8,7 +8,6 @@
 #include "analysis/explain/match.h"
 
 typedef struct {
-  guint64 exact; /* its kernel's whole name */
   guint64 own;
   guint64 above;
   guint64 below;
@@ -17,11 +16,11 @@ typedef struct {
 } Hashes;
 
 typedef enum {
-  BY_EXACT = 1 << 0,
-  BY_ABOVE = 1 << 1,
-  BY_BELOW = 1 << 2,
-  BY_NEAR = 1 << 3,
-  BY_TYPE = 1 << 4,
+  BY_ABOVE = 1 << 0,
+  BY_BELOW = 1 << 1,
+  BY_NEAR = 1 << 2,
+  BY_TYPE = 1 << 3,
+  BY_EXACT = 1 << 4, /* kernels go by their whole names, with the numbers */
 } Evidence;
 
 static const Evidence rounds[] = {
@@ -98,15 +97,14 @@ static guint64 factor_of(const FscValue *value, const GPtrArray *inputs) {
          is_marker(value);
 }
 
-static Hashes hash_alone(const FscDecisions *decisions, const FscValue *value) {
+static Hashes hash_alone(const FscDecisions *decisions, const FscValue *value, gboolean is_exact) {
   const FscFunction *function = fsc_place(decisions, value)->function;
   Hashes hashes = {.type = value->type ? g_str_hash(value->type->text.data) : 0};
   if (fsc_expr_is_call(value->expr)) {
     const FscKinds *kinds = decisions->fusion->kinds;
     const char *name = kinds ? fsc_kernel_name(kinds, value) : NULL;
     name = name ? name : fsc_call_target(value->expr);
-    hashes.own = fsc_hash_stem(name);
-    hashes.exact = g_str_hash(name);
+    hashes.own = is_exact ? mix(1, g_str_hash(name)) : fsc_hash_stem(name);
   } else if (value->expr) {
     hashes.own = mix(2, value->expr->kind);
   } else {
@@ -128,13 +126,13 @@ static void mark_result(const FscExpr *expr, gpointer data) {
     results->hashes[expr->value->id].below += mix(4, results->position++);
 }
 
-static Hashes *hash_all(const FscDecisions *decisions) {
+static Hashes *hash_all(const FscDecisions *decisions, gboolean is_exact) {
   Hashes *all = g_new0(Hashes, decisions->fusion->groups->n_values);
   g_autoptr(GPtrArray) inputs = g_ptr_array_new();
   for (guint i = 0; i < decisions->values->len; i++) {
     const FscValue *value = decisions->values->pdata[i];
     Hashes *hashes = &all[value->id];
-    *hashes = hash_alone(decisions, value);
+    *hashes = hash_alone(decisions, value, is_exact);
     list_inputs(decisions, value, inputs);
     guint64 factor = factor_of(value, inputs);
     for (guint j = 0; j < inputs->len; j++) {
@@ -187,8 +185,7 @@ static GArray *list_candidates(const FscDecisions *decisions, const Hashes *all,
     if (partners[value->id] || !fsc_is_compared(decisions, value))
       continue;
     const Hashes *hashes = &all[value->id];
-    const guint64 parts[] = {hashes->exact, hashes->above, hashes->below, hashes->near,
-                             hashes->type};
+    const guint64 parts[] = {hashes->above, hashes->below, hashes->near, hashes->type};
     Candidate candidate = {
         mix(hashes->own, by_function ? g_str_hash(fsc_place(decisions, value)->function->name) : 0),
         value};
@@ -202,16 +199,19 @@ static GArray *list_candidates(const FscDecisions *decisions, const Hashes *all,
 }
 
 void fsc_match(const FscDecisions *const sides[2], const FscValue **partners[2]) {
-  g_autofree Hashes *left_hashes = hash_all(sides[0]);
-  g_autofree Hashes *right_hashes = hash_all(sides[1]);
+  Hashes *hashes[2] = {NULL, NULL};
   gboolean by_function = !has_one_function(sides[0]) || !has_one_function(sides[1]);
   for (guint side = 0; side < 2; side++)
     partners[side] = g_new0(const FscValue *, sides[side]->fusion->groups->n_values);
   for (gsize round = 0; round < G_N_ELEMENTS(rounds); round++) {
+    for (guint side = 0; side < 2 && (round == 0 || rounds[round - 1] & BY_EXACT); side++) {
+      g_free(hashes[side]);
+      hashes[side] = hash_all(sides[side], (rounds[round] & BY_EXACT) != 0);
+    }
     g_autoptr(GArray) left =
-        list_candidates(sides[0], left_hashes, partners[0], rounds[round], by_function);
+        list_candidates(sides[0], hashes[0], partners[0], rounds[round], by_function);
     g_autoptr(GArray) right =
-        list_candidates(sides[1], right_hashes, partners[1], rounds[round], by_function);
+        list_candidates(sides[1], hashes[1], partners[1], rounds[round], by_function);
     for (guint i = 0, j = 0; i < left->len && j < right->len;) {
       const Candidate *a = &g_array_index(left, Candidate, i);
       const Candidate *b = &g_array_index(right, Candidate, j);
@@ -223,4 +223,6 @@ void fsc_match(const FscDecisions *const sides[2], const FscValue **partners[2])
       j += b->key <= a->key;
     }
   }
+  g_free(hashes[0]);
+  g_free(hashes[1]);
 }

@@ -32,3 +32,8 @@ void fsc_print_paragraph(FscTerminal terminal, const char *label, GString *text)
   }
   g_string_truncate(text, 0);
 }
+
+void fsc_print_line(FscTerminal terminal, const char *label, const char *text) {
+  fsc_print(terminal, FSC_STYLE_FAINT, "%-*s", MARGIN, label);
+  fsc_print(terminal, FSC_STYLE_NAME, "%s\n", text);
+}

@@ -1,0 +1,8 @@
+# why a b
+@I.ir_module
+class Module:
+    @R.function
+    def main(x: R.Tensor((8, 8), "float32")):
+        a = R.exp(x)
+        b = R.nn.relu(a)
+        return b
