@@ -23,15 +23,20 @@ typedef enum {
   BY_EXACT = 1 << 4, /* kernels go by their whole names, with the numbers */
 } Evidence;
 
-static const Evidence rounds[] = {
-    BY_EXACT | BY_ABOVE | BY_BELOW,
-    BY_ABOVE | BY_BELOW,
-    BY_ABOVE | BY_TYPE,
-    BY_BELOW | BY_TYPE,
-    BY_NEAR | BY_TYPE,
-    BY_ABOVE,
-    BY_NEAR,
-    BY_TYPE,
+static const struct {
+  Evidence by;
+  gboolean breaks_ties; /* by order */
+} rounds[] = {
+    {BY_EXACT | BY_ABOVE | BY_BELOW, TRUE},
+    {BY_ABOVE | BY_BELOW, FALSE},
+    {BY_ABOVE | BY_TYPE, FALSE},
+    {BY_BELOW | BY_TYPE, FALSE},
+    {BY_ABOVE | BY_BELOW, TRUE},
+    {BY_ABOVE | BY_TYPE, TRUE},
+    {BY_NEAR | BY_TYPE, TRUE},
+    {BY_ABOVE, TRUE},
+    {BY_NEAR, TRUE},
+    {BY_TYPE, TRUE},
 };
 
 static guint64 mix(guint64 hash, guint64 word) {
@@ -198,31 +203,79 @@ static GArray *list_candidates(const FscDecisions *decisions, const Hashes *all,
   return candidates;
 }
 
-void fsc_match(const FscDecisions *const sides[2], const FscValue **partners[2]) {
-  Hashes *hashes[2] = {NULL, NULL};
-  gboolean by_function = !has_one_function(sides[0]) || !has_one_function(sides[1]);
-  for (guint side = 0; side < 2; side++)
-    partners[side] = g_new0(const FscValue *, sides[side]->fusion->groups->n_values);
-  for (gsize round = 0; round < G_N_ELEMENTS(rounds); round++) {
-    for (guint side = 0; side < 2 && (round == 0 || rounds[round - 1] & BY_EXACT); side++) {
-      g_free(hashes[side]);
-      hashes[side] = hash_all(sides[side], (rounds[round] & BY_EXACT) != 0);
-    }
-    g_autoptr(GArray) left =
-        list_candidates(sides[0], hashes[0], partners[0], rounds[round], by_function);
-    g_autoptr(GArray) right =
-        list_candidates(sides[1], hashes[1], partners[1], rounds[round], by_function);
-    for (guint i = 0, j = 0; i < left->len && j < right->len;) {
-      const Candidate *a = &g_array_index(left, Candidate, i);
-      const Candidate *b = &g_array_index(right, Candidate, j);
-      if (a->key == b->key) {
-        partners[0][a->value->id] = b->value;
-        partners[1][b->value->id] = a->value;
-      }
-      i += a->key <= b->key;
-      j += b->key <= a->key;
+typedef struct {
+  const FscDecisions *const *sides;
+  const FscValue ***partners;
+  Hashes *hashes[2][2]; /* by whether they are exact, and by side */
+  gboolean by_function;
+} Matcher;
+
+static void pair(Matcher *self, const FscValue *left, const FscValue *right) {
+  self->partners[0][left->id] = right;
+  self->partners[1][right->id] = left;
+}
+
+static gboolean is_alone(const GArray *candidates, guint index) {
+  const Candidate *candidate = &g_array_index(candidates, Candidate, index);
+  return (index == 0 || candidate[-1].key != candidate->key) &&
+         (index + 1 == candidates->len || candidate[1].key != candidate->key);
+}
+
+/* Returns whether there was anything to pair. */
+static gboolean pair_by(Matcher *self, Evidence by, gboolean breaks_ties) {
+  Hashes **hashes = self->hashes[(by & BY_EXACT) != 0];
+  g_autoptr(GArray) left =
+      list_candidates(self->sides[0], hashes[0], self->partners[0], by, self->by_function);
+  g_autoptr(GArray) right =
+      list_candidates(self->sides[1], hashes[1], self->partners[1], by, self->by_function);
+  for (guint i = 0, j = 0; i < left->len && j < right->len;) {
+    const Candidate *a = &g_array_index(left, Candidate, i);
+    const Candidate *b = &g_array_index(right, Candidate, j);
+    if (a->key == b->key && (breaks_ties || (is_alone(left, i) && is_alone(right, j))))
+      pair(self, a->value, b->value);
+    i += a->key <= b->key;
+    j += b->key <= a->key;
+  }
+  return left->len > 0 && right->len > 0;
+}
+
+static gboolean is_free(const Matcher *self, guint side, const FscValue *value) {
+  return !self->partners[side][value->id] && fsc_is_compared(self->sides[side], value);
+}
+
+/* The operands of a pair are pairs too, if they run the same. */
+static void pair_operands(Matcher *self) {
+  g_autoptr(GPtrArray) left = g_ptr_array_new();
+  g_autoptr(GPtrArray) right = g_ptr_array_new();
+  const GPtrArray *values = self->sides[0]->values;
+  for (guint i = values->len; i-- > 0;) {
+    const FscValue *value = values->pdata[i];
+    if (!self->partners[0][value->id])
+      continue;
+    list_inputs(self->sides[0], value, left);
+    list_inputs(self->sides[1], self->partners[0][value->id], right);
+    for (guint j = 0; left->len == right->len && j < left->len; j++) {
+      const FscValue *a = left->pdata[j];
+      const FscValue *b = right->pdata[j];
+      if (is_free(self, 0, a) && is_free(self, 1, b) &&
+          self->hashes[FALSE][0][a->id].own == self->hashes[FALSE][1][b->id].own)
+        pair(self, a, b);
     }
   }
-  g_free(hashes[0]);
-  g_free(hashes[1]);
+}
+
+void fsc_match(const FscDecisions *const sides[2], const FscValue **partners[2]) {
+  Matcher self = {sides, partners,
+                  .by_function = !has_one_function(sides[0]) || !has_one_function(sides[1])};
+  for (guint side = 0; side < 2; side++) {
+    partners[side] = g_new0(const FscValue *, sides[side]->fusion->groups->n_values);
+    self.hashes[FALSE][side] = hash_all(sides[side], FALSE);
+    self.hashes[TRUE][side] = hash_all(sides[side], TRUE);
+  }
+  for (gsize i = 0; i < G_N_ELEMENTS(rounds) && pair_by(&self, rounds[i].by, rounds[i].breaks_ties); i++)
+    pair_operands(&self);
+  for (guint side = 0; side < 2; side++) {
+    g_free(self.hashes[FALSE][side]);
+    g_free(self.hashes[TRUE][side]);
+  }
 }

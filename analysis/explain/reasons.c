@@ -17,7 +17,7 @@ static const FscReasonRow rows[FSC_N_REASONS] = {
          "FuseOpsByPattern)."},
     [FSC_REASON_TWO_ANCHORS] =
         {"two-anchors", "two anchors",
-         "The kernel of {producer} is built around {anchor}, and {reader} is an anchor too.",
+         "{anchored}, and {reader} is an anchor too.",
          "A kernel has at most one anchor (out-elemwise-fusable call).",
          "Only a pattern (FuseOpsByPattern) or a kernel of your own joins two anchors."},
     [FSC_REASON_READER_TAKEN] =
@@ -28,15 +28,15 @@ static const FscReasonRow rows[FSC_N_REASONS] = {
          NULL},
     [FSC_REASON_AFTER_ANCHOR] =
         {"after-anchor", "not elemwise after anchor",
-         "The kernel of {producer} is built around {anchor}, and {reader} is {blocker kind}.",
+         "{anchored}, and {reader} is {blocker kind}.",
          "Only elemwise calls may follow an anchor (out-elemwise-fusable call) in its kernel.",
          "Move elementwise work in front of the reshape, transpose or reduction, where it can "
          "join the anchor."},
     [FSC_REASON_BROADCAST_AFTER_ANCHOR] =
         {"broadcast-after-anchor", "broadcast after anchor",
-         "The kernel of {producer} is built around {anchor}, and {reader} reads it as a broadcast.",
+         "{anchored}, and {reader} reads it as a broadcast.",
          "An anchor is followed only along elemwise edges, where each element is used once.",
-         "Give the reader an operand with the full shape of its result."},
+         "Do elementwise work before the broadcast, where it can join the anchor."},
     [FSC_REASON_INTO_REDUCTION] =
         {"into-reduction", "injective into reduction",
          "{producer} is {kind}, and {reader} belongs to a reduction.",
@@ -119,7 +119,7 @@ static const FscReasonRow rows[FSC_N_REASONS] = {
                                "constant, tuple or `if` is opaque.",
                                "CanonicalizeBindings removes aliases, and tuples that are only "
                                "taken apart again."},
-    [FSC_REASON_MATCH_CAST] = {"match-cast", "match_cast between", "{blocker} is a match_cast.",
+    [FSC_REASON_MATCH_CAST] = {"match-cast", "match_cast between", "The value passes through {blocker}.",
                                "A match_cast is opaque, and nothing is fused through it.",
                                "Cast earlier, on the inputs, or declare the shape in the "
                                "signature. CanonicalizeBindings removes a cast that adds nothing."},
@@ -131,8 +131,7 @@ static const FscReasonRow rows[FSC_N_REASONS] = {
     [FSC_REASON_ALREADY_FUSED] = {"already-fused", "fused earlier",
                                   "{blocker} is in a function that an earlier pass has fused.",
                                   "FuseOps leaves a fused function alone, and its call is opaque.",
-                                  "Take the dump from before that pass, or give the options that "
-                                  "it ran with."},
+                                  "Take a dump from before that pass, or give the options that it ran with."},
 
     [FSC_REASON_LET] =
         {"let", "bound by let", "{blocker} is bound by a let.",

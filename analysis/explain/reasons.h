@@ -60,7 +60,7 @@ typedef enum {
 
 /* `finding` names the parts of an FscCut in braces: {producer}, {reader}, {sink}, {anchor},
  * {kind}, {count}, {limit} and {detail}; {blockers}; and of the first blocker, {blocker},
- * {blocker kind} and {blocker anchor}. */
+ * {blocker kind} and {blocker anchor}. {anchored} says which anchor the producer is or has. */
 typedef struct {
   const char *code;
   const char *label;   /* a few words, for a table or a picture */

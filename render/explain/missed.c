@@ -63,6 +63,7 @@ void fsc_print_missed(FscTerminal terminal, const FscMissed *missed, guint most_
 }
 
 void fsc_json_missed(FscJson *json, const FscMissed *missed, guint most_rows) {
+  fsc_json_boolean(json, "predicted", missed->decisions->fusion->prediction != NULL);
   fsc_json_bytes(json, "passed_bytes", missed->passed);
   fsc_json_bytes(json, "saved_bytes", missed->saved);
   fsc_json_integer(json, "of_unknown_size", missed->n_unknown);

@@ -68,6 +68,14 @@ static void append_blockers(GString *out, const FscCut *cut) {
     g_string_append(out, " and others");
 }
 
+static void append_anchored(GString *out, const FscCut *cut) {
+  fsc_append_value(out, cut->producer);
+  if (cut->anchor == cut->producer)
+    g_string_append(out, " is an anchor (out-elemwise-fusable)");
+  else
+    fsc_append_value(g_string_append(out, " has joined the anchor "), cut->anchor);
+}
+
 static void append_part(GString *out, FscSlice part, gconstpointer data) {
   const FscCut *cut = data;
   const FscBlocker *first = cut->n_blockers > 0 ? cut->blockers : &(FscBlocker){0};
@@ -83,7 +91,9 @@ static void append_part(GString *out, FscSlice part, gconstpointer data) {
       return;
     }
   }
-  if (fsc_slice_is(part, "blockers"))
+  if (fsc_slice_is(part, "anchored"))
+    append_anchored(out, cut);
+  else if (fsc_slice_is(part, "blockers"))
     append_blockers(out, cut);
   else if (fsc_slice_is(part, "kind"))
     g_string_append(out, fsc_kind_name(cut->attempt->kind));
@@ -160,7 +170,10 @@ void fsc_append_kind_origin(GString *out, const FscFusion *fusion, const FscValu
   }
   if (node->origin < G_N_ELEMENTS(origins) && origins[node->origin])
     g_string_append(g_string_append(out, ", "), origins[node->origin]);
-  if (value->expr)
+  const FscPredictedKernel *kernel = fsc_forecast(fusion->prediction, value).kernel;
+  if (node->origin == FSC_ORIGIN_PREDICTED)
+    g_string_append_printf(out, ", as predicted for its kernel %s: %s", kernel->name, kernel->reason);
+  else if (value->expr)
     append_loops(out, fusion, node);
 }
 

@@ -44,7 +44,7 @@ static void print_headline(const Printer *self) {
   if (why->is_fused)
     g_string_append_printf(text, ", %s",
                            group->name ? group->name : "which is dropped since nothing reads it");
-  fsc_print(self->terminal, FSC_STYLE_STRONG, "%s.\n\n", text->str);
+  fsc_print(self->terminal, FSC_STYLE_STRONG, "%s%s.\n\n", text->str, self->fusion->prediction ? " (predicted)" : "");
   g_string_truncate(text, 0);
 }
 
@@ -209,7 +209,7 @@ static void print_verdict(const Printer *self) {
 
 static void print_cost(const Printer *self) {
   const FscCut *cut = &self->why->verdict;
-  if (!cut->bytes || !fsc_expr_is_call(cut->producer->expr))
+  if (!cut->bytes || !cut->reader || !fsc_expr_is_call(cut->producer->expr))
     return;
   fsc_append_bytes(self->text, cut->bytes);
   g_string_append_printf(self->text, " through memory: %s is ", cut->producer->name);
@@ -321,6 +321,7 @@ static void json_remedy(FscJson *json, const FscRemedy *remedy) {
 void fsc_json_why(FscJson *json, const FscWhy *why) {
   const FscReasonRow *row = fsc_reason(why->verdict.reason);
   fsc_json_boolean(json, "fused", why->is_fused);
+  fsc_json_boolean(json, "predicted", why->decisions->fusion->prediction != NULL);
   fsc_json_cut(json, why->decisions, &why->verdict);
   fsc_json_string(json, "rule_text", row->rule);
   fsc_json_string(json, "advice", fsc_why_advice(why));
