@@ -1,6 +1,7 @@
 #include "analysis/fusion.h"
 
 #include "analysis/explain/opened.h"
+#include "analysis/pattern/fusion.h"
 #include "analysis/predict/plan.h"
 #include "analysis/relay/relay.h"
 
@@ -56,15 +57,7 @@ FscPartitionOptions fsc_fusion_partition(FscFusion *fusion) {
   return limits;
 }
 
-FscFusion *fsc_fusion_new(const FscModule *module, FscFusionOptions options, GError **error) {
-  if (module->store->dialect.is_relay)
-    return fsc_relay_fusion_new(module, options, error);
-  if (options.max_args > 0 || options.link_params) {
-    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
-                "Relax's FuseOps has nothing like --%s, which is for Relay",
-                options.link_params ? "link-params" : "max-args");
-    return NULL;
-  }
+FscFusion *fsc_fuse_ops(const FscModule *module, FscFusionOptions options, GError **error) {
   FscPrediction *prediction =
       options.as_is ? NULL : fsc_predict(module, !options.no_fold_constants);
   FscKinds *kinds = fsc_kinds_new_predicted(
@@ -81,6 +74,26 @@ FscFusion *fsc_fusion_new(const FscModule *module, FscFusionOptions options, GEr
   rewrite(fusion);
   if (!fsc_check_prediction(kinds, fusion->partition, limits, error))
     g_clear_pointer(&fusion, fsc_fusion_free);
+  return fusion;
+}
+
+FscFusion *fsc_fusion_new(const FscModule *module, FscFusionOptions options, GError **error) {
+  if (fsc_offload_is_wanted(options.offload) && module->store->dialect.is_relay) {
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
+                "FuseOpsByPattern is a pass of Relax, and this is Relay");
+    return NULL;
+  }
+  if (module->store->dialect.is_relay)
+    return fsc_relay_fusion_new(module, options, error);
+  if (options.max_args > 0 || options.link_params) {
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
+                "Relax's FuseOps has nothing like --%s, which is for Relay",
+                options.link_params ? "link-params" : "max-args");
+    return NULL;
+  }
+  if (fsc_offload_is_wanted(options.offload))
+    return fsc_pattern_fusion_new(module, options, error);
+  FscFusion *fusion = fsc_fuse_ops(module, options, error);
   return fusion && fsc_has_fused_calls(module) ? fsc_fusion_open(fusion, error) : fusion;
 }
 
@@ -95,6 +108,8 @@ void fsc_fusion_free(FscFusion *fusion) {
   g_clear_pointer(&fusion->kinds, fsc_kinds_free);
   g_clear_pointer(&fusion->opened, fsc_inlined_free);
   g_clear_pointer(&fusion->closed, fsc_fusion_free);
+  g_clear_pointer(&fusion->host, fsc_fusion_free);
+  g_clear_pointer(&fusion->offload, fsc_offload_free);
   g_free(fusion);
 }
 

@@ -16,6 +16,7 @@ typedef struct {
   gboolean no_fold_constants;   /* predict without FoldConstant */
   gboolean in_full;             /* keep every witness; see FscPartitionOptions */
   const GArray *kind_overrides; /* FscKindOverride; may be NULL */
+  FscOffloadOptions offload;    /* FuseOpsByPattern, in place of FuseOps or before it */
 } FscFusionOptions;
 
 #define FSC_FUSION_DEFAULTS ((FscFusionOptions){.opt_level = 2, .max_depth = FSC_DEFAULT_MAX_DEPTH})
@@ -35,11 +36,16 @@ struct FscFusion {
   /* NULL unless the input is fused already; see explain/opened.h. */
   FscFusion *closed;
   FscInlined *opened;
+  /* NULL without patterns; see pattern/fusion.h. */
+  FscOffload *offload;
+  FscFusion *host; /* the default fusion of what the patterns made, if that follows */
 };
 
 /* `module` and what `options` points to must outlive the result. Where TVM would raise an error
  * there is still a result, whose outline has faults. */
 FscFusion *fsc_fusion_new(const FscModule *module, FscFusionOptions options, GError **error);
+/* The same for FuseOps on Relax alone, with no fused function opened. */
+FscFusion *fsc_fuse_ops(const FscModule *module, FscFusionOptions options, GError **error);
 void fsc_fusion_free(FscFusion *fusion);
 
 /* The one step that a what-if repeats: sets the graph, the tree and the partition, from the kinds

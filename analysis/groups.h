@@ -13,6 +13,10 @@ typedef struct {
   guint32 n_calls;
   guint32 n_members;
   const FscValue **members; /* in binding order */
+  /* Of a group that a pattern made; else NULL. A region of several composites has no pattern. */
+  const char *pattern;
+  const char *backend;
+  gboolean is_conditional; /* it rests on a check that was assumed to hold */
 } FscGroup;
 
 typedef struct {

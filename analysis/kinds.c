@@ -94,6 +94,8 @@ FscKindFinding fsc_value_kind(const FscKinds *kinds, const FscFunction *function
   if (kinds->module->store->dialect.is_relay)
     return fsc_relay_value_kind(kinds, value);
   const FscExpr *expr = value->expr;
+  if (kinds->offload && fsc_outermost_composite(kinds->offload, value))
+    return (FscKindFinding){FSC_KIND_OPAQUE, FSC_ORIGIN_OTHER_CALL};
   FscForecast forecast = fsc_forecast(kinds->prediction, value);
   const FscKind *what_if = kinds->what_if && !fsc_is_removed(kinds->prediction, value)
                                ? g_hash_table_lookup(kinds->what_if, fsc_kernel_name(kinds, value))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/kernel-kind.h"
+#include "analysis/pattern/offload.h"
 #include "analysis/predict/prediction.h"
 
 typedef enum {
@@ -49,6 +50,7 @@ typedef struct {
   FscKindFinding *kernels;   /* by function index */
   FscPrediction *prediction; /* NULL if the kinds are exact */
   GHashTable *operators;     /* Relay: overridden operator -> pointer to its kind; may be NULL */
+  const FscOffload *offload; /* what it has taken is opaque; may be NULL */
   /* For a what-if, on a shallow copy. Both may be NULL. */
   GHashTable *what_if;     /* the name of a kernel -> a pointer to its FscKind */
   const FscFunction *only; /* the graph may leave out the other functions */

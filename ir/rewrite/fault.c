@@ -40,6 +40,13 @@ void fsc_fault_to_error(const FscFault *fault, const FscSource *source, GError *
                      "then the group of '%s' can take none",
                      binding->name, fault->other->name);
     break;
+  case FSC_FAULT_LONG_CYCLE:
+  case FSC_FAULT_MATCH_CYCLE:
+    fsc_source_error(source, error, binding->where, "%s", fault->cause);
+    break;
+  case FSC_FAULT_PASS_FAILS:
+    fsc_source_error(source, error, fault->where, "TVM stops here: %s", fault->cause);
+    break;
   case FSC_FAULT_UNKNOWN_TYPE:
     if (operand->kind == FSC_EXPR_CONSTANT)
       fsc_source_error(source, error, operand->constant->where,
@@ -52,5 +59,13 @@ void fsc_fault_to_error(const FscFault *fault, const FscSource *source, GError *
                        "annotate it, or save print(mod) with its types shown",
                        binding->name);
     break;
+  }
+}
+
+void fsc_faults_to_input(GArray *faults) {
+  for (guint i = 0; i < faults->len; i++) {
+    FscFault *fault = &g_array_index(faults, FscFault, i);
+    fault->binding = fault->binding ? fault->binding->origin : NULL;
+    fault->other = fault->other ? fault->other->origin : NULL;
   }
 }

@@ -5,6 +5,7 @@
 #include "ir/rewrite/group-function.h"
 
 #include "ir/infer.h"
+#include "ir/pattern/match.h"
 #include "ir/rewrite/rewriter.h"
 #include "ir/symbols.h"
 
@@ -238,7 +239,10 @@ static void use_call(FscGroupMaker *self, const FscValue *binding) {
     use_tuple(self, binding, call->items[1]);
     return;
   }
+  guint32 n_operands = fsc_call_n_operands(call);
   for (guint32 i = 0; i < call->n_items; i++) {
+    if (i >= n_operands && i < call->n_arguments)
+      continue;
     const FscExpr *operand = i < call->n_arguments ? call->items[i] : call->items[i]->items[0];
     gboolean is_attribute = i >= call->n_arguments && operand->kind != FSC_EXPR_VALUE &&
                             operand->kind != FSC_EXPR_CONSTANT &&

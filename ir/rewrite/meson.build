@@ -1,8 +1,11 @@
 sources += files(
+  'codegen.c',
+  'dead-code.c',
   'excerpt.c',
   'fault.c',
   'group-function.c',
   'inline.c',
   'outline.c',
+  'rename.c',
   'rewriter.c',
 )

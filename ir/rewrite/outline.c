@@ -14,6 +14,8 @@ typedef struct Unit Unit;
 typedef struct Dependency Dependency;
 struct Dependency {
   Unit *unit;
+  const FscValue *reader;
+  const FscValue *value;
   Dependency *next;
 };
 
@@ -29,6 +31,7 @@ struct Unit {
   Unit *waiting; /* while units are ordered: the one that reads this */
   gboolean is_read;
   gboolean is_visited;
+  gboolean is_emitted;
 };
 
 typedef struct {
@@ -45,6 +48,7 @@ typedef struct {
   guint32 *output_index; /* by value id, plus one */
   guint n_blocks;
   guint n_outlined;
+  gboolean has_cycle;
   const FscValue *reader; /* the binding whose operands are being visited */
 } Outliner;
 
@@ -52,6 +56,7 @@ static void report(Outliner *self, FscFaultKind kind, const FscValue *binding,
                    const FscValue *other) {
   FscFault fault = {.kind = kind, .binding = binding, .other = other};
   g_array_append_val(self->result->faults, fault);
+  self->has_cycle |= kind == FSC_FAULT_CYCLE || kind == FSC_FAULT_LONG_CYCLE;
 }
 
 static void add_output(Outliner *self, Unit *unit, const FscValue *value) {
@@ -106,7 +111,7 @@ static void note_use(const FscExpr *expr, gpointer data) {
   if (reader->is_read && depends_on(producer, reader))
     report(self, FSC_FAULT_CYCLE, self->reader, expr->value);
   Dependency *edge = FSC_NEW(self->scratch, Dependency, 1);
-  edge->unit = producer;
+  *edge = (Dependency){producer, self->reader, expr->value, NULL};
   *(reader->last_dependency ? &reader->last_dependency->next : &reader->first_dependency) = edge;
   reader->last_dependency = edge;
   producer->is_read = TRUE;
@@ -174,6 +179,14 @@ static const FscExpr *make_call(FscRewriter *rewriter, FscBuilder *builder,
   return call;
 }
 
+/* A field may stand for a member of an earlier group, so a call of several results goes by this. */
+static const FscValue *last_call(const Unit *unit) {
+  guint32 index = unit->n_members - 1;
+  while (index > 0 && !fsc_expr_is_call(unit->members[index]->expr))
+    index--;
+  return unit->members[index];
+}
+
 static void emit_group(FscRewriter *rewriter, FscBuilder *builder, const Unit *unit) {
   Outliner *self = rewriter->data;
   FscGroupBindings group = {unit->members, unit->n_members, unit->outputs, unit->n_outputs, {0}};
@@ -186,7 +199,8 @@ static void emit_group(FscRewriter *rewriter, FscBuilder *builder, const Unit *u
 
   const FscValue *first = unit->outputs[0];
   gboolean has_several = unit->n_outputs > 1;
-  const FscValue *result = emit(self, builder, call, type, first, has_several || first->is_local);
+  const FscValue *result = emit(self, builder, call, type, has_several ? last_call(unit) : first,
+                                has_several || first->is_local);
   if (!has_several)
     fsc_rewriter_replace(rewriter, &first->use, &result->use);
   for (guint32 i = 0; has_several && i < unit->n_members; i++) {
@@ -205,9 +219,12 @@ static void emit_group(FscRewriter *rewriter, FscBuilder *builder, const Unit *u
 static void emit_unit(FscRewriter *rewriter, FscBuilder *builder, const Unit *unit,
                       const FscValue **nested) {
   Outliner *self = rewriter->data;
-  if (unit->group == FSC_NONE) {
+  const FscAttributes *attributes = self->plan->attributes;
+  if (unit->group == FSC_NONE || (attributes && attributes[unit->group].length == 0)) {
     guint n_blocks = self->n_blocks;
-    fsc_builder_add(builder, fsc_rewrite_binding(rewriter, unit->members[0]), TRUE);
+    for (guint32 i = 0; i < unit->n_members; i++)
+      fsc_builder_add(builder, fsc_rewrite_binding(rewriter, unit->members[i]), TRUE);
+    self->n_outlined += unit->n_members > 1;
     if (self->n_blocks > n_blocks)
       *nested = unit->members[0];
     return;
@@ -217,6 +234,25 @@ static void emit_unit(FscRewriter *rewriter, FscBuilder *builder, const Unit *un
   self->n_outlined++;
   if (unit->n_outputs > 0)
     emit_group(rewriter, builder, unit);
+}
+
+/* Each unit goes by its last member, and is read by the next. */
+static void report_long_cycle(Outliner *self, const Unit *unit, const Dependency *edge) {
+  enum {
+    MOST_NAMED = 12
+  };
+  const Unit *first = edge->unit;
+  g_autoptr(GString) names = g_string_new(first->members[first->n_members - 1]->origin->name);
+  for (guint count = 1; unit; unit = unit == first ? NULL : unit->waiting, count++)
+    if (count <= MOST_NAMED || unit == first)
+      g_string_append_printf(names, " -> %s",
+                             count == MOST_NAMED && unit != first
+                                 ? "..."
+                                 : unit->members[unit->n_members - 1]->origin->name);
+  report(self, FSC_FAULT_LONG_CYCLE, edge->reader, edge->value);
+  GArray *faults = self->result->faults;
+  g_array_index(faults, FscFault, faults->len - 1).cause =
+      fsc_intern_string(self->store, names->str);
 }
 
 static void rewrite_block(FscRewriter *rewriter, const FscBlock *block, FscBuilder *builder) {
@@ -242,6 +278,7 @@ static void rewrite_block(FscRewriter *rewriter, const FscBlock *block, FscBuild
       unit->is_visited = TRUE;
       if (!edge) {
         emit_unit(rewriter, builder, unit, &nested);
+        unit->is_emitted = TRUE;
         unit = unit->waiting;
         continue;
       }
@@ -249,6 +286,8 @@ static void rewrite_block(FscRewriter *rewriter, const FscBlock *block, FscBuild
       if (!edge->unit->is_visited) {
         edge->unit->waiting = unit;
         unit = edge->unit;
+      } else if (!edge->unit->is_emitted && self->plan->finds_long_cycles && !self->has_cycle) {
+        report_long_cycle(self, unit, edge);
       }
     }
   }

@@ -8,9 +8,12 @@ typedef struct {
   guint32 n_values;
   const FscGroupId *group_of; /* by value id; FSC_NONE for a binding that stays where it is */
   guint32 n_groups;
-  const FscAttributes *attributes; /* by group, for its function; may be NULL */
-  gboolean bind_constants;         /* leave constants inside, and do not pass them */
-  const GPtrArray *functions;      /* the FscFunctions to work on; NULL for all fusable ones */
+  /* By group, for its function; may be NULL. If it is not, the members of a group without any
+   * only move together. */
+  const FscAttributes *attributes;
+  gboolean finds_long_cycles; /* as faults; otherwise they give TVM's ill-formed module */
+  gboolean bind_constants;    /* leave constants inside, and do not pass them */
+  const GPtrArray *functions; /* the FscFunctions to work on; NULL for all fusable ones */
   /* By value id: the kernel that a call of an operator is predicted to become, or NULL. It names
    * the function, and keeps its attributes and scalars. NULL unless the module is predicted. */
   const char *const *kernel_names;
@@ -25,6 +28,9 @@ typedef enum {
   FSC_FAULT_UNKNOWN_TYPE,    /* `operand` of `binding` becomes a parameter, and has no type */
   FSC_FAULT_NOT_PRIMITIVE,   /* Relay: the inline function `binding` has Compiler alone */
   FSC_FAULT_LATE_ANCHOR,     /* Relay: a postponed merge brings `binding` to the group of `other` */
+  FSC_FAULT_LONG_CYCLE,      /* `binding` reads `other`, and `cause` lists the groups on the way */
+  FSC_FAULT_MATCH_CYCLE,     /* either sort of cycle, of a pattern; `cause` tells all */
+  FSC_FAULT_PASS_FAILS,      /* for `cause`, at `where`; `binding` may be NULL */
 } FscFaultKind;
 
 typedef struct {
@@ -32,6 +38,8 @@ typedef struct {
   const FscValue *binding;
   const FscValue *other;
   const FscExpr *operand;
+  FscSlice where;
+  const char *cause;
 } FscFault;
 
 typedef struct {
@@ -43,6 +51,8 @@ typedef struct {
 FscOutline *fsc_outline(const FscModule *module, const FscOutlinePlan *plan);
 void fsc_outline_free(FscOutline *outline);
 
+/* Makes the faults of a rewritten module speak of the input's values. */
+void fsc_faults_to_input(GArray *faults);
 /* Sets `error` to what the fault means to a user. */
 void fsc_fault_to_error(const FscFault *fault, const FscSource *source, GError **error);
 

@@ -1,5 +1,6 @@
 /* TVM infers the type of each binding again when it rewrites one. That shows only where a
- * replacement spells a dimension otherwise, n * 2 for n + n, so only then is a type renewed. */
+ * replacement spells a dimension otherwise, n * 2 for n + n, or writes out a shape that was a
+ * variable, so only then is a type renewed. */
 
 #include "ir/rewrite/rewriter.h"
 
@@ -73,6 +74,7 @@ const FscExpr *fsc_rewrite_expr(FscRewriter *rewriter, const FscExpr *expr) {
       rewriter->n_retyped++;
       note_respellings(rewriter, expr->value->type, replacement->value->type);
     }
+    rewriter->n_retyped += replacement->kind == FSC_EXPR_SHAPE;
     return replacement;
   }
 
@@ -105,7 +107,9 @@ static const FscType *renew_type(FscRewriter *rewriter, const FscType *type, con
                                  const FscExpr *new) {
   const FscModule *module = rewriter->module;
   const FscType *inferred = fsc_infer_type(module, new);
-  if (inferred && fsc_infer_type(module, old) == type)
+  gboolean gains_shape = fsc_type_is(type, FSC_TYPE_TENSOR) && type->rank != 0 && !type->dims &&
+                         fsc_type_is(inferred, FSC_TYPE_TENSOR) && inferred->dims;
+  if (gains_shape || (inferred && fsc_infer_type(module, old) == type))
     return inferred;
   return fsc_type_map_dims(module->store, type, respell, rewriter->respelled);
 }

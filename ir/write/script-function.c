@@ -163,7 +163,11 @@ static void write_items(Writer *self, const FscExpr *expr, const char *opener, c
   for (guint32 i = 0; i < expr->n_items; i++) {
     if (i > 0)
       put(self, ", ");
-    write_expr(self, expr->items[i]);
+    /* TVM prints the name of a packed function bare among a call's arguments. */
+    if (expr->kind == FSC_EXPR_CALL && expr->items[i]->kind == FSC_EXPR_EXTERN)
+      put(self, expr->items[i]->term->text);
+    else
+      write_expr(self, expr->items[i]);
   }
   put(self, closer);
 }

@@ -45,6 +45,14 @@ typedef struct {
   char **kinds;
   gboolean as_is;
   gboolean no_fold_constants;
+  char *patterns;
+  char **backends;
+  char **entries;
+  gboolean no_bind_constants;
+  gboolean annotate_codegen;
+  gboolean merge_composites;
+  gboolean then_fuse;
+  gboolean assume_checks;
   char **dims;
   char *top;
   char *max_kernels;
@@ -89,6 +97,7 @@ typedef struct {
   FscTerminal out;       /* for results */
   FscTerminal notes;     /* standard error */
   GArray *kind_overrides;
+  FscPatternList *patterns;
   FscFusionOptions fusion_options;
 } FscRun;
 

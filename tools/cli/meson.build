@@ -17,6 +17,7 @@ cli_sources = files(
   'missed.c',
   'open.c',
   'options.c',
+  'patterns.c',
   'run.c',
   'tasks.c',
   'te.c',

@@ -1,6 +1,6 @@
 /* The table of options, and what they mean. */
 
-#include "tools/cli/command.h"
+#include "tools/cli/patterns.h"
 
 /* A file name is taken byte for byte, whatever the locale, and so are all other strings. */
 #define FLAG(field) G_OPTION_ARG_NONE, offsetof(FscArguments, field), NULL
@@ -30,6 +30,22 @@ const FscOption fsc_options[] = {
      "Run FuseOps alone, without the passes that come before it"},
     {"no-fold-constants", 0, FSC_OPTIONS_FUSION, FLAG(no_fold_constants),
      "Predict a module with high-level operators without FoldConstant"},
+    {"patterns", 0, FSC_OPTIONS_FUSION, TEXT(patterns, "FILE"),
+     "Run FuseOpsByPattern with the patterns of this Python file, which is read and not run"},
+    {"backend", 0, FSC_OPTIONS_FUSION, TEXTS(backends, "NAME"),
+     "The same with those of cublas, cudnn, cutlass or tensorrt; may be repeated"},
+    {"entry", 0, FSC_OPTIONS_FUSION, TEXTS(entries, "NAME"),
+     "Match patterns only in this function; may be repeated"},
+    {"no-bind-constants", 0, FSC_OPTIONS_FUSION, FLAG(no_bind_constants),
+     "Pass constants to a composite, and do not leave them inside"},
+    {"annotate-codegen", 0, FSC_OPTIONS_FUSION, FLAG(annotate_codegen),
+     "Wrap each composite in a function for its backend"},
+    {"merge-composites", 0, FSC_OPTIONS_FUSION, FLAG(merge_composites),
+     "Run MergeCompositeFunctions, which joins a backend's composites into regions"},
+    {"then-fuse", 0, FSC_OPTIONS_FUSION, FLAG(then_fuse),
+     "After the patterns, fuse what stays on the host"},
+    {"assume-checks", 0, FSC_OPTIONS_FUSION, FLAG(assume_checks),
+     "Let a pattern's check hold where it cannot be decided, and mark the match as conditional"},
     {"dim", 0, FSC_OPTIONS_MISSED, TEXTS(dims, "NAME=SIZE"),
      "The size of a shape variable; may be repeated"},
     {"top", 0, FSC_OPTIONS_MISSED, TEXT(top, "N"),
@@ -162,7 +178,8 @@ gboolean fsc_run_parse(FscRun *run, char **arguments, GError **error) {
   options->link_params = run->arguments.link_params;
   options->as_is = run->arguments.as_is;
   options->no_fold_constants = run->arguments.no_fold_constants;
-  return check_operands(run, error) && check_numbers(run, error) && read_kind_overrides(run, error);
+  return check_operands(run, error) && check_numbers(run, error) &&
+         read_kind_overrides(run, error) && fsc_run_read_patterns(run, error);
 }
 
 void fsc_run_clear(FscRun *run) {
@@ -173,5 +190,6 @@ void fsc_run_clear(FscRun *run) {
       g_strfreev(G_STRUCT_MEMBER(char **, &run->arguments, option->offset));
   }
   g_strfreev(run->operands);
+  g_clear_pointer(&run->patterns, fsc_pattern_list_free);
   g_clear_pointer(&run->kind_overrides, g_array_unref);
 }

@@ -8,6 +8,7 @@
 #include "tools/cli/command.h"
 #include "tools/cli/files.h"
 #include "tools/cli/open.h"
+#include "tools/cli/patterns.h"
 
 void fsc_note(const FscRun *run, const char *format, ...) {
   va_list arguments;
@@ -65,6 +66,10 @@ FscFusion *fsc_run_fuse(FscRun *run, const FscModule *module, GError **error) {
   FscFusion *fusion = fsc_fusion_new(module, run->fusion_options, error);
   if (!fusion)
     return NULL;
+  if (fusion->offload)
+    fsc_note_patterns(run, fusion);
+  if (fusion->offload && !fusion->host)
+    return fusion;
   g_auto(GStrv) assumptions = fsc_prediction_notes(fusion);
   for (char **assumption = assumptions; *assumption; assumption++)
     fsc_note(run, "%s", *assumption);

@@ -1,0 +1,230 @@
+/* Only dataflow blocks are rewritten, each by itself, so a group that reaches over the edge of one
+ * falls into parts. TVM keeps them one group while it looks for outputs and cycles, and that is
+ * where it can fail. */
+
+#include "analysis/pattern/round.h"
+
+typedef struct {
+  const FscRoundGroup *group;
+  const FscBlock *block;
+  FscComposite *composite;
+} Part;
+
+typedef struct {
+  const FscRound *round;
+  FscOffload *offload;
+  FscGroupId *part_of; /* by value id */
+  GArray *parts;
+  GHashTable *last_parts; /* group -> the index of its last part, plus one */
+  gboolean has_split_group;
+  GPtrArray *members;
+
+  GHashTable *reads; /* of split groups: group or binding -> the set of those that it reads */
+  const FscValue *reader;
+  const FscBlock *block;
+} Splitter;
+
+FscRound fsc_round_new(gboolean bind_constants) {
+  return (FscRound){g_hash_table_new(NULL, NULL), g_ptr_array_new(), bind_constants};
+}
+
+void fsc_round_clear(FscRound *round) {
+  g_hash_table_unref(round->group_of);
+  g_ptr_array_unref(round->functions);
+}
+
+void fsc_offload_stop(FscOffload *offload, const FscValue *binding, FscSlice where,
+                      const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *cause = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  FscFault fault = {.kind = FSC_FAULT_PASS_FAILS,
+                    .binding = binding,
+                    .where = where,
+                    .cause = fsc_intern_string(offload->module->store, cause)};
+  g_array_append_val(offload->faults, fault);
+}
+
+static void find_dataflow(const FscValue *binding, const FscBlock *block, gpointer data) {
+  const FscValue **first = data;
+  if (block->is_dataflow && !*first)
+    *first = binding;
+}
+
+void fsc_require_no_dataflow(FscOffload *offload, const FscFunction *function, const char *cause) {
+  const FscValue *first = NULL;
+  if (fsc_function_is_fusable(function))
+    fsc_body_visit(&function->body, find_dataflow, (gpointer)&first);
+  if (first)
+    fsc_offload_stop(offload, first, function->where, "it finds no group for '%s' in '%s'; %s",
+                     first->origin->name, function->name, cause);
+}
+
+static Part *part_at(const Splitter *self, guint index) {
+  return &g_array_index(self->parts, Part, index);
+}
+
+static void split(const FscValue *binding, const FscBlock *block, gpointer data) {
+  Splitter *self = data;
+  gpointer group = block->is_dataflow ? g_hash_table_lookup(self->round->group_of, binding) : NULL;
+  if (!group)
+    return;
+  guint number = GPOINTER_TO_UINT(g_hash_table_lookup(self->last_parts, group));
+  if (number == 0 || part_at(self, number - 1)->block != block) {
+    Part part = {group, block, NULL};
+    self->has_split_group |= number > 0;
+    g_array_append_val(self->parts, part);
+    number = self->parts->len;
+    g_hash_table_insert(self->last_parts, group, GUINT_TO_POINTER(number));
+  }
+  self->part_of[binding->id] = number - 1;
+  g_ptr_array_add(self->members, (gpointer)binding);
+}
+
+static gpointer group_or_self(const Splitter *self, const FscValue *value) {
+  gpointer group = g_hash_table_lookup(self->round->group_of, value);
+  return group ? group : (gpointer)value;
+}
+
+static gboolean has_part_in_block(const Splitter *self, gconstpointer group) {
+  for (guint32 i = 0; i < self->block->n_bindings; i++)
+    if (g_hash_table_lookup(self->round->group_of, self->block->bindings[i]) == group)
+      return TRUE;
+  return FALSE;
+}
+
+static void check_read(const FscExpr *expr, gpointer data) {
+  Splitter *self = data;
+  if (expr->kind != FSC_EXPR_VALUE)
+    return;
+  const FscValue *value = expr->value;
+  gpointer reader = group_or_self(self, self->reader);
+  gpointer producer = group_or_self(self, value);
+  if (reader == producer)
+    return;
+  GHashTable *read_by_producer = g_hash_table_lookup(self->reads, producer);
+  if (read_by_producer && g_hash_table_contains(read_by_producer, reader)) {
+    FscFault fault = {.kind = FSC_FAULT_CYCLE, .binding = self->reader, .other = value};
+    g_array_append_val(self->offload->faults, fault);
+  }
+  if (!g_hash_table_contains(self->reads, reader))
+    g_hash_table_insert(self->reads, reader, g_hash_table_new(NULL, NULL));
+  g_hash_table_add(g_hash_table_lookup(self->reads, reader), producer);
+
+  FscGroupId part = self->part_of[value->id];
+  if (producer != value && ((const FscRoundGroup *)producer)->attributes.length > 0 &&
+      (part == FSC_NONE || part_at(self, part)->block != self->block) &&
+      has_part_in_block(self, producer))
+    fsc_offload_stop(self->offload, self->reader, self->reader->where,
+                     "'%s' reads '%s', whose group reaches from an earlier block into this one",
+                     self->reader->origin->name, value->origin->name);
+}
+
+static void check_reads(const FscValue *binding, const FscBlock *block, gpointer data) {
+  Splitter *self = data;
+  self->reader = binding;
+  self->block = block;
+  if (block->is_dataflow)
+    fsc_expr_visit(binding->expr, check_read, self);
+}
+
+static void visit_functions(Splitter *self, FscBindingVisitor visit) {
+  const GPtrArray *functions = self->round->functions;
+  for (guint i = 0; i < functions->len; i++)
+    if (fsc_function_is_fusable(functions->pdata[i]))
+      fsc_body_visit(&((const FscFunction *)functions->pdata[i])->body, visit, self);
+}
+
+/* A call that an earlier round made brings its whole composite along. Its fields do not. */
+static void adopt(FscOffload *offload, const FscValue *member, FscComposite *composite) {
+  FscComposite *inner = offload->composite_of[member->origin->id];
+  if (!inner)
+    offload->composite_of[member->origin->id] = composite;
+  if (!inner || !fsc_expr_is_call(member->expr))
+    return;
+  while (inner->outer)
+    inner = inner->outer;
+  if (inner != composite)
+    inner->outer = composite;
+}
+
+static void record_composites(Splitter *self, const FscOutline *outline) {
+  FscOffload *offload = self->offload;
+  for (guint i = 0; i < self->members->len; i++) {
+    const FscValue *member = self->members->pdata[i];
+    FscGroupId id = self->part_of[member->id];
+    Part *part = part_at(self, id);
+    if (part->group->attributes.length == 0)
+      continue;
+    if (!part->composite) {
+      part->composite = FSC_NEW(offload->arena, FscComposite, 1);
+      *part->composite = (FscComposite){outline->function_names[id], part->group->backend,
+                                        part->group->record, NULL, offload->n_composites++};
+    }
+    adopt(offload, member, part->composite);
+  }
+}
+
+/* Names the pattern, which is known only here. */
+static void word_cycle(const FscRound *round, FscStore *store, FscFault *fault) {
+  const FscRoundGroup *group = g_hash_table_lookup(round->group_of, fault->binding);
+  if (!group || !group->backend)
+    group = g_hash_table_lookup(round->group_of, fault->other);
+  g_autofree char *maker = group && group->record ? g_strdup_printf("the match of '%s' at '%s'",
+                                                                    group->record->entry->name,
+                                                                    group->record->root->name)
+                                                  : g_strdup("a group");
+  const char *reader = fault->binding->origin->name;
+  fault->cause =
+      fault->kind == FSC_FAULT_CYCLE
+          ? fsc_arena_printf(
+                store->arena,
+                "TVM stops here with a cyclic dependency: %s leaves a cycle, since '%s' "
+                "reads '%s', which needs a value from the group of '%s'",
+                maker, reader, fault->other->origin->name, reader)
+          : fsc_arena_printf(store->arena,
+                             "%s leaves the cycle %s; TVM does not notice it, and makes an "
+                             "ill-formed module or fails later",
+                             maker, fault->cause);
+  fault->kind = FSC_FAULT_MATCH_CYCLE;
+}
+
+void fsc_round_apply(const FscRound *round, FscOffload *offload) {
+  guint32 n_values = offload->module->store->n_values;
+  guint first_fault = offload->faults->len;
+  g_autofree FscGroupId *part_of = g_new(FscGroupId, n_values);
+  for (guint32 i = 0; i < n_values; i++)
+    part_of[i] = FSC_NONE;
+  g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(Part));
+  g_autoptr(GHashTable) last_parts = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) members = g_ptr_array_new();
+  g_autoptr(GHashTable) reads =
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+  Splitter self = {round, offload, part_of, parts, last_parts, .members = members, .reads = reads};
+  visit_functions(&self, split);
+  if (self.has_split_group || members->len < g_hash_table_size(round->group_of))
+    visit_functions(&self, check_reads);
+
+  g_autofree FscAttributes *attributes = g_new(FscAttributes, parts->len + 1);
+  for (guint i = 0; i < parts->len; i++)
+    attributes[i] = part_at(&self, i)->group->attributes;
+  FscOutlinePlan plan = {.n_values = n_values,
+                         .group_of = part_of,
+                         .n_groups = parts->len,
+                         .attributes = attributes,
+                         .bind_constants = round->bind_constants,
+                         .functions = round->functions,
+                         .finds_long_cycles = TRUE};
+  g_autoptr(FscOutline) outline = fsc_outline(offload->module, &plan);
+  record_composites(&self, outline);
+  g_array_append_vals(offload->faults, outline->faults->data, outline->faults->len);
+  for (guint i = first_fault; i < offload->faults->len; i++) {
+    FscFault *fault = &g_array_index(offload->faults, FscFault, i);
+    if (fault->kind == FSC_FAULT_CYCLE || fault->kind == FSC_FAULT_LONG_CYCLE)
+      word_cycle(round, offload->module->store, fault);
+  }
+  FscModule *earlier = offload->module;
+  offload->module = outline->module;
+  outline->module = earlier;
+}

@@ -1,0 +1,457 @@
+/* Python's built-in functions, a few from its standard modules, and the methods of its types. */
+
+#include "ir/pattern/file/evaluator.h"
+
+FscObject *fsc_native_find(FscEvaluator *self, const FscNative *table, FscSlice name,
+                           FscObject *owner) {
+  for (; table->name; table++)
+    if (name.length > 0 && *table->name == *name.data && fsc_slice_is(name, table->name))
+      return fsc_object_new(
+          self, (FscObject){.kind = FSC_OBJECT_NATIVE, .native = table, .owner = owner});
+  return NULL;
+}
+
+static FscObject *new_list(FscEvaluator *self) {
+  return fsc_object_empty(self, FSC_OBJECT_LIST);
+}
+
+static FscObject *apply(FscEvaluator *self, const char *word, FscObject *a, FscObject *b) {
+  return fsc_eval_binary(self, fsc_slice(word), a, b);
+}
+
+FSC_NATIVE(run_len) {
+  return fsc_object_integer(self, fsc_object_items(self, call->items[0])->length);
+}
+
+FSC_NATIVE(run_collect) {
+  FscObject *result = fsc_object_empty(self, (FscObjectKind)variant);
+  if (call->length > 0 && call->items[0])
+    (variant == FSC_OBJECT_DICT ? fsc_dict_update : fsc_object_extend)(self, result,
+                                                                       call->items[0]);
+  if (call->keywords)
+    fsc_dict_update(self, result, call->keywords);
+  return result;
+}
+
+FSC_NATIVE(run_convert) {
+  FscObject *value = call->items[0];
+  if (variant == FSC_OBJECT_BOOL)
+    return fsc_object_bool(self, fsc_object_truth(self, value));
+  if (variant == FSC_OBJECT_STRING) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    fsc_append_as_string(self, text, value);
+    return fsc_object_string(self, fsc_slice(text->str));
+  }
+  if (value->kind == FSC_OBJECT_SYMBOLIC)
+    return fsc_eval_raise(self, "%s is symbolic, so it is no number", value->term->text);
+  if (!fsc_object_is_number(value) || !(ABS(fsc_object_real(value)) < 1e18))
+    return fsc_eval_cannot(self, "a number from", value);
+  if (variant == FSC_OBJECT_FLOAT)
+    return fsc_object_new(self,
+                          (FscObject){.kind = FSC_OBJECT_FLOAT, .real = fsc_object_real(value)});
+  return fsc_object_integer(self,
+                            fsc_object_is_whole(value) ? value->integer : (gint64)value->real);
+}
+
+FSC_NATIVE(run_range) {
+  gint64 start = call->items[1] ? fsc_object_to_integer(self, call->items[0]) : 0;
+  gint64 end = fsc_object_to_integer(self, call->items[call->items[1] != NULL]);
+  gint64 step = call->items[2] ? fsc_object_to_integer(self, call->items[2]) : 1;
+  FscObject *result = new_list(self);
+  while (fsc_eval_ok(self) && (step >= 0 ? start < end : start > end)) {
+    fsc_object_append(self, result, fsc_object_integer(self, start));
+    if (__builtin_add_overflow(start, step, &start))
+      break;
+  }
+  return result;
+}
+
+FSC_NATIVE(run_enumerate) {
+  const FscObject *items = fsc_object_items(self, call->items[0]);
+  FscObject *number = call->items[1] ? call->items[1] : fsc_object_integer(self, 0);
+  FscObject *result = new_list(self);
+  for (guint32 i = 0; i < items->length && fsc_eval_ok(self); i++)
+    fsc_object_append(self, result,
+                      fsc_object_pair(self, apply(self, "+", number, fsc_object_integer(self, i)),
+                                      items->items[i]));
+  return result;
+}
+
+FSC_NATIVE(run_zip) {
+  FscObject *result = new_list(self);
+  for (guint32 row = 0; call->length > 0 && fsc_eval_ok(self); row++) {
+    FscObject *tuple = fsc_object_empty(self, FSC_OBJECT_TUPLE);
+    for (guint32 i = 0; i < call->length; i++) {
+      call->items[i] = fsc_object_items(self, call->items[i]);
+      if (row >= call->items[i]->length)
+        return result;
+      fsc_object_append(self, tuple, call->items[i]->items[row]);
+    }
+    fsc_object_append(self, result, tuple);
+  }
+  return result;
+}
+
+FSC_NATIVE(run_product) {
+  FscObject *result = new_list(self);
+  if (call->keywords->length > 0)
+    return fsc_eval_give_up(self, "product() is evaluated only without 'repeat'");
+  fsc_object_append(self, result, fsc_object_empty(self, FSC_OBJECT_TUPLE));
+  for (guint32 i = 0; i < call->length; i++) {
+    const FscObject *heads = result;
+    const FscObject *items = fsc_object_items(self, call->items[i]);
+    result = new_list(self);
+    for (guint64 j = 0; j < (guint64)heads->length * items->length && fsc_eval_ok(self); j++) {
+      FscObject *tuple = fsc_object_empty(self, FSC_OBJECT_TUPLE);
+      fsc_object_extend(self, tuple, heads->items[j / items->length]);
+      fsc_object_append(self, tuple, items->items[j % items->length]);
+      fsc_object_append(self, result, tuple);
+    }
+  }
+  return result;
+}
+
+FSC_NATIVE(run_reversed) {
+  return fsc_eval_slice(self, fsc_object_items(self, call->items[0]),
+                        (FscObject *[]){self->none, self->none, fsc_object_integer(self, -1)});
+}
+
+FSC_NATIVE(run_sorted) {
+  FscObject *result = new_list(self);
+  fsc_object_extend(self, result, call->items[0]);
+  FscObject **items = result->items;
+  for (guint32 i = 1; i < result->length; i++) {
+    FscObject *item = items[i];
+    guint32 place = i;
+    for (; place > 0 && fsc_object_truth(self, apply(self, "<", item, items[place - 1])); place--)
+      items[place] = items[place - 1];
+    items[place] = item;
+  }
+  return result;
+}
+
+/* `variant` is what settles it: TRUE for any(). */
+FSC_NATIVE(run_quantifier) {
+  const FscObject *items = fsc_object_items(self, call->items[0]);
+  for (guint32 i = 0; i < items->length && fsc_eval_spend(self, 1); i++)
+    if (fsc_object_truth(self, items->items[i]) == variant)
+      return fsc_object_bool(self, variant);
+  return fsc_object_bool(self, !variant);
+}
+
+/* `variant` is the sign of an operator, here and in the next two. */
+FSC_NATIVE(run_extreme) {
+  FscObject given = {.items = call->items, .length = call->length};
+  const FscObject *items = call->length == 1 ? fsc_object_items(self, call->items[0]) : &given;
+  if (call->keywords->length > 0 || items->length == 0)
+    return fsc_eval_give_up(self, "min() and max() are evaluated only for some plain values");
+  FscObject *best = items->items[0];
+  for (guint32 i = 1; i < items->length; i++)
+    if (fsc_object_truth(self, apply(self, (char[]){(char)variant, '\0'}, items->items[i], best)))
+      best = items->items[i];
+  return best;
+}
+
+FSC_NATIVE(run_operator) {
+  return apply(self, (char[]){(char)variant, '\0'}, call->items[0], call->items[1]);
+}
+
+FSC_NATIVE(run_total) {
+  const FscObject *items = fsc_object_items(self, call->items[0]);
+  FscObject *total = call->items[1] ? call->items[1] : fsc_object_integer(self, variant == '*');
+  for (guint32 i = 0; i < items->length; i++)
+    total = apply(self, (char[]){(char)variant, '\0'}, total, items->items[i]);
+  return total;
+}
+
+FSC_NATIVE(run_abs) {
+  FscObject *value = call->items[0];
+  gboolean is_negative =
+      fsc_object_truth(self, apply(self, "<", value, fsc_object_integer(self, 0)));
+  return is_negative ? fsc_eval_unary(self, fsc_slice("-"), value) : value;
+}
+
+FSC_NATIVE(run_reduce) {
+  const FscObject *items = fsc_object_items(self, call->items[1]);
+  FscObject *total = call->items[2];
+  for (guint32 i = 0; i < items->length && fsc_eval_ok(self); i++)
+    total = total ? fsc_eval_call(self, call->items[0],
+                                  fsc_object_pair(self, total, items->items[i]), NULL)
+                  : items->items[i];
+  return total ? total : fsc_eval_raise(self, "reduce() is given nothing to start from");
+}
+
+FSC_NATIVE(run_map) {
+  const FscObject *items = fsc_object_items(self, call->items[1]);
+  FscObject *result = new_list(self);
+  for (guint32 i = 0; i < items->length && fsc_eval_ok(self); i++) {
+    FscObject one = {.kind = FSC_OBJECT_TUPLE, .items = &items->items[i], .length = 1};
+    fsc_object_append(self, result, fsc_eval_call(self, call->items[0], &one, NULL));
+  }
+  return result;
+}
+
+FSC_NATIVE(run_partial) {
+  return fsc_object_new(self, (FscObject){.kind = FSC_OBJECT_PARTIAL,
+                                          .owner = call->items[0],
+                                          .items = call->items + 1,
+                                          .length = call->length - 1,
+                                          .keywords = call->keywords});
+}
+
+static gboolean is_instance(FscEvaluator *self, const FscObject *object, const FscObject *class,
+                            guint depth) {
+  if (class->kind == FSC_OBJECT_IMPORTED)
+    return fsc_is_tvm_instance(self, object, class->text);
+  for (guint32 i = 0; class->kind == FSC_OBJECT_TUPLE && depth < 16 && i < class->length; i++)
+    if (fsc_eval_spend(self, 1) && is_instance(self, object, class->items[i], depth + 1))
+      return TRUE;
+  if (class->kind == FSC_OBJECT_TUPLE)
+    return FALSE;
+  if (class->kind != FSC_OBJECT_NATIVE ||
+      (class->native->run != run_convert && class->native->run != run_collect)) {
+    fsc_eval_cannot(self, "isinstance() with", class);
+    return FALSE;
+  }
+  int kind = class->native->variant;
+  return !object->is_dim &&
+         (object->kind == kind || (object->kind == FSC_OBJECT_BOOL && kind == FSC_OBJECT_INTEGER));
+}
+
+FSC_NATIVE(run_isinstance) {
+  if (call->items[0]->kind == FSC_OBJECT_IMPORTED || call->items[0]->kind == FSC_OBJECT_OPAQUE)
+    return fsc_eval_cannot(self, "the class of", call->items[0]);
+  return fsc_object_bool(self, is_instance(self, call->items[0], call->items[1], 0));
+}
+
+/* Only of a call's attributes is it known what they lack. `variant` is TRUE for hasattr(). */
+FSC_NATIVE(run_getattr) {
+  FscObject *owner = call->items[0];
+  FscObject *value =
+      fsc_context_attribute(self, owner, fsc_slice(fsc_object_to_text(self, call->items[1])));
+  if (self->failure == FSC_CHECK_RAISES && owner->kind == FSC_OBJECT_ATTRIBUTES &&
+      (variant || call->items[2])) {
+    self->failure = FSC_CHECK_HOLDS;
+    return variant ? fsc_object_bool(self, FALSE) : call->items[2];
+  }
+  if (!value)
+    return fsc_eval_cannot(self, "the attributes of", owner);
+  return variant ? fsc_object_bool(self, TRUE) : value;
+}
+
+static FscObject *run_print(FscEvaluator *self, const FscNativeCall *call G_GNUC_UNUSED,
+                            int variant G_GNUC_UNUSED) {
+  return self->none;
+}
+
+const FscNative fsc_python_functions[] = {
+    {"abs", "x", 1, run_abs, 0},
+    {"all", "iterable", 1, run_quantifier, FALSE},
+    {"any", "iterable", 1, run_quantifier, TRUE},
+    {"bool", "x", 1, run_convert, FSC_OBJECT_BOOL},
+    {"dict", NULL, 0, run_collect, FSC_OBJECT_DICT},
+    {"enumerate", "iterable start", 1, run_enumerate, 0},
+    {"float", "x", 1, run_convert, FSC_OBJECT_FLOAT},
+    {"frozenset", "iterable", 0, run_collect, FSC_OBJECT_SET},
+    {"getattr", "object name default", 2, run_getattr, FALSE},
+    {"hasattr", "object name", 2, run_getattr, TRUE},
+    {"int", "x", 1, run_convert, FSC_OBJECT_INTEGER},
+    {"isinstance", "object class", 2, run_isinstance, 0},
+    {"len", "object", 1, run_len, 0},
+    {"list", "iterable", 0, run_collect, FSC_OBJECT_LIST},
+    {"map", "function iterable", 2, run_map, 0},
+    {"max", NULL, 1, run_extreme, '>'},
+    {"min", NULL, 1, run_extreme, '<'},
+    {"print", NULL, 0, run_print, 0},
+    {"range", "start stop step", 1, run_range, 0},
+    {"reversed", "sequence", 1, run_reversed, 0},
+    {"set", "iterable", 0, run_collect, FSC_OBJECT_SET},
+    {"sorted", "iterable", 1, run_sorted, 0},
+    {"str", "object", 1, run_convert, FSC_OBJECT_STRING},
+    {"sum", "iterable start", 1, run_total, '+'},
+    {"tuple", "iterable", 0, run_collect, FSC_OBJECT_TUPLE},
+    {"zip", NULL, 0, run_zip, 0},
+    {0},
+};
+
+const FscNative fsc_standard_functions[] = {
+    {"functools.partial", NULL, 1, run_partial, 0},
+    {"functools.reduce", "function iterable initial", 2, run_reduce, 0},
+    {"itertools.product", NULL, 0, run_product, 0},
+    {"math.prod", "iterable start", 1, run_total, '*'},
+    {"operator.add", "a b", 2, run_operator, '+'},
+    {"operator.and_", "a b", 2, run_operator, '&'},
+    {"operator.mul", "a b", 2, run_operator, '*'},
+    {"operator.or_", "a b", 2, run_operator, '|'},
+    {0},
+};
+
+FSC_NATIVE(run_append) {
+  (variant ? fsc_object_extend : fsc_object_append)(self, call->owner, call->items[0]);
+  return self->none;
+}
+
+FSC_NATIVE(run_insert) {
+  FscObject *list = call->owner;
+  gint64 position = fsc_object_to_integer(self, call->items[0]);
+  position += position < 0 ? list->length : 0;
+  fsc_object_append(self, list, call->items[1]);
+  for (gint64 i = (gint64)list->length - 1; i > MAX(position, 0) && fsc_eval_spend(self, 1); i--) {
+    list->items[i] = list->items[i - 1];
+    list->items[i - 1] = call->items[1];
+  }
+  return self->none;
+}
+
+FSC_NATIVE(run_pop) {
+  FscObject *list = call->owner;
+  guint32 position =
+      fsc_eval_position(self, list, call->items[0] ? call->items[0] : fsc_object_integer(self, -1));
+  if (!fsc_object_may_change(self, list) || !fsc_eval_spend(self, (list->length - position) / 16))
+    return self->none;
+  FscObject *item = list->items[position];
+  memmove(list->items + position, list->items + position + 1,
+          (--list->length - position) * sizeof item);
+  return item;
+}
+
+FSC_NATIVE(run_copy) {
+  return run_collect(self, &(FscNativeCall){.items = (FscObject *[]){call->owner}, .length = 1},
+                     call->owner->kind);
+}
+
+FSC_NATIVE(run_get) {
+  const FscObject *map = call->owner;
+  FscObject *value =
+      (map->kind == FSC_OBJECT_DICT ? fsc_dict_find : fsc_context_find)(self, map, call->items[0]);
+  return value ? value : call->items[1] ? call->items[1] : self->none;
+}
+
+FSC_NATIVE(run_update) {
+  fsc_dict_update(self, call->owner, run_collect(self, call, FSC_OBJECT_DICT));
+  return self->none;
+}
+
+/* `variant` is 0 for the keys, 1 for the values, and 2 for both. */
+FSC_NATIVE(run_view) {
+  FscObject *result = new_list(self);
+  for (guint32 i = 0; i < call->owner->length; i += 2) {
+    FscObject **entry = call->owner->items + i;
+    fsc_object_append(self, result,
+                      variant < 2 ? entry[variant] : fsc_object_pair(self, entry[0], entry[1]));
+  }
+  return result;
+}
+
+FSC_NATIVE(run_split) {
+  const char *separator = fsc_object_to_text(self, call->items[0]);
+  gint64 most = call->items[1] ? fsc_object_to_integer(self, call->items[1]) : -1;
+  if (!*separator)
+    return fsc_eval_raise(self, "the separator is empty");
+  g_auto(GStrv) parts =
+      g_strsplit(call->owner->text, separator, most < 0 || most > G_MAXINT16 ? 0 : (int)most + 1);
+  FscObject *result = new_list(self);
+  for (char **part = parts; *part || part == parts; part++) {
+    fsc_object_append(self, result, fsc_object_string(self, fsc_slice(*part ? *part : "")));
+    if (!*part)
+      break;
+  }
+  return result;
+}
+
+FSC_NATIVE(run_join) {
+  const FscObject *items = fsc_object_items(self, call->items[0]);
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (guint32 i = 0; i < items->length && fsc_object_to_text(self, items->items[i]); i++) {
+    if (i > 0)
+      fsc_append_as_string(self, text, call->owner);
+    fsc_append_as_string(self, text, items->items[i]);
+  }
+  return fsc_object_string(self, fsc_slice(text->str));
+}
+
+FSC_NATIVE(run_replace) {
+  FscObject *parts = run_split(
+      self, &(FscNativeCall){call->owner, (FscObject *[]){call->items[0], NULL}, 2, NULL}, 0);
+  return run_join(self, &(FscNativeCall){call->items[1], &parts, 1, NULL}, 0);
+}
+
+/* With {} alone. */
+FSC_NATIVE(run_format) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  guint32 next = 0;
+  for (const char *letter = call->owner->text; *letter && fsc_eval_ok(self); letter++) {
+    if (*letter != '{')
+      g_string_append_c(text, *letter);
+    else if (*++letter == '}' && next < call->length)
+      fsc_append_as_string(self, text, call->items[next++]);
+    else
+      return fsc_eval_give_up(self, "format() is evaluated only with {}, each with its value");
+  }
+  return fsc_object_string(self, fsc_slice(text->str));
+}
+
+enum {
+  AT_END = 1,
+  REMOVES = 2,
+};
+
+FSC_NATIVE(run_affix) {
+  FscObject one = {.items = call->items, .length = 1};
+  const FscObject *affixes = call->items[0]->kind == FSC_OBJECT_TUPLE ? call->items[0] : &one;
+  FscSlice text = fsc_slice(call->owner->text);
+  for (guint32 i = 0; i < affixes->length && fsc_eval_spend(self, 1); i++) {
+    const char *affix = fsc_object_to_text(self, affixes->items[i]);
+    if (!(variant & AT_END ? g_str_has_suffix : g_str_has_prefix)(text.data, affix))
+      continue;
+    FscSlice rest = {text.data + (variant & AT_END ? 0 : strlen(affix)),
+                     text.length - strlen(affix)};
+    return variant & REMOVES ? fsc_object_string(self, rest) : fsc_object_bool(self, TRUE);
+  }
+  return variant & REMOVES ? call->owner : fsc_object_bool(self, FALSE);
+}
+
+FSC_NATIVE(run_case) {
+  g_autofree char *text = (variant ? g_ascii_strup : g_ascii_strdown)(call->owner->text, -1);
+  return fsc_object_string(self, fsc_slice(text));
+}
+
+FscObject *fsc_python_method(FscEvaluator *self, FscObject *owner, FscSlice name) {
+  static const FscNative of_string[] = {
+      {"endswith", "suffix", 1, run_affix, AT_END},
+      {"format", NULL, 0, run_format, 0},
+      {"join", "iterable", 1, run_join, 0},
+      {"lower", "", 0, run_case, FALSE},
+      {"removeprefix", "prefix", 1, run_affix, REMOVES},
+      {"removesuffix", "suffix", 1, run_affix, REMOVES | AT_END},
+      {"replace", "old new", 2, run_replace, 0},
+      {"split", "sep maxsplit", 1, run_split, 0},
+      {"startswith", "prefix", 1, run_affix, 0},
+      {"upper", "", 0, run_case, TRUE},
+      {0},
+  };
+  static const FscNative of_list[] = {
+      {"append", "object", 1, run_append, FALSE},
+      {"copy", "", 0, run_copy, 0},
+      {"extend", "iterable", 1, run_append, TRUE},
+      {"insert", "index object", 2, run_insert, 0},
+      {"pop", "index", 0, run_pop, 0},
+      {0},
+  };
+  static const FscNative of_set[] = {{"add", "object", 1, run_append, FALSE}, {0}};
+  static const FscNative of_dict[] = {
+      {"copy", "", 0, run_copy, 0},
+      {"get", "key default", 1, run_get, 0},
+      {"items", "", 0, run_view, 2},
+      {"keys", "", 0, run_view, 0},
+      {"update", NULL, 0, run_update, 0},
+      {"values", "", 0, run_view, 1},
+      {0},
+  };
+  static const FscNative of_map[] = {{"get", "key default", 1, run_get, 0}, {0}};
+  static const FscNative *const tables[FSC_OBJECT_SYMBOLIC + 1] = {
+      [FSC_OBJECT_STRING] = of_string, [FSC_OBJECT_LIST] = of_list,  [FSC_OBJECT_SET] = of_set,
+      [FSC_OBJECT_DICT] = of_dict,     [FSC_OBJECT_USAGES] = of_map, [FSC_OBJECT_BINDERS] = of_map,
+  };
+  return tables[owner->kind] ? fsc_native_find(self, tables[owner->kind], name, owner) : NULL;
+}

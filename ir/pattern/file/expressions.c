@@ -1,0 +1,372 @@
+/* Expressions: names, literals, comprehensions and the order in which operands are evaluated. */
+
+#include "ir/pattern/file/evaluator.h"
+
+enum {
+  MAX_DEPTH = 400 /* of expressions and blocks, through all calls */
+};
+
+static gboolean is_of_tvm(const char *name) {
+  /* A relative import is taken for TVM's, as in the files of its own backends. */
+  return *name == '.' || g_str_equal(name, "tvm") || g_str_has_prefix(name, "tvm.");
+}
+
+FscObject *fsc_eval_import(FscEvaluator *self, const char *module, FscSlice name) {
+  const char *full = fsc_arena_printf(self->arena, "%s%s%.*s", module ? module : "",
+                                      module ? "." : "", FSC_SLICE_ARGS(name));
+  FscObject *native = fsc_native_find(self, fsc_standard_functions, fsc_slice(full), NULL);
+  /* Where two modules have one name, the table tells them apart by the module's last part. */
+  const char *last_part = module && strrchr(module, '.') ? strrchr(module, '.') + 1 : module;
+  for (guint i = 0; module && is_of_tvm(module) && i < 4 && !native; i++)
+    native = fsc_native_find(self, i % 2 ? fsc_check_functions : fsc_tvm_functions,
+                             i < 2 ? fsc_slice(full + (last_part - module)) : name, NULL);
+  if (g_str_equal(full, "typing.TYPE_CHECKING"))
+    return fsc_object_bool(self, FALSE);
+  return native ? native
+                : fsc_object_new(self, (FscObject){.kind = FSC_OBJECT_IMPORTED, .text = full});
+}
+
+static FscObject *eval_name(FscEvaluator *self, FscScope *scope, FscSlice name) {
+  if (fsc_slice_is(name, "True") || fsc_slice_is(name, "False"))
+    return fsc_object_bool(self, *name.data == 'T');
+  if (fsc_slice_is(name, "None") || fsc_slice_is(name, "..."))
+    return self->none;
+  FscObject *value = fsc_scope_find(self, scope, name);
+  value = value ? value : fsc_native_find(self, fsc_python_functions, name, NULL);
+  if (value)
+    return value;
+  for (guint i = 0; i < self->star_imports->len && !fsc_object_is(value, FSC_OBJECT_NATIVE); i++)
+    value = fsc_eval_import(self, self->star_imports->pdata[i], name);
+  return value
+             ? value
+             : fsc_eval_give_up(self, "'%.*s' is neither defined nor a built-in that is known here",
+                                FSC_SLICE_ARGS(name));
+}
+
+static FscObject *eval_number(FscEvaluator *self, const FscPyExpr *expr) {
+  gint64 integer = 0;
+  if (fsc_py_integer(expr, &integer))
+    return fsc_object_integer(self, integer);
+  const char *text = fsc_arena_strndup(self->arena, expr->word.data, expr->word.length);
+  char *end = NULL;
+  double real = g_ascii_strtod(text, &end);
+  if (*end || !strpbrk(text, ".eE"))
+    return fsc_eval_give_up(self, "this number is too large, or written in an unusual way");
+  return fsc_object_new(self, (FscObject){.kind = FSC_OBJECT_FLOAT, .real = real});
+}
+
+static void append_literal(GString *out, const FscPyExpr *string, const char *start,
+                           const char *end) {
+  FscPyExpr part = *string;
+  part.word = fsc_slice_between(start, end);
+  fsc_py_decode_string(out, &part);
+}
+
+/* The parser of the file has finished, and a mistake in a field must not stick to it. */
+static void append_field(FscEvaluator *self, FscScope *scope, GString *out, FscSlice field) {
+  g_autoptr(FscPyParser) parser = fsc_py_parser_new(self->list->store->source, field);
+  const FscPyExpr *expr = fsc_py_parse_expression(parser, field);
+  if (fsc_py_failed(parser) || g_strstr_len(field.data, (gssize)field.length, "lambda"))
+    fsc_eval_give_up(self, "only plain expressions are evaluated in an f-string, with no ! or :");
+  else
+    fsc_append_as_string(self, out, fsc_eval(self, scope, expr));
+}
+
+static void append_formatted(FscEvaluator *self, FscScope *scope, GString *out,
+                             const FscPyExpr *string) {
+  const char *start = string->word.data;
+  const char *end = fsc_slice_end(string->word);
+  for (const char *cursor = start; cursor < end && fsc_eval_ok(self); cursor++) {
+    if (*cursor != '{' && *cursor != '}')
+      continue;
+    gboolean is_doubled = cursor + 1 < end && cursor[1] == *cursor;
+    append_literal(out, string, start, cursor + is_doubled);
+    const char *closer = is_doubled ? cursor + 1 : memchr(cursor, '}', (gsize)(end - cursor));
+    closer = closer ? closer : end - 1;
+    if (!is_doubled)
+      append_field(self, scope, out, fsc_slice_between(cursor + 1, MAX(closer, cursor + 1)));
+    cursor = closer;
+    start = closer + 1;
+  }
+  append_literal(out, string, start, end);
+}
+
+static FscObject *eval_string(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  gboolean is_one = expr->kind == FSC_PY_STRING;
+  for (const FscPyExpr *part = is_one ? expr : expr->first; part;
+       part = is_one ? NULL : part->next) {
+    gsize prefix = strcspn(part->text.data, "\"'");
+    if (memchr(part->text.data, 'f', prefix) || memchr(part->text.data, 'F', prefix))
+      append_formatted(self, scope, text, part);
+    else
+      fsc_py_decode_string(text, part);
+  }
+  return fsc_object_string(self, (FscSlice){text->str, text->len});
+}
+
+static FscObject *eval_attribute(FscEvaluator *self, FscObject *owner, FscSlice name) {
+  if (owner->kind == FSC_OBJECT_IMPORTED)
+    return fsc_eval_import(self, owner->text, name);
+  if (owner->kind == FSC_OBJECT_OPAQUE)
+    return owner;
+  FscObject *value =
+      owner->kind == FSC_OBJECT_CLASS     ? fsc_scope_find(self, owner->function.scope, name)
+      : owner->kind == FSC_OBJECT_PATTERN ? fsc_native_find(self, fsc_pattern_methods, name, owner)
+                                          : fsc_python_method(self, owner, name);
+  value = value ? value : fsc_context_attribute(self, owner, name);
+  if (value)
+    return value;
+  if (owner->kind == FSC_OBJECT_NONE)
+    return fsc_eval_raise(self, "None has no attribute '%.*s'", FSC_SLICE_ARGS(name));
+  return fsc_eval_cannot(
+      self, fsc_arena_printf(self->arena, "the attribute '%.*s' of", FSC_SLICE_ARGS(name)), owner);
+}
+
+static void add_item(FscEvaluator *self, FscScope *scope, FscObject *holder, const FscPyExpr *item);
+
+/* What any() and all() are given is evaluated no further than they look. */
+typedef enum {
+  UNTIL_THE_END,
+  UNTIL_TRUE,
+  UNTIL_FALSE,
+} Until;
+
+static gboolean run_clause(FscEvaluator *self, FscScope *scope, FscObject *holder,
+                           const FscPyExpr *item, const FscPyExpr *clause, Until until) {
+  if (!clause) {
+    add_item(self, scope, holder, item);
+    return fsc_eval_ok(self) &&
+           (until == UNTIL_THE_END || holder->length == 0 ||
+            fsc_object_truth(self, holder->items[holder->length - 1]) != (until == UNTIL_TRUE));
+  }
+  self->depth++;
+  const FscObject *items = fsc_object_items(self, fsc_eval(self, scope, clause->first->next));
+  gboolean goes_on = TRUE;
+  for (guint32 i = 0; goes_on && i < items->length && fsc_eval_spend(self, 1); i++) {
+    fsc_eval_assign(self, scope, clause->first, items->items[i]);
+    const FscPyExpr *condition = clause->first->next->next;
+    while (condition && fsc_object_truth(self, fsc_eval(self, scope, condition)))
+      condition = condition->next;
+    goes_on = condition || run_clause(self, scope, holder, item, clause->next, until);
+  }
+  self->depth--;
+  return goes_on;
+}
+
+static FscObject *comprehend(FscEvaluator *self, FscScope *scope, FscObject *holder,
+                             const FscPyExpr *expr, Until until) {
+  run_clause(self, fsc_scope_new(self, scope), holder, expr->first, expr->first->next, until);
+  return holder;
+}
+
+static gboolean has_stars(const FscPyExpr *expr, const char *stars) {
+  return expr->kind == FSC_PY_UNARY && fsc_slice_is(expr->word, stars);
+}
+
+static void add_item(FscEvaluator *self, FscScope *scope, FscObject *holder,
+                     const FscPyExpr *item) {
+  if (holder->kind != FSC_OBJECT_DICT && has_stars(item, "*")) {
+    fsc_object_extend(self, holder, fsc_eval(self, scope, item->first));
+  } else if (holder->kind != FSC_OBJECT_DICT) {
+    fsc_object_append(self, holder, fsc_eval(self, scope, item));
+  } else if (has_stars(item, "**")) {
+    fsc_dict_update(self, holder, fsc_eval(self, scope, item->first));
+  } else if (item->kind == FSC_PY_PAIR || item->kind == FSC_PY_KEYWORD) {
+    FscObject *key = item->kind == FSC_PY_PAIR ? fsc_eval(self, scope, item->first)
+                                               : fsc_object_string(self, item->word);
+    fsc_dict_set(self, holder, key, fsc_eval(self, scope, item->last));
+  } else {
+    fsc_eval_raise(self, "a dictionary is made of pairs");
+  }
+}
+
+static FscObject *eval_collection(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr) {
+  const FscPyExpr *first = expr->first;
+  gboolean is_comprehension =
+      expr->kind != FSC_PY_TUPLE && expr->n_children == 1 && first->kind == FSC_PY_COMPREHENSION;
+  const FscPyExpr *sample = is_comprehension ? first->first : first;
+  gboolean is_set = sample && sample->kind != FSC_PY_PAIR && !has_stars(sample, "**");
+  FscObject *holder = fsc_object_empty(self, expr->kind == FSC_PY_TUPLE  ? FSC_OBJECT_TUPLE
+                                             : expr->kind == FSC_PY_LIST ? FSC_OBJECT_LIST
+                                             : is_set                    ? FSC_OBJECT_SET
+                                                                         : FSC_OBJECT_DICT);
+  if (is_comprehension)
+    return comprehend(self, scope, holder, first, UNTIL_THE_END);
+  for (const FscPyExpr *item = first; item; item = item->next)
+    add_item(self, scope, holder, item);
+  return holder;
+}
+
+static FscObject *eval_call(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr) {
+  FscObject *callee = fsc_eval(self, scope, expr->first);
+  FscObject *arguments = fsc_object_empty(self, FSC_OBJECT_LIST);
+  FscObject *keywords = fsc_object_empty(self, FSC_OBJECT_DICT);
+  Until until = fsc_py_is_name(expr->first, "any")   ? UNTIL_TRUE
+                : fsc_py_is_name(expr->first, "all") ? UNTIL_FALSE
+                                                     : UNTIL_THE_END;
+  for (const FscPyExpr *item = expr->first->next; item; item = item->next) {
+    if (item->kind == FSC_PY_COMPREHENSION)
+      fsc_object_append(
+          self, arguments,
+          comprehend(self, scope, fsc_object_empty(self, FSC_OBJECT_LIST), item, until));
+    else
+      add_item(self, scope,
+               item->kind == FSC_PY_KEYWORD || has_stars(item, "**") ? keywords : arguments, item);
+  }
+  self->where = expr->text;
+  for (guint32 i = 0; i < keywords->length; i += 2)
+    fsc_object_to_text(self, keywords->items[i]);
+  return fsc_eval_call(self, callee, arguments, keywords);
+}
+
+static FscObject *eval_subscript(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr) {
+  FscObject *base = fsc_eval(self, scope, expr->first);
+  if (base->kind == FSC_OBJECT_IMPORTED || (base->kind == FSC_OBJECT_NATIVE && !base->owner))
+    return fsc_object_new(self,
+                          (FscObject){.kind = FSC_OBJECT_OPAQUE,
+                                      .text = fsc_intern(self->list->store, expr->first->text)});
+  FscObject *bounds[3] = {self->none, self->none, self->none};
+  if (expr->last->kind != FSC_PY_SLICE) {
+    FscObject *index = fsc_eval(self, scope, expr->last);
+    self->where = expr->text;
+    return fsc_eval_subscript(self, base, index);
+  }
+  guint count = 0;
+  for (const FscPyExpr *bound = expr->last->first; bound; bound = bound->next)
+    bounds[count++] = fsc_eval(self, scope, bound);
+  return fsc_eval_slice(self, base, bounds);
+}
+
+static gboolean is_comparison(const FscPyExpr *expr) {
+  return expr->kind == FSC_PY_BINARY &&
+         (fsc_py_precedence(expr->word) == fsc_py_precedence(fsc_slice("==")) ||
+          (expr->word.length > 3 && g_ascii_isalpha(*expr->word.data)));
+}
+
+/* a < b < c is a < b and b < c, unless the first is in brackets. Sets `right` to the last operand.
+ */
+static FscObject *eval_comparison(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr,
+                                  FscObject **right) {
+  FscObject *left = NULL;
+  if (is_comparison(expr->first) && expr->first->text.data == expr->text.data) {
+    FscObject *so_far = eval_comparison(self, scope, expr->first, &left);
+    if (!fsc_object_truth(self, so_far))
+      return so_far;
+  } else {
+    left = fsc_eval(self, scope, expr->first);
+  }
+  *right = fsc_eval(self, scope, expr->last);
+  self->where = self->comparison = expr->text;
+  if (self->match) {
+    fsc_append_object(g_string_truncate(self->operands, 0), left);
+    g_string_append_printf(self->operands, " %.*s ", FSC_SLICE_ARGS(expr->word));
+    fsc_append_object(self->operands, *right);
+  }
+  return fsc_eval_binary(self, expr->word, left, *right);
+}
+
+static gboolean is_logical(const FscPyExpr *expr) {
+  return expr->kind == FSC_PY_BINARY &&
+         (fsc_slice_is(expr->word, "and") || fsc_slice_is(expr->word, "or"));
+}
+
+static FscObject *eval_binary(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr) {
+  FscObject *right = NULL;
+  if (is_comparison(expr))
+    return eval_comparison(self, scope, expr, &right);
+  FscObject *left = fsc_eval(self, scope, expr->first);
+  if (is_logical(expr))
+    return fsc_object_truth(self, left) == fsc_slice_is(expr->word, "or")
+               ? left
+               : fsc_eval(self, scope, expr->last);
+  right = fsc_eval(self, scope, expr->last);
+  self->where = expr->text;
+  return fsc_eval_binary(self, expr->word, left, right);
+}
+
+static FscObject *eval_node(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr) {
+  FscObject *object = NULL;
+  switch ((FscPyKind)expr->kind) {
+  case FSC_PY_EMPTY:
+    return self->none;
+  case FSC_PY_NAME:
+    return eval_name(self, scope, expr->word);
+  case FSC_PY_NUMBER:
+    return eval_number(self, expr);
+  case FSC_PY_STRING:
+  case FSC_PY_STRINGS:
+    return eval_string(self, scope, expr);
+  case FSC_PY_ATTRIBUTE:
+    object = fsc_eval(self, scope, expr->first);
+    self->where = expr->text;
+    return eval_attribute(self, object, expr->word);
+  case FSC_PY_CALL:
+    return eval_call(self, scope, expr);
+  case FSC_PY_SUBSCRIPT:
+    return eval_subscript(self, scope, expr);
+  case FSC_PY_TUPLE:
+  case FSC_PY_LIST:
+  case FSC_PY_DICT:
+    return eval_collection(self, scope, expr);
+  case FSC_PY_COMPREHENSION:
+    return comprehend(self, scope, fsc_object_empty(self, FSC_OBJECT_LIST), expr, UNTIL_THE_END);
+  case FSC_PY_UNARY:
+    return fsc_eval_unary(self, expr->word, fsc_eval(self, scope, expr->first));
+  case FSC_PY_BINARY:
+    return eval_binary(self, scope, expr);
+  case FSC_PY_CONDITIONAL:
+    return fsc_eval(self, scope,
+                    fsc_object_truth(self, fsc_eval(self, scope, expr->first->next)) ? expr->first
+                                                                                     : expr->last);
+  case FSC_PY_LAMBDA:
+    object = fsc_eval_define(self, scope, fsc_slice("lambda"), expr->first);
+    object->function.result = expr->last;
+    return object;
+  default:
+    return fsc_eval_give_up(self, "this is not evaluated here");
+  }
+}
+
+FscObject *fsc_eval(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr) {
+  if (!fsc_eval_spend(self, 1))
+    return self->none;
+  self->where = expr->text;
+  if (self->depth > MAX_DEPTH)
+    return fsc_eval_give_up(self, "calls and expressions are nested more than %d deep", MAX_DEPTH);
+  self->depth++;
+  FscObject *object = eval_node(self, scope, expr);
+  self->depth--;
+  return fsc_eval_ok(self) ? object : self->none;
+}
+
+/* Goes into `and`, `or`, `not` and the file's own functions, down to the part that decided. */
+FscObject *fsc_eval_result(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr) {
+  if (!self->match || self->depth > MAX_DEPTH)
+    return fsc_eval(self, scope, expr);
+  gboolean is_negation = has_stars(expr, "not");
+  if (is_logical(expr) || is_negation) {
+    self->depth++;
+    FscObject *left = fsc_eval_result(self, scope, expr->first);
+    gboolean holds = fsc_object_truth(self, left);
+    FscObject *result = is_negation ? fsc_object_bool(self, !holds)
+                        : holds == fsc_slice_is(expr->word, "or")
+                            ? left
+                            : fsc_eval_result(self, scope, expr->last);
+    self->depth--;
+    return result;
+  }
+  const char *earlier = self->test.data;
+  FscObject *result = fsc_eval(self, scope, expr);
+  gboolean is_literal = fsc_py_is_name(expr, "True") || fsc_py_is_name(expr, "False");
+  gboolean callee_tells = expr->kind == FSC_PY_CALL && self->test.data != earlier;
+  if (!is_literal && !callee_tells && fsc_eval_ok(self) && result->kind <= FSC_OBJECT_DICT) {
+    self->test = expr->text;
+    self->test_held = fsc_object_truth(self, result);
+  }
+  return result;
+}
+
+gboolean fsc_eval_test(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr) {
+  return fsc_object_truth(self, fsc_eval_result(self, scope, expr));
+}

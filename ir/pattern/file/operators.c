@@ -1,0 +1,263 @@
+/* Python's operators, on numbers, dimensions, strings, sequences and patterns. */
+
+#include "ir/pattern/file/evaluator.h"
+
+static gboolean is_unknown(const FscObject *object) {
+  return object->kind == FSC_OBJECT_IMPORTED || object->kind == FSC_OBJECT_OPAQUE;
+}
+
+static FscObject *contains(FscEvaluator *self, FscObject *holder, FscObject *item) {
+  if (holder->kind == FSC_OBJECT_STRING)
+    return fsc_object_bool(self, strstr(holder->text, fsc_object_to_text(self, item)) != NULL);
+  if (holder->kind == FSC_OBJECT_USAGES || holder->kind == FSC_OBJECT_BINDERS)
+    return fsc_object_bool(self, fsc_context_find(self, holder, item) != NULL);
+  const FscObject *items = fsc_object_items(self, holder);
+  guint32 i = 0;
+  while (i < items->length && !fsc_objects_equal(self, items->items[i], item))
+    i++;
+  return fsc_object_bool(self, i < items->length);
+}
+
+static FscObject *is_identical(FscEvaluator *self, const FscObject *a, const FscObject *b) {
+  if (is_unknown(a) || is_unknown(b))
+    return fsc_eval_cannot(self, "a comparison with", is_unknown(a) ? a : b);
+  gboolean is_plain = a->kind <= FSC_OBJECT_BOOL;
+  if (a != b && a->kind == b->kind && !is_plain && a->kind != FSC_OBJECT_PATTERN)
+    return fsc_eval_cannot(self, "the identity of", a);
+  return fsc_object_bool(self, a == b || (a->kind == b->kind && fsc_objects_equal(self, a, b)));
+}
+
+static FscObject *is_ordered(FscEvaluator *self, FscSlice word, int order) {
+  gboolean allows_equal = word.length == 2;
+  return fsc_object_bool(self, order == 0 ? allows_equal : (order < 0) == (*word.data == '<'));
+}
+
+static gboolean is_ordering(FscSlice word) {
+  return fsc_slice_is_any(word, (const char *const[]){"<", "<=", ">", ">=", NULL});
+}
+
+static gboolean power(gint64 base, gint64 exponent, gint64 *result) {
+  *result = 1;
+  for (; exponent > 0; exponent--)
+    if (exponent > 64 || __builtin_mul_overflow(*result, base, result))
+      return FALSE;
+  return exponent == 0;
+}
+
+/* FALSE if it is no operation on whole numbers, or the result needs more than 64 bits. */
+static gboolean compute(FscSlice word, gint64 a, gint64 b, gint64 *result) {
+  gboolean is_double = word.length == 2;
+  switch (*word.data) {
+  case '+':
+    return !__builtin_add_overflow(a, b, result);
+  case '-':
+    return !__builtin_sub_overflow(a, b, result);
+  case '*':
+    return is_double ? power(a, b, result) : !__builtin_mul_overflow(a, b, result);
+  case '/':
+  case '%': {
+    if (a == G_MININT64)
+      return FALSE;
+    gboolean rounds = a % b != 0 && (a % b < 0) != (b < 0);
+    *result = *word.data == '/' ? a / b - rounds : a % b + (rounds ? b : 0);
+    return TRUE;
+  }
+  case '<':
+    return power(2, b, result) && !__builtin_mul_overflow(a, *result, result);
+  case '>':
+    *result = a >> CLAMP(b, 0, 63);
+    return b >= 0;
+  default:
+    *result = *word.data == '&' ? a & b : *word.data == '|' ? a | b : a ^ b;
+    return *word.data != '@';
+  }
+}
+
+static FscObject *on_numbers(FscEvaluator *self, FscSlice word, FscObject *a, FscObject *b) {
+  double x = fsc_object_real(a);
+  double y = fsc_object_real(b);
+  gboolean are_whole = fsc_object_is_whole(a) && fsc_object_is_whole(b);
+  if (is_ordering(word))
+    return is_ordered(self, word,
+                      are_whole ? (a->integer > b->integer) - (a->integer < b->integer)
+                                : (x > y) - (x < y));
+  if (strchr("/%", *word.data) && y == 0)
+    return fsc_eval_raise(self, "division by zero");
+  FscObject result = {.kind = FSC_OBJECT_INTEGER, .is_dim = a->is_dim || b->is_dim};
+  if (are_whole && !fsc_slice_is(word, "/") &&
+      compute(word, a->integer, b->integer, &result.integer)) {
+    if (a->kind == FSC_OBJECT_BOOL && b->kind == FSC_OBJECT_BOOL && strchr("&|^", *word.data))
+      result.kind = FSC_OBJECT_BOOL;
+    return fsc_object_new(self, result);
+  }
+  if (word.length > 1 || !strchr("+-*/", *word.data) || (are_whole && *word.data != '/') ||
+      result.is_dim)
+    return fsc_eval_cannot(self, "this arithmetic on", a);
+  char sign = *word.data;
+  double real = sign == '+' ? x + y : sign == '-' ? x - y : sign == '*' ? x * y : x / y;
+  return fsc_object_new(self, (FscObject){.kind = FSC_OBJECT_FLOAT, .real = real});
+}
+
+/* TVM folds only the simplest cases, and so a sum or product keeps its written form. */
+static FscObject *on_dims(FscEvaluator *self, FscSlice word, FscObject *a, FscObject *b) {
+  FscStore *store = self->match->uses->module->store;
+  const FscTerm *terms[2];
+  for (guint i = 0; i < 2; i++) {
+    FscObject *side = i == 0 ? a : b;
+    gint64 value = side->kind == FSC_OBJECT_SYMBOLIC ? -1 : fsc_object_to_integer(self, side);
+    terms[i] = side->kind == FSC_OBJECT_SYMBOLIC ? side->term : fsc_term_integer(store, value);
+    if ((fsc_slice_is(word, "*") && value == 1) || (fsc_slice_is(word, "+") && value == 0))
+      return i == 0 ? b : a;
+  }
+  if (!fsc_eval_spend(self, strlen(terms[0]->text) + strlen(terms[1]->text)))
+    return self->none;
+  return fsc_object_of_dim(self,
+                           fsc_term_binary(store, terms[0], fsc_intern(store, word), terms[1]));
+}
+
+static FscObject *repeat(FscEvaluator *self, FscObject *sequence, gint64 count) {
+  FscObject *result = fsc_object_empty(self, sequence->kind);
+  for (gint64 i = 0; i < count && fsc_eval_spend(self, 1); i++)
+    fsc_object_extend(self, result, sequence);
+  return result;
+}
+
+/* "a%s" % b, with %s and %d alone. */
+static FscObject *interpolate(FscEvaluator *self, const char *format, FscObject *values) {
+  gboolean has_several = values->kind == FSC_OBJECT_TUPLE;
+  g_autoptr(GString) text = g_string_new(NULL);
+  guint32 next = 0;
+  for (; *format && fsc_eval_ok(self); format++) {
+    if (*format != '%')
+      g_string_append_c(text, *format);
+    else if ((*++format == 's' || *format == 'd') && next < (has_several ? values->length : 1))
+      fsc_append_as_string(self, text, has_several ? values->items[next++] : (next++, values));
+    else
+      return fsc_eval_give_up(self, "only %%s and %%d are evaluated, each with its value");
+  }
+  return fsc_object_string(self, fsc_slice(text->str));
+}
+
+/* NULL if it is no operation on these. */
+static FscObject *on_collections(FscEvaluator *self, FscSlice word, FscObject *a, FscObject *b) {
+  if (a->kind == FSC_OBJECT_STRING && fsc_slice_is(word, "%"))
+    return interpolate(self, a->text, b);
+  if (a->kind == FSC_OBJECT_STRING && b->kind == FSC_OBJECT_STRING && is_ordering(word))
+    return is_ordered(self, word, strcmp(a->text, b->text));
+  if (a->kind == FSC_OBJECT_STRING && fsc_slice_is(word, "+")) {
+    g_autofree char *text = g_strconcat(a->text, fsc_object_to_text(self, b), NULL);
+    return fsc_object_string(self, fsc_slice(text));
+  }
+  if (fsc_object_is_sequence(a) && fsc_slice_is(word, "*"))
+    return repeat(self, a, fsc_object_to_integer(self, b));
+  if (a->kind != b->kind || a->kind < FSC_OBJECT_TUPLE || a->kind > FSC_OBJECT_DICT ||
+      !fsc_slice_is(word, fsc_object_is_sequence(a) ? "+" : "|"))
+    return NULL;
+  FscObject *result = fsc_object_empty(self, a->kind);
+  (a->kind == FSC_OBJECT_DICT ? fsc_dict_update : fsc_object_extend)(self, result, a);
+  (a->kind == FSC_OBJECT_DICT ? fsc_dict_update : fsc_object_extend)(self, result, b);
+  return result;
+}
+
+FscObject *fsc_eval_binary(FscEvaluator *self, FscSlice word, FscObject *left, FscObject *right) {
+  if (!fsc_eval_ok(self))
+    return self->none;
+  if (fsc_slice_is(word, "==") || fsc_slice_is(word, "!="))
+    return fsc_object_bool(self, fsc_objects_equal(self, left, right) == (*word.data == '='));
+  if (g_ascii_isalpha(*word.data)) {
+    FscObject *answer =
+        word.data[1] == 's' ? is_identical(self, left, right) : contains(self, right, left);
+    return word.length > 2 ? fsc_object_bool(self, !fsc_object_truth(self, answer)) : answer;
+  }
+  if (fsc_object_is_number(left) && fsc_object_is_number(right))
+    return on_numbers(self, word, left, right);
+  if (left->kind == FSC_OBJECT_SYMBOLIC || right->kind == FSC_OBJECT_SYMBOLIC)
+    return on_dims(self, word, left, right);
+  if (left->kind == FSC_OBJECT_PATTERN && (fsc_slice_is(word, "|") || fsc_slice_is(word, "&")))
+    return fsc_pattern_object(
+        self, (FscPattern){.kind = *word.data == '|' ? FSC_PATTERN_OR : FSC_PATTERN_AND},
+        (FscObject *[]){left, right}, 2);
+  /* A union of classes, as isinstance() takes it. */
+  if (fsc_slice_is(word, "|") && (is_unknown(right) || right->kind == FSC_OBJECT_NATIVE ||
+                                  is_unknown(left) || left->kind == FSC_OBJECT_NATIVE))
+    return fsc_object_pair(self, left, right);
+  FscObject *result = on_collections(self, word, left, right);
+  return result ? result
+                : fsc_eval_cannot(self,
+                                  fsc_arena_printf(self->arena, "'%.*s' on", FSC_SLICE_ARGS(word)),
+                                  is_unknown(right) ? right : left);
+}
+
+FscObject *fsc_eval_unary(FscEvaluator *self, FscSlice word, FscObject *operand) {
+  if (fsc_slice_is(word, "not"))
+    return fsc_object_bool(self, !fsc_object_truth(self, operand));
+  if (fsc_slice_is(word, "~") && operand->kind == FSC_OBJECT_PATTERN)
+    return fsc_pattern_object(self, (FscPattern){.kind = FSC_PATTERN_NOT}, &operand, 1);
+  if (fsc_slice_is(word, "-") || fsc_slice_is(word, "+"))
+    return fsc_eval_binary(self, word, fsc_object_integer(self, 0), operand);
+  return fsc_eval_cannot(self, "this operation on", operand);
+}
+
+guint32 fsc_eval_position(FscEvaluator *self, const FscObject *sequence, const FscObject *index) {
+  gint64 position = fsc_object_to_integer(self, index);
+  position += position < 0 ? sequence->length : 0;
+  if (position < 0 || position >= sequence->length)
+    fsc_eval_raise(self, "this index is out of the range of %u items", sequence->length);
+  return fsc_eval_ok(self) ? (guint32)position : FSC_NONE;
+}
+
+FscObject *fsc_eval_subscript(FscEvaluator *self, FscObject *base, FscObject *index) {
+  if (base->kind == FSC_OBJECT_DICT || base->kind == FSC_OBJECT_USAGES ||
+      base->kind == FSC_OBJECT_BINDERS) {
+    FscObject *value =
+        (base->kind == FSC_OBJECT_DICT ? fsc_dict_find : fsc_context_find)(self, base, index);
+    g_autoptr(GString) key = g_string_new(NULL);
+    if (!value)
+      fsc_append_object(key, index);
+    return value ? value : fsc_eval_raise(self, "there is no key %s", key->str);
+  }
+  if (base->kind == FSC_OBJECT_ATTRIBUTES)
+    return fsc_context_attribute(self, base, fsc_slice(fsc_object_to_text(self, index)));
+  /* numpy()[()] of a scalar. */
+  if (fsc_object_is_number(base) && index->kind == FSC_OBJECT_TUPLE && index->length == 0)
+    return base;
+  if (base->kind == FSC_OBJECT_PATTERN && base->pattern->kind == FSC_PATTERN_TUPLE) {
+    FscObject fields = {.length = base->pattern->n_items};
+    gint64 position = index == self->none ? -1 : (gint64)fsc_eval_position(self, &fields, index);
+    return fsc_pattern_object(self, (FscPattern){.kind = FSC_PATTERN_FIELD, .index = position},
+                              &base, 1);
+  }
+  const FscObject *items = fsc_object_items(self, base);
+  guint32 position = fsc_eval_position(self, items, index);
+  return position == FSC_NONE ? self->none : items->items[position];
+}
+
+static gint64 slice_bound(FscEvaluator *self, const FscObject *bound, gint64 length, gint64 step,
+                          gboolean is_start) {
+  gint64 least = step < 0 ? -1 : 0;
+  if (bound->kind == FSC_OBJECT_NONE)
+    return is_start == (step > 0) ? least : length + least;
+  gint64 value = fsc_object_to_integer(self, bound);
+  value += value < 0 ? length : 0;
+  return CLAMP(value, least, length + least);
+}
+
+FscObject *fsc_eval_slice(FscEvaluator *self, FscObject *base, FscObject *const bounds[3]) {
+  const FscObject *items = fsc_object_items(self, base);
+  gint64 step = bounds[2]->kind == FSC_OBJECT_NONE ? 1 : fsc_object_to_integer(self, bounds[2]);
+  if (step == 0)
+    return fsc_eval_raise(self, "the step of a slice may not be 0");
+  step = CLAMP(step, -G_MAXINT32, G_MAXINT32);
+  FscObject *result = fsc_object_empty(self, items->kind);
+  result->is_dim = items->is_dim;
+  gint64 end = slice_bound(self, bounds[1], items->length, step, FALSE);
+  for (gint64 i = slice_bound(self, bounds[0], items->length, step, TRUE);
+       fsc_eval_ok(self) && (step > 0 ? i < end : i > end); i += step)
+    fsc_object_append(self, result, items->items[i]);
+  if (base->kind != FSC_OBJECT_STRING)
+    return result;
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (guint32 i = 0; i < result->length; i++)
+    g_string_append(text, result->items[i]->text);
+  return fsc_object_string(self, fsc_slice(text->str));
+}

@@ -1,0 +1,40 @@
+#include "ir/pattern/omitted.h"
+
+#include "ir/operators/operator.h"
+
+/* Without out_dtype, the operands of these have the dtype of the result. */
+static gboolean keeps_dtype(const FscCall *call) {
+  static const char *const names[] = {"add",    "subtract", "multiply", "divide",
+                                      "matmul", "reshape",  NULL};
+  const char *name = call->expr->name;
+  return (g_strv_contains(names, name) || g_str_has_prefix(name, "nn.conv")) &&
+         !fsc_string_argument(call, "out_dtype");
+}
+
+void fsc_deduce_constant_dtypes(const FscModule *module, const FscValue *binding,
+                                const FscType **types) {
+  const FscExpr *expr = binding->expr;
+  for (guint32 i = 0; expr->kind == FSC_EXPR_OPERATOR && i < MIN(expr->n_arguments, 2); i++) {
+    const FscExpr *operand = expr->items[i];
+    FscCall call;
+    if (operand->kind == FSC_EXPR_CONSTANT && !operand->constant->type &&
+        fsc_type_is(binding->type, FSC_TYPE_TENSOR) && fsc_call_init(&call, module, expr) &&
+        keeps_dtype(&call))
+      types[operand->constant->id] = fsc_type_tensor(module->store, NULL, -1, binding->type->dtype);
+  }
+}
+
+gboolean fsc_lacks_dtype(FscSubject subject, const FscType *type) {
+  return !type || (subject.expr->kind == FSC_EXPR_CONSTANT && !type->dtype);
+}
+
+gboolean fsc_lacks_shape(FscSubject subject, const FscType *type) {
+  return !type || (subject.expr->kind == FSC_EXPR_CONSTANT && !fsc_has_dims(type));
+}
+
+void fsc_append_missing_type(GString *out, FscSubject subject) {
+  fsc_append_subject(g_string_append(out, "the dump does not tell the type of "), subject);
+  g_string_append(out, subject.expr->kind == FSC_EXPR_CONSTANT
+                           ? "; save mod.script(show_meta=True) instead"
+                           : "; save print(mod), which shows every type");
+}

@@ -1,0 +1,82 @@
+#include "tools/cli/patterns.h"
+
+#include "analysis/pattern/backends.h"
+#include "analysis/pattern/fusion.h"
+#include "ir/pattern/file/file.h"
+#include "render/words.h"
+
+static gboolean check_combination(const FscRun *run, GError **error) {
+  const FscArguments *given = &run->arguments;
+  const FscFusionOptions *options = &run->fusion_options;
+  gboolean has_patterns = given->patterns || given->backends;
+  gboolean only_offloads = (has_patterns || given->merge_composites) && !given->then_fuse;
+  const struct {
+    const char *name;
+    gboolean is_idle;
+    gboolean is_of_patterns;
+  } rows[] = {
+      {"no-bind-constants", given->no_bind_constants && !has_patterns, TRUE},
+      {"annotate-codegen", given->annotate_codegen && !has_patterns, TRUE},
+      {"entry", given->entries && !has_patterns, TRUE},
+      {"assume-checks", given->assume_checks && !has_patterns, TRUE},
+      {"then-fuse", given->then_fuse && !has_patterns && !given->merge_composites, TRUE},
+      {"kind", only_offloads && given->kinds, FALSE},
+      {"opt-level", only_offloads && options->opt_level != FSC_FUSION_DEFAULTS.opt_level, FALSE},
+      {"max-depth", only_offloads && options->max_depth != FSC_FUSION_DEFAULTS.max_depth, FALSE},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(rows); i++) {
+    if (!rows[i].is_idle)
+      continue;
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "--%s %s", rows[i].name,
+                rows[i].is_of_patterns ? "needs --patterns FILE or --backend NAME"
+                                       : "is for FuseOps, which follows the patterns only with "
+                                         "--then-fuse");
+    return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean fsc_run_read_patterns(FscRun *run, GError **error) {
+  const FscArguments *given = &run->arguments;
+  if (!check_combination(run, error))
+    return FALSE;
+  if (given->patterns) {
+    g_autoptr(FscSource) source = fsc_source_open(given->patterns, error);
+    if (!source || !(run->patterns = fsc_read_pattern_file(source, fsc_add_backend, error)))
+      return FALSE;
+  } else if (given->backends) {
+    run->patterns = fsc_pattern_list_new(NULL);
+  }
+  for (char **name = given->backends; name && *name; name++)
+    if (!fsc_add_backend(run->patterns, *name, error))
+      return FALSE;
+  run->fusion_options.offload = (FscOffloadOptions){
+      .patterns = run->patterns,
+      .passes_constants = given->no_bind_constants,
+      .annotates_codegen = given->annotate_codegen,
+      .merges_composites = given->merge_composites,
+      .then_fuses = given->then_fuse,
+      .assumes_checks = given->assume_checks,
+      .entries = (const char *const *)given->entries,
+  };
+  return TRUE;
+}
+
+void fsc_note_patterns(const FscRun *run, const FscFusion *fusion) {
+  const FscOffload *offload = fusion->offload;
+  const FscMatchRecord *first = NULL;
+  guint n_conditional = 0;
+  for (guint i = 0; i < offload->records->len; i++) {
+    const FscMatchRecord *record = offload->records->pdata[i];
+    if (record->is_conditional && record->outcome == FSC_MATCH_TAKEN && n_conditional++ == 0)
+      first = record;
+  }
+  g_autoptr(GString) text = g_string_new(NULL);
+  fsc_append_count(text, n_conditional, "conditional composite");
+  if (first)
+    fsc_note(run, "%s, which TVM may not make; for '%s' at '%s', %s", text->str, first->entry->name,
+             first->root->name, first->text);
+  if (offload->options.patterns && offload->n_composites == 0 && offload->faults->len == 0 &&
+      !g_str_equal(run->command->name, "matches"))
+    fsc_note(run, "no pattern took any call; `fusescope matches` with these options says why");
+}
