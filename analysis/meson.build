@@ -9,6 +9,7 @@ sources += files(
   'post-dominators.c',
   'relax-graph.c',
 )
+subdir('dataflow')
 subdir('explain')
 subdir('predict')
 subdir('te')

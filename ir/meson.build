@@ -15,6 +15,7 @@ sources += files(
   'type.c',
   'validate.c',
 )
+subdir('dataflow')
 subdir('syntax')
 subdir('read')
 subdir('relay')

@@ -1,6 +1,7 @@
 sources += files(
   'words.c',
 )
+subdir('dataflow')
 subdir('text')
 subdir('explain')
 subdir('te')

@@ -20,12 +20,13 @@ typedef enum {
   FSC_OPTIONS_KIND = 1 << 2,
   FSC_OPTIONS_FUSION = 1 << 3,
   FSC_OPTIONS_MISSED = 1 << 4,
-  FSC_OPTIONS_EVERYWHERE = -1,
   FSC_OPTIONS_CHECK = 1 << 5,
   FSC_OPTIONS_TE = 1 << 6,
   FSC_OPTIONS_TASKS = 1 << 7,
   FSC_OPTIONS_DIFF = 1 << 8,
   FSC_OPTIONS_HOOKS = 1 << 9,
+  FSC_OPTIONS_DATAFLOW = 1 << 10,
+  FSC_OPTIONS_EVERYWHERE = -1,
 } FscOptionSet;
 
 /* What every command that fuses takes. */
@@ -66,6 +67,9 @@ typedef struct {
   char *equality;
   char **targets;
   char **hook_kinds;
+  gboolean convert_dataflow;
+  int min_size;
+  gboolean explain;
 } FscArguments;
 
 typedef struct {

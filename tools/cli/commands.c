@@ -18,6 +18,7 @@ extern const FscCommand fsc_hooks_command;
 extern const FscCommand fsc_tasks_command;
 extern const FscCommand fsc_te_command;
 extern const FscCommand fsc_list_command;
+extern const FscCommand fsc_dataflow_command;
 
 // clang-format off
 const FscCommand *const fsc_commands[] = {
@@ -35,6 +36,7 @@ const FscCommand *const fsc_commands[] = {
     &fsc_hooks_command,
     &fsc_tasks_command,
     &fsc_te_command,
+    &fsc_dataflow_command,
     &fsc_list_command,
     NULL,
 };

@@ -1,5 +1,6 @@
 #include "tools/cli/open.h"
 
+#include "analysis/dataflow/dataflow.h"
 #include "ir/read/input.h"
 #include "render/text/dumps.h"
 
@@ -39,6 +40,25 @@ gboolean fsc_run_choose(const FscRun *run, guint operand, const FscDumps *dumps,
   return TRUE;
 }
 
+FscModule *fsc_run_read(const FscRun *run, const FscDump *dump, GError **error) {
+  g_autoptr(FscModule) module = fsc_read_dump(dump, error);
+  if (module && run->arguments.convert_dataflow)
+    return fsc_convert_for_fusion(module, (guint32)run->arguments.min_size, error);
+  return g_steal_pointer(&module);
+}
+
+gboolean fsc_check_has_graph(const FscModule *module, GError **error) {
+  for (guint i = 0; i < module->functions->len; i++)
+    if (fsc_module_function(module, i)->kind == FSC_FUNCTION_GRAPH)
+      return TRUE;
+  fsc_source_error(module->store->source, error, (FscSlice){0}, "%s",
+                   module->functions->len == 0
+                       ? "this module has no functions"
+                       : "this module has only TIR, and so no calls to fuse; save print(mod) from "
+                         "before the build lowers it. fusescope kinds reads it as it is");
+  return FALSE;
+}
+
 FscModule *fsc_run_open_for(FscRun *run, guint operand, FscGoal goal, GError **error) {
   g_autoptr(FscDumps) dumps = fsc_run_dumps(run, operand, error);
   FscChoice choice;
@@ -50,5 +70,5 @@ FscModule *fsc_run_open_for(FscRun *run, guint operand, FscGoal goal, GError **e
     fsc_note(run, "%s%s", text->str,
              choice.reason == FSC_CHOICE_ASKED ? "" : "; see fusescope list, and --module N");
   }
-  return fsc_read_dump(fsc_dump_at(dumps, choice.index), error);
+  return fsc_run_read(run, fsc_dump_at(dumps, choice.index), error);
 }

@@ -1,5 +1,6 @@
 /* The table of options, and what they mean. */
 
+#include "analysis/dataflow/dataflow.h"
 #include "tools/cli/patterns.h"
 
 /* A file name is taken byte for byte, whatever the locale, and so are all other strings. */
@@ -46,6 +47,12 @@ const FscOption fsc_options[] = {
      "After the patterns, fuse what stays on the host"},
     {"assume-checks", 0, FSC_OPTIONS_FUSION, FLAG(assume_checks),
      "Let a pattern's check hold where it cannot be decided, and mark the match as conditional"},
+    {"convert-dataflow", 0, FSC_OPTIONS_FUSION, FLAG(convert_dataflow),
+     "Run ConvertToDataflow first, since only what is in a dataflow block fuses"},
+    {"min-size", 0, FSC_OPTIONS_FUSION | FSC_OPTIONS_DATAFLOW, NUMBER(min_size),
+     "ConvertToDataflow: the fewest bindings that become a block (default 2)"},
+    {"explain", 0, FSC_OPTIONS_DATAFLOW, FLAG(explain),
+     "Say why each binding outside a block is there"},
     {"dim", 0, FSC_OPTIONS_MISSED, TEXTS(dims, "NAME=SIZE"),
      "The size of a shape variable; may be repeated"},
     {"top", 0, FSC_OPTIONS_MISSED, TEXT(top, "N"),
@@ -165,6 +172,7 @@ gboolean fsc_run_parse(FscRun *run, char **arguments, GError **error) {
   options->kind_overrides = run->kind_overrides =
       g_array_new(FALSE, FALSE, sizeof(FscKindOverride));
   run->arguments.opt_level = options->opt_level;
+  run->arguments.min_size = FSC_DEFAULT_MIN_SIZE;
   run->arguments.max_depth = (int)options->max_depth;
   if (!parse_arguments(run, arguments, error))
     return FALSE;

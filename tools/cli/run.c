@@ -1,5 +1,6 @@
 /* The steps that many commands share. */
 
+#include "analysis/dataflow/dataflow.h"
 #include "ir/te/read.h"
 #include "ir/write/output.h"
 #include "render/explain/notes.h"
@@ -63,6 +64,8 @@ static void note_kernels(const FscRun *run, const FscKinds *kinds, FscKindOrigin
 }
 
 FscFusion *fsc_run_fuse(FscRun *run, const FscModule *module, GError **error) {
+  if (!fsc_check_has_graph(module, error))
+    return NULL;
   FscFusion *fusion = fsc_fusion_new(module, run->fusion_options, error);
   if (!fusion)
     return NULL;
@@ -76,6 +79,8 @@ FscFusion *fsc_run_fuse(FscRun *run, const FscModule *module, GError **error) {
   g_auto(GStrv) stages = fsc_stage_notes(fusion);
   for (char **stage = stages; *stage; stage++)
     fsc_note(run, "%s", *stage);
+  if (!run->arguments.convert_dataflow && fsc_lacks_blocks(module))
+    fsc_note(run, "the module has no dataflow blocks; --convert-dataflow forms them first");
   if (fusion->kinds->operators)
     fsc_note(run, "--kind has set the kind of an operator: TVM agrees if it registers that kind");
   note_kernels(run, fusion->kinds, FSC_ORIGIN_LOOPS,

@@ -1,0 +1,248 @@
+/* A run is a stretch of bindings that may stand in a dataflow block. Runs are found here, each
+ * body by itself; the rewrites then form the blocks and canonicalize them. */
+
+#include "analysis/dataflow/dataflow.h"
+
+#include "ir/infer.h"
+#include "ir/read/kernel.h"
+#include "ir/validate.h"
+
+typedef struct {
+  const FscModule *module;
+  guint32 min_size;
+  FscPlacement *placements; /* by value id */
+  guint8 *in_block;
+  GHashTable *kernel_places;
+} Runs;
+
+static FscPlace place_of_operator(const FscExpr *call) {
+  /* Those whose FPurity is false. */
+  static const char *const impure[] = {"print",
+                                       "assert_op",
+                                       "invoke_closure",
+                                       "call_builtin_with_ctx",
+                                       "vm.kill_object",
+                                       "memory.kill_storage",
+                                       "memory.kill_tensor",
+                                       "vm.call_tir_dyn",
+                                       NULL};
+  if (call->calls_kernel)
+    return FSC_PLACE_BLOCK;
+  if (g_str_equal(call->name, "call_packed"))
+    return FSC_PLACE_PACKED_CALL;
+  return g_strv_contains(impure, call->name) ? FSC_PLACE_IMPURE_OPERATOR : FSC_PLACE_BLOCK;
+}
+
+/* A kernel that takes a buffer is there to write to one. */
+static FscPlace place_of_kernel(Runs *self, const FscFunction *kernel) {
+  gpointer known = NULL;
+  if (g_hash_table_lookup_extended(self->kernel_places, kernel, NULL, &known))
+    return GPOINTER_TO_UINT(known);
+  g_autoptr(GPtrArray) signature = fsc_kernel_signature(self->module->store, kernel, NULL);
+  FscPlace place = signature ? FSC_PLACE_BLOCK : FSC_PLACE_KERNEL_CALL;
+  for (guint i = 0; signature && i < signature->len; i++)
+    place = signature->pdata[i] ? FSC_PLACE_KERNEL_CALL : place;
+  g_hash_table_insert(self->kernel_places, (gpointer)kernel, GUINT_TO_POINTER(place));
+  return place;
+}
+
+static FscPlace place_of(Runs *self, const FscExpr *expr) {
+  if (expr->kind == FSC_EXPR_IF)
+    return FSC_PLACE_BRANCH;
+  if (expr->kind == FSC_EXPR_OPERATOR)
+    return place_of_operator(expr);
+  if (expr->kind != FSC_EXPR_CALL)
+    return FSC_PLACE_BLOCK;
+  const FscExpr *callee = expr->callee;
+  const FscFunction *global =
+      callee->kind == FSC_EXPR_GLOBAL ? fsc_module_find(self->module, callee->name) : NULL;
+  if (callee->kind == FSC_EXPR_EXTERN || (global && global->kind == FSC_FUNCTION_EXTERN))
+    return FSC_PLACE_PACKED_CALL;
+  if (global && global->kind == FSC_FUNCTION_KERNEL)
+    return place_of_kernel(self, global);
+  const FscExpr *bound = callee->kind == FSC_EXPR_VALUE ? callee->value->expr : NULL;
+  const FscFunction *function =
+      bound && bound->kind == FSC_EXPR_FUNCTION ? bound->function : global;
+  const FscType *type = function ? NULL : fsc_infer_type(self->module, callee);
+  return (function ? function->is_pure : type && type->is_pure) ? FSC_PLACE_BLOCK
+                                                                : FSC_PLACE_IMPURE_FUNCTION;
+}
+
+typedef struct {
+  GPtrArray *members;
+  gboolean has_block; /* of the input, so that it is kept whatever its size */
+  const FscValue *before;
+} Run;
+
+static void end_run(Runs *self, Run *run, const FscValue *after) {
+  gboolean is_block = run->has_block || run->members->len >= self->min_size;
+  for (guint i = 0; i < run->members->len; i++) {
+    const FscValue *member = run->members->pdata[i];
+    self->in_block[member->id] = (guint8)is_block;
+    if (!is_block)
+      self->placements[member->id] =
+          (FscPlacement){FSC_PLACE_SHORT_RUN, run->members->len, run->before, after};
+  }
+  g_ptr_array_set_size(run->members, 0);
+  run->has_block = FALSE;
+  run->before = after;
+}
+
+static void find_runs(Runs *self, const FscBody *body) {
+  g_autoptr(GPtrArray) members = g_ptr_array_new();
+  Run run = {.members = members};
+  for (guint32 i = 0; i < body->n_blocks; i++) {
+    const FscBlock *block = &body->blocks[i];
+    run.has_block |= block->is_dataflow;
+    for (guint32 j = 0; j < block->n_bindings; j++) {
+      const FscValue *binding = block->bindings[j];
+      const FscExpr *expr = binding->expr;
+      if (expr->kind == FSC_EXPR_FUNCTION)
+        find_runs(self, &expr->function->body);
+      for (int branch = 0; expr->kind == FSC_EXPR_IF && branch < 2; branch++)
+        find_runs(self, &expr->branches[branch]);
+      FscPlace place = block->is_dataflow ? FSC_PLACE_BLOCK : place_of(self, expr);
+      if (place == FSC_PLACE_BLOCK) {
+        g_ptr_array_add(members, (gpointer)binding);
+      } else {
+        self->placements[binding->id].place = place;
+        end_run(self, &run, binding);
+      }
+    }
+  }
+  end_run(self, &run, NULL);
+}
+
+static void count_binding(const FscValue *binding, const FscBlock *block, gpointer data) {
+  FscBlockCounts *counts = data;
+  counts->n_blocks += block->is_dataflow && block->bindings[0] == binding;
+  ++*(block->is_dataflow ? &counts->n_inside : &counts->n_outside);
+}
+
+typedef struct {
+  FscDataflow *dataflow;
+  const FscFunction *function;
+} Census;
+
+static void note_result(const FscValue *binding, const FscBlock *block, gpointer data) {
+  Census *census = data;
+  FscDataflow *dataflow = census->dataflow;
+  const FscValue *origin = binding->origin;
+  FscOutsider outsider = {census->function, origin, {.place = FSC_PLACE_ADDED_CAST}};
+  count_binding(binding, block, &dataflow->after);
+  if (origin->id < dataflow->n_values) {
+    dataflow->results[origin->id] = binding;
+    outsider.placement = dataflow->placements[origin->id];
+  }
+  if (!block->is_dataflow)
+    g_array_append_val(dataflow->outsiders, outsider);
+}
+
+/* TVM's sequence has a pass for shapes, and then one for bindings that starts with shapes again. */
+static const FscFunction *convert(const Runs *runs, const FscFunction *function, FscResultForm form,
+                                  GError **error) {
+  function = fsc_form_blocks(runs->module, function, runs->in_block);
+  for (int round = 0; round < 2 && function; round++)
+    function = fsc_canonicalize_shapes(runs->module, function, error);
+  return function ? fsc_canonicalize_bindings(runs->module, function, form, error) : NULL;
+}
+
+FscDataflow *fsc_dataflow_new(const FscModule *input, guint32 min_size, FscResultForm form,
+                              GError **error) {
+  if (input->store->dialect.is_relay) {
+    fsc_source_error(input->store->source, error, (FscSlice){0},
+                     "this is Relay, which has no dataflow blocks and fuses without them");
+    return NULL;
+  }
+  guint32 n_values = input->store->n_values;
+  g_autofree guint8 *in_block = g_new0(guint8, n_values);
+  g_autoptr(GHashTable) kernel_places = g_hash_table_new(NULL, NULL);
+  g_autoptr(FscDataflow) dataflow = g_new0(FscDataflow, 1);
+  dataflow->input = input;
+  dataflow->min_size = min_size;
+  dataflow->n_values = n_values;
+  dataflow->placements = g_new0(FscPlacement, n_values);
+  dataflow->results = g_new0(const FscValue *, n_values);
+  dataflow->module = fsc_module_copy(input);
+  dataflow->outsiders = g_array_new(FALSE, FALSE, sizeof(FscOutsider));
+  Runs runs = {input, min_size, dataflow->placements, in_block, kernel_places};
+  for (guint i = 0; i < input->functions->len; i++) {
+    const FscFunction *function = fsc_module_function(input, i);
+    if (function->kind != FSC_FUNCTION_GRAPH)
+      continue;
+    fsc_body_visit(&function->body, count_binding, &dataflow->before);
+    find_runs(&runs, &function->body);
+    if (!(function = convert(&runs, function, form, error)))
+      return NULL;
+    fsc_module_put(dataflow->module, function);
+    fsc_body_visit(&function->body, note_result, &(Census){dataflow, function});
+  }
+  dataflow->flaws = fsc_validate(dataflow->module);
+  return g_steal_pointer(&dataflow);
+}
+
+void fsc_dataflow_free(FscDataflow *dataflow) {
+  g_clear_pointer(&dataflow->module, fsc_module_free);
+  g_clear_pointer(&dataflow->flaws, g_array_unref);
+  g_array_unref(dataflow->outsiders);
+  g_free(dataflow->placements);
+  g_free(dataflow->results);
+  g_free(dataflow);
+}
+
+void fsc_dataflow_flaw_to_error(const FscDataflow *dataflow, guint index, GError **error) {
+  const FscFlaw *flaw = &g_array_index(dataflow->flaws, FscFlaw, index);
+  const FscSource *source = dataflow->input->store->source;
+  FscSlice where = flaw->user && flaw->user->where.data ? flaw->user->where : flaw->function->where;
+  if (flaw->value)
+    fsc_source_error(source, error, where,
+                     "ConvertToDataflow makes an ill-formed module: this comes to read '%s' in "
+                     "place of a tuple's field, and '%s' becomes local to an earlier block; read "
+                     "'%s' itself here",
+                     flaw->value->name, flaw->value->name, flaw->value->name);
+  else
+    fsc_source_error(source, error, where,
+                     "ConvertToDataflow makes an ill-formed module: nothing defines the shape "
+                     "variable '%s' here",
+                     flaw->symbol->text);
+}
+
+static void make_original(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                          gpointer data G_GNUC_UNUSED) {
+  ((FscValue *)binding)->origin = binding;
+}
+
+FscModule *fsc_convert_for_fusion(const FscModule *input, guint32 min_size, GError **error) {
+  g_autoptr(FscDataflow) dataflow = fsc_dataflow_new(input, min_size, FSC_RESULT_AS_INPUT, error);
+  if (!dataflow)
+    return NULL;
+  if (dataflow->flaws->len > 0) {
+    fsc_dataflow_flaw_to_error(dataflow, 0, error);
+    return NULL;
+  }
+  for (guint i = 0; i < input->functions->len; i++)
+    fsc_body_visit(&fsc_module_function(dataflow->module, i)->body, make_original, NULL);
+  return g_steal_pointer(&dataflow->module);
+}
+
+typedef struct {
+  guint32 n_calls;
+  gboolean is_hopeless; /* it has a block already, or is lowered */
+} CallCount;
+
+static void count_call(const FscValue *binding, const FscBlock *block, gpointer data) {
+  CallCount *calls = data;
+  const FscExpr *expr = binding->expr;
+  calls->is_hopeless |= block->is_dataflow;
+  if (calls->is_hopeless || expr->kind != FSC_EXPR_OPERATOR)
+    return;
+  calls->is_hopeless = g_str_has_suffix(expr->name, ".alloc_tensor");
+  calls->n_calls += place_of_operator(expr) == FSC_PLACE_BLOCK;
+}
+
+gboolean fsc_lacks_blocks(const FscModule *module) {
+  CallCount calls = {0};
+  if (!module->store->dialect.is_relay)
+    fsc_visit_fusable(module, count_call, &calls);
+  return !calls.is_hopeless && calls.n_calls > 1;
+}

@@ -1,0 +1,17 @@
+#include "ir/dataflow/rewrites.h"
+
+#include "ir/rewrite/rewriter.h"
+
+/* The builder joins neighbours of one sort, which is all that a block is. */
+static void place_bindings(FscRewriter *rewriter, const FscBlock *block, FscBuilder *builder) {
+  const guint8 *in_block = rewriter->data;
+  for (guint32 i = 0; i < block->n_bindings; i++)
+    fsc_builder_add(builder, fsc_rewrite_binding(rewriter, block->bindings[i]),
+                    in_block[block->bindings[i]->id]);
+}
+
+const FscFunction *fsc_form_blocks(const FscModule *module, const FscFunction *function,
+                                   const guint8 *in_block) {
+  g_auto(FscRewriter) rewriter = fsc_rewriter_new(module, place_bindings, (gpointer)in_block);
+  return fsc_rewrite_function(&rewriter, function);
+}

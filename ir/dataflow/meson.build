@@ -1,0 +1,6 @@
+sources += files(
+  'bindings.c',
+  'blocks.c',
+  'shapes.c',
+  'substitute.c',
+)

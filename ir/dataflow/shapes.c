@@ -1,0 +1,248 @@
+/* One walk in text order, with a table of what the casts so far have told about shape variables.
+ * A branch and an inner function each work on a copy of the table. */
+
+#include "ir/dataflow/rewrites.h"
+
+#include "ir/dataflow/substitute.h"
+#include "ir/infer.h"
+#include "ir/rewrite/rewriter.h"
+#include "ir/symbols.h"
+
+typedef struct {
+  GHashTable *known;   /* symbol -> dimension */
+  GHashTable *defined; /* the symbols in scope */
+} Scope;
+
+typedef struct {
+  FscRewriter rewriter;
+  FscStore *store;
+  Scope scope;
+  GHashTable *at_run_time; /* the symbols that the function uses as values */
+  GError *error;
+} Shapes;
+
+static FscBody rewrite_body(Shapes *self, const FscBody *body, const FscType *cast,
+                            const char *cast_name);
+
+static GHashTable *copy_table(GHashTable *table) {
+  GHashTable *copy = g_hash_table_new(NULL, NULL);
+  GHashTableIter entries;
+  gpointer key = NULL;
+  gpointer value = NULL;
+  for (g_hash_table_iter_init(&entries, table); g_hash_table_iter_next(&entries, &key, &value);)
+    g_hash_table_insert(copy, key, value);
+  return copy;
+}
+
+/* Returns the scope to go back to. */
+static Scope enter_scope(Shapes *self) {
+  Scope outer = self->scope;
+  self->scope = (Scope){copy_table(outer.known), copy_table(outer.defined)};
+  return outer;
+}
+
+static void leave_scope(Shapes *self, Scope outer) {
+  g_hash_table_unref(self->scope.known);
+  g_hash_table_unref(self->scope.defined);
+  self->scope = outer;
+}
+
+static const FscType *substitute(const Shapes *self, const FscType *type) {
+  return fsc_substitute_type(self->store, type, self->scope.known);
+}
+
+static void add_symbol(const FscTerm *symbol, gpointer symbols) {
+  g_hash_table_add(symbols, (gpointer)symbol);
+}
+
+static void find_run_time_uses(const FscExpr *part, gpointer symbols) {
+  if (part->kind == FSC_EXPR_TERM || part->kind == FSC_EXPR_WRAPPED)
+    fsc_term_visit_symbols(part->term, add_symbol, symbols);
+}
+
+/* Of two dimensions for one variable in one cast, TVM keeps the last. `symbols` is in text order.
+ */
+static void match_dims(const FscType *pattern, const FscType *type, GPtrArray *symbols,
+                       GHashTable *dims) {
+  if (!type || pattern->kind != type->kind)
+    return;
+  gboolean has_dims = pattern->kind == FSC_TYPE_TENSOR || pattern->kind == FSC_TYPE_SHAPE;
+  if (has_dims && pattern->dims && type->dims && pattern->rank == type->rank)
+    for (int i = 0; i < pattern->rank; i++)
+      if (pattern->dims[i]->kind == FSC_TERM_SYMBOL &&
+          g_hash_table_insert(dims, (gpointer)pattern->dims[i], (gpointer)type->dims[i]))
+        g_ptr_array_add(symbols, (gpointer)pattern->dims[i]);
+  if (pattern->kind == FSC_TYPE_TUPLE && pattern->n_fields == type->n_fields)
+    for (guint32 i = 0; i < pattern->n_fields; i++)
+      match_dims(pattern->fields[i], type->fields[i], symbols, dims);
+}
+
+static gboolean differ_for_certain(FscStore *store, const FscTerm *a, const FscTerm *b) {
+  const FscTerm *difference = fsc_term_simplify(store, fsc_term_binary(store, a, "-", b));
+  return difference->kind == FSC_TERM_INTEGER && difference->integer != 0;
+}
+
+/* Returns whether the cast must stay as it is, to define a variable for its uses as a value. */
+static gboolean learn_from_cast(Shapes *self, const FscValue *binding) {
+  const FscExpr *cast = binding->expr;
+  if (!cast->type->has_symbols)
+    return FALSE;
+  g_autoptr(GPtrArray) symbols = g_ptr_array_new();
+  g_autoptr(GHashTable) dims = g_hash_table_new(NULL, NULL);
+  match_dims(cast->type, fsc_infer_type(self->rewriter.module, cast->items[0]), symbols, dims);
+  gboolean must_stay = FALSE;
+  for (guint i = 0; i < symbols->len; i++) {
+    const FscTerm *symbol = symbols->pdata[i];
+    const FscTerm *dim = g_hash_table_lookup(dims, symbol);
+    const FscTerm *earlier = g_hash_table_lookup(self->scope.known, symbol);
+    must_stay |= g_hash_table_contains(self->at_run_time, symbol);
+    if (!earlier)
+      g_hash_table_insert(self->scope.known, (gpointer)symbol, (gpointer)dim);
+    else if (!self->error && differ_for_certain(self->store, earlier, dim))
+      fsc_source_error(self->store->source, &self->error, binding->where,
+                       "TVM's CanonicalizeBindings fails here: this match_cast makes %s %s, and "
+                       "an earlier one made it %s",
+                       symbol->text, dim->text, earlier->text);
+  }
+  return must_stay;
+}
+
+static FscFunction *rewrite_function(Shapes *self, const FscFunction *function) {
+  const FscModule *module = self->rewriter.module;
+  FscFunction *copy = fsc_arena_copy(self->store->arena, function, sizeof *function);
+  const FscValue **parameters = FSC_NEW(self->store->arena, const FscValue *, copy->n_parameters);
+  Scope outer = enter_scope(self);
+  GHashTable *outer_uses = self->at_run_time;
+  g_autoptr(GHashTable) uses = self->at_run_time = g_hash_table_new(NULL, NULL);
+  fsc_expr_visit(&(FscExpr){.kind = FSC_EXPR_FUNCTION, .function = function}, find_run_time_uses,
+                 uses);
+  for (guint32 i = 0; i < copy->n_parameters; i++) {
+    const FscValue *parameter = parameters[i] = function->parameters[i];
+    if (substitute(self, parameter->type) != parameter->type) {
+      FscValue *retyped = fsc_value_derive(self->store, parameter, NULL);
+      retyped->type = substitute(self, parameter->type);
+      fsc_rewriter_replace(&self->rewriter, &parameter->use, &retyped->use);
+      copy->result_type = substitute(self, function->result_type);
+      parameters[i] = retyped;
+    }
+    fsc_define_symbols(self->store, parameters[i], self->scope.defined);
+  }
+  copy->parameters = parameters;
+  copy->text = (FscSlice){0};
+  copy->body = rewrite_body(self, &function->body, NULL, NULL);
+  const FscType *result = fsc_infer_type(module, copy->body.result);
+  if (result && result != fsc_infer_type(module, function->body.result))
+    copy->result_type = fsc_type_outside(self->store, copy, result);
+  self->at_run_time = outer_uses;
+  leave_scope(self, outer);
+  return copy;
+}
+
+/* TVM casts the result of each branch to the type of the whole `if`. It leaves an `if` alone only
+ * if nothing in it is new, and to TVM every block that it has walked is new. */
+static void rewrite_if(Shapes *self, const FscValue *binding, FscValue *copy) {
+  static const char *const names[] = {"then_branch_with_dyn", "else_branch_with_dyn"};
+  const FscExpr *old = binding->expr;
+  guint n_retyped = self->rewriter.n_retyped;
+  const FscExpr *condition = fsc_rewrite_expr(&self->rewriter, old->items[0]);
+  gboolean is_new = old->branches[0].n_blocks + old->branches[1].n_blocks > 0;
+  for (int i = 0; i < 2 && !is_new; i++) {
+    const FscExpr *result = fsc_rewrite_expr(&self->rewriter, old->branches[i].result);
+    is_new = self->rewriter.n_retyped > n_retyped ||
+             fsc_substitute_expr(self->store, result, self->scope.known, FALSE) != result;
+  }
+  FscBody *branches = FSC_NEW(self->store->arena, FscBody, 2);
+  copy->type = is_new ? substitute(self, binding->type) : binding->type;
+  for (int i = 0; i < 2; i++)
+    branches[i] = rewrite_body(self, &old->branches[i], is_new ? copy->type : NULL, names[i]);
+  copy->expr = fsc_expr_new(
+      self->store,
+      (FscExpr){.kind = FSC_EXPR_IF, .items = &condition, .n_items = 1, .branches = branches});
+}
+
+/* TVM infers the type of a new expression afresh. Where our rules do not give the type that the
+ * old one has, they are not trusted with the new one. */
+static const FscType *renew_type(Shapes *self, const FscValue *binding, const FscExpr *expr) {
+  const FscModule *module = self->rewriter.module;
+  const FscType *inferred = fsc_infer_type(module, expr);
+  return inferred && fsc_infer_type(module, binding->expr) == binding->type
+             ? inferred
+             : substitute(self, binding->type);
+}
+
+static const FscValue *rewrite_binding(Shapes *self, const FscValue *binding) {
+  const FscExpr *expr = binding->expr;
+  FscValue *copy = fsc_value_derive(self->store, binding, NULL);
+  fsc_rewriter_replace(&self->rewriter, &binding->use, &copy->use);
+  if (expr->kind == FSC_EXPR_IF) {
+    rewrite_if(self, binding, copy);
+  } else if (expr->kind == FSC_EXPR_FUNCTION) {
+    FscFunction *function = rewrite_function(self, expr->function);
+    copy->expr =
+        fsc_expr_new(self->store, (FscExpr){.kind = FSC_EXPR_FUNCTION, .function = function});
+    copy->type = fsc_function_type(self->store, function);
+  } else {
+    gboolean stays = expr->kind == FSC_EXPR_MATCH_CAST && learn_from_cast(self, binding);
+    guint n_retyped = self->rewriter.n_retyped;
+    expr = fsc_rewrite_expr(&self->rewriter, expr);
+    copy->expr = stays ? expr : fsc_substitute_expr(self->store, expr, self->scope.known, FALSE);
+    if (expr->kind == FSC_EXPR_MATCH_CAST) {
+      copy->type = copy->expr->type;
+      fsc_define_symbols(self->store, copy, self->scope.defined);
+    } else if (copy->expr != expr || self->rewriter.n_retyped > n_retyped) {
+      copy->type = renew_type(self, binding, copy->expr);
+    }
+  }
+  return copy;
+}
+
+static const FscTerm *keep_if_defined(const FscTerm *dim, gpointer defined) {
+  return fsc_term_is_closed(dim, defined) ? dim : NULL;
+}
+
+/* With `cast`, a result that has another type outside of the body is cast to that. */
+static FscBody rewrite_body(Shapes *self, const FscBody *body, const FscType *cast,
+                            const char *cast_name) {
+  g_auto(FscBuilder) builder = fsc_builder_new(self->store);
+  Scope outer = enter_scope(self);
+  for (guint32 i = 0; i < body->n_blocks; i++)
+    for (guint32 j = 0; j < body->blocks[i].n_bindings; j++)
+      fsc_builder_add(&builder, rewrite_binding(self, body->blocks[i].bindings[j]),
+                      body->blocks[i].is_dataflow);
+  const FscExpr *result = fsc_substitute_expr(
+      self->store, fsc_rewrite_expr(&self->rewriter, body->result), self->scope.known, FALSE);
+  leave_scope(self, outer);
+
+  const FscType *type = cast ? fsc_infer_type(self->rewriter.module, result) : NULL;
+  if (type && fsc_type_map_dims(self->store, type, keep_if_defined, outer.defined) != cast) {
+    FscExpr draft = {.kind = FSC_EXPR_MATCH_CAST, .items = &result, .n_items = 1, .type = cast};
+    FscValue *value = fsc_value_new(self->store, fsc_intern_string(self->store, cast_name), cast,
+                                    fsc_expr_new(self->store, draft));
+    fsc_builder_add(&builder, value, FALSE);
+    result = &value->use;
+  }
+  return fsc_builder_finish(&builder, result);
+}
+
+static void find_work(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                      gpointer found) {
+  *(gboolean *)found |=
+      binding->expr->kind == FSC_EXPR_MATCH_CAST || binding->expr->kind == FSC_EXPR_IF;
+}
+
+const FscFunction *fsc_canonicalize_shapes(const FscModule *module, const FscFunction *function,
+                                           GError **error) {
+  gboolean has_work = FALSE;
+  fsc_body_visit(&function->body, find_work, &has_work);
+  if (!has_work)
+    return function;
+  g_autoptr(GHashTable) nothing = g_hash_table_new(NULL, NULL);
+  Shapes self = {.rewriter = fsc_rewriter_new(module, fsc_rewrite_bindings, NULL),
+                 .store = module->store,
+                 .scope = {nothing, nothing}};
+  const FscFunction *result = rewrite_function(&self, function);
+  fsc_rewriter_clear(&self.rewriter);
+  if (self.error)
+    g_propagate_error(error, self.error);
+  return self.error ? NULL : result;
+}

@@ -1,0 +1,46 @@
+#include "render/dataflow/views.h"
+#include "tools/cli/open.h"
+
+static void note_outsiders(const FscRun *run, const FscDataflow *dataflow) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  fsc_append_block_counts(text, dataflow->after);
+  if (dataflow->after.n_outside > 0)
+    fsc_note(run, "%s; --explain says why", text->str);
+}
+
+static FscStatus run_dataflow(FscRun *run, GError **error) {
+  const FscArguments *given = &run->arguments;
+  g_autoptr(FscModule) module = fsc_run_open_for(run, 0, FSC_GOAL_DATAFLOW, error);
+  g_autoptr(FscDataflow) dataflow =
+      module && fsc_check_has_graph(module, error)
+          ? fsc_dataflow_new(module, (guint32)given->min_size, FSC_RESULT_AS_PRINTED, error)
+          : NULL;
+  gboolean writes_module = given->output || !(given->json || given->explain);
+  if (!dataflow ||
+      (writes_module && fsc_run_write_module(run, dataflow->module, error) != FSC_STATUS_DONE))
+    return FSC_STATUS_FAILED;
+  if (given->json) {
+    FscJson *json = fsc_json_begin(run->out.file);
+    fsc_json_dataflow(json, dataflow);
+    fsc_json_end(json);
+  } else if (given->explain) {
+    fsc_print_dataflow(run->out, dataflow);
+    fsc_print_dataflow_hazards(run->out, dataflow);
+  } else {
+    note_outsiders(run, dataflow);
+    fsc_print_dataflow_hazards(run->notes, dataflow);
+  }
+  return dataflow->flaws->len > 0 ? FSC_STATUS_FOUND : FSC_STATUS_DONE;
+}
+
+const FscCommand fsc_dataflow_command = {
+    .name = "dataflow",
+    .operands = "FILE",
+    .least_operands = 1,
+    .most_operands = 1,
+    .option_sets = FSC_OPTIONS_OUTPUT | FSC_OPTIONS_JSON | FSC_OPTIONS_DATAFLOW,
+    .summary = "The module that ConvertToDataflow makes",
+    .description = "With --explain or --json, why each binding stays outside a block; the module "
+                   "then needs -o.\nThe status is 1 if that module is ill-formed, as TVM's is.",
+    .run = run_dataflow,
+};
