@@ -27,6 +27,7 @@ typedef struct {
   const char *newline;
   gboolean is_relay;       /* of which only `newline`, `preamble` and `trailer` speak too */
   gboolean brackets_forms; /* Relay: a match or let that is bound stands in brackets */
+  gboolean is_excerpt;     /* Relay: each %N keeps its number, and names are such as TVM parses */
   FscSymbolStyle symbol_style;
   gboolean flags_are_integers; /* "Primitive": 1 */
   gboolean predates_0_18;      /* so that fields of packed weights are fused */

@@ -18,6 +18,9 @@ programs = [
   'analysis/partition',
   'ir/outline',
   'ir/simplify',
+  'relay/fusion',
+  'relay/hooks',
+  'relay/text',
   'tools/command-line',
 ]
 

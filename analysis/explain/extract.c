@@ -4,6 +4,7 @@
 
 #include "analysis/explain/extract.h"
 
+#include "ir/relay/excerpt.h"
 #include "ir/rewrite/excerpt.h"
 
 static void add_with_group(const FscFusion *fusion, const FscValue *value, GHashTable *wanted) {
@@ -47,6 +48,11 @@ static void add_cut(const FscDecisions *decisions, const FscCut *cut, GHashTable
     add_reached(decisions, cut->producer, fsc_place(decisions, cut->sink)->position, FALSE, wanted);
 }
 
+static FscModule *excerpt_of(const FscModule *module, GHashTable *wanted, GError **error) {
+  return module->store->dialect.is_relay ? fsc_relay_excerpt(module, wanted)
+                                         : fsc_excerpt(module, wanted, error);
+}
+
 /* Of a dump that is already fused, the calls of the fused functions are lifted out. */
 static FscModule *extract_closed(const FscFusion *fusion, GHashTable *wanted, GError **error) {
   g_autoptr(GHashTable) calls = g_hash_table_new(NULL, NULL);
@@ -54,21 +60,26 @@ static FscModule *extract_closed(const FscFusion *fusion, GHashTable *wanted, GE
   gpointer value = NULL;
   for (g_hash_table_iter_init(&iter, wanted); g_hash_table_iter_next(&iter, &value, NULL);)
     g_hash_table_add(calls, (gpointer)fusion->opened->sources[((const FscValue *)value)->id]);
-  return fsc_excerpt(fusion->outline->module, calls, error);
+  return excerpt_of(fusion->outline->module, calls, error);
 }
 
 FscModule *fsc_extract(const FscWhy *why, GError **error) {
   const FscDecisions *decisions = why->decisions;
   const FscFusion *fusion = decisions->fusion;
+  if (fusion->options.max_args > 0) {
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
+                "under --max-args TVM counts back through the whole function, so no smaller "
+                "module is sure to show the same decision");
+    return NULL;
+  }
   g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
   add_with_group(fusion, why->first, wanted);
   add_with_group(fusion, why->second, wanted);
   add_cut(decisions, &why->verdict, wanted);
   for (guint i = 0; i < why->cuts->len; i++)
     add_cut(decisions, &g_array_index(why->cuts, FscCut, i), wanted);
-  g_autoptr(FscModule) excerpt = fusion->opened && fusion->opened->sources
-                                     ? extract_closed(fusion, wanted, error)
-                                     : fsc_excerpt(fusion->module, wanted, error);
+  g_autoptr(FscModule) excerpt = fusion->opened ? extract_closed(fusion, wanted, error)
+                                                : excerpt_of(fusion->module, wanted, error);
   if (!excerpt || excerpt->functions->len > 0)
     return g_steal_pointer(&excerpt);
   g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,

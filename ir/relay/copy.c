@@ -4,6 +4,9 @@
 
 /* A function may read the variable of a let before that is copied. */
 const FscExpr *fsc_relay_replacement(FscRelayCopier *copier, const FscExpr *operand) {
+  if (operand->kind == FSC_EXPR_CONSTANT && copier->constants &&
+      copier->constants[operand->constant->id])
+    return copier->constants[operand->constant->id];
   if (operand->kind != FSC_EXPR_VALUE)
     return operand;
   const FscExpr **replacement = &copier->replacements[operand->value->id];

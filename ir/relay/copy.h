@@ -11,6 +11,7 @@ struct FscRelayCopier {
   /* Adds the new form of `binding` to `builder`. */
   void (*copy_binding)(FscRelayCopier *copier, const FscValue *binding, FscBuilder *builder);
   gpointer data;
+  const FscExpr **constants; /* their replacements, by id; may be NULL */
 };
 
 const FscExpr *fsc_relay_replacement(FscRelayCopier *copier, const FscExpr *operand);

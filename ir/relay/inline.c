@@ -9,6 +9,7 @@ typedef struct {
   FscInlined *result;
   GHashTable *kernel_names;
   GHashTable *members; /* value -> its group */
+  GHashTable *sources; /* value -> the binding of `module` that it comes from */
   GHashTable *opened;  /* the old bindings that have been copied into a group */
   const FscValue *caller;
 } Inliner;
@@ -61,6 +62,7 @@ gboolean fsc_relay_has_fused_calls(const FscModule *module) {
 static void add_member(Inliner *self, const FscValue *binding, FscValue *copy) {
   if (!copy || copy->expr->kind <= FSC_EXPR_TERM)
     return;
+  g_hash_table_insert(self->sources, copy, (gpointer)self->caller);
   g_hash_table_insert(self->members, copy, GUINT_TO_POINTER(self->result->names->len - 1));
   if (!g_hash_table_add(self->opened, (gpointer)binding)) {
     g_autofree char *name = g_strconcat(self->caller->name, ":", binding->name, NULL);
@@ -98,7 +100,10 @@ static void copy_binding(FscRelayCopier *copier, const FscValue *binding, FscBui
   if (!callee) {
     if (expr->kind != FSC_EXPR_FUNCTION || binding->is_let || !can_open(expr->function) ||
         !g_hash_table_contains(self->kernel_names, expr->function))
-      fsc_relay_rebind(copier, binding, fsc_relay_copy_expr(copier, expr), binding, builder);
+      g_hash_table_insert(
+          self->sources,
+          fsc_relay_rebind(copier, binding, fsc_relay_copy_expr(copier, expr), binding, builder),
+          (gpointer)binding);
     return;
   }
   const char *name = g_hash_table_lookup(self->kernel_names, callee);
@@ -117,10 +122,11 @@ FscInlined *fsc_relay_inline_fused(const FscModule *module) {
                          .names = g_ptr_array_new()};
   g_autoptr(GHashTable) kernel_names = fsc_relay_kernel_names(module);
   g_autoptr(GHashTable) members = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) sources = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) opened = g_hash_table_new(NULL, NULL);
   g_autofree const FscExpr **replacements = g_new0(const FscExpr *, module->store->n_values);
-  Inliner self = {module, result, kernel_names, members, opened, NULL};
-  FscRelayCopier copier = {module->store, replacements, copy_binding, &self};
+  Inliner self = {module, result, kernel_names, members, sources, opened, NULL};
+  FscRelayCopier copier = {module->store, replacements, copy_binding, &self, NULL};
   for (guint i = 0; i < module->functions->len; i++) {
     const FscFunction *function = fsc_module_function(module, i);
     if (fsc_function_is_fusable(function))
@@ -135,5 +141,10 @@ FscInlined *fsc_relay_inline_fused(const FscModule *module) {
   g_hash_table_iter_init(&iterator, members);
   for (gpointer value, group; g_hash_table_iter_next(&iterator, &value, &group);)
     result->group_of[((const FscValue *)value)->id] = GPOINTER_TO_UINT(group);
+  result->sources = g_new0(const FscValue *, result->n_values);
+  g_hash_table_iter_init(&iterator, sources);
+  for (gpointer value, source; g_hash_table_iter_next(&iterator, &value, &source);)
+    if (value)
+      result->sources[((const FscValue *)value)->id] = source;
   return result;
 }

@@ -1,6 +1,7 @@
 sources += files(
   'arrange.c',
   'copy.c',
+  'excerpt.c',
   'inline.c',
   'kernel-names.c',
   'operators.c',

@@ -164,7 +164,7 @@ FscOutline *fsc_relay_outline(const FscModule *module, const FscOutlinePlan *pla
   g_autoptr(GPtrArray) parameters = g_ptr_array_new();
   Outliner self = {
       .store = module->store,
-      .copier = {module->store, replacements, copy_binding, &self},
+      .copier = {module->store, replacements, copy_binding, &self, NULL},
       .plan = plan,
       .is_merged = is_merged,
       .groups = groups,

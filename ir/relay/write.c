@@ -26,7 +26,7 @@ typedef struct {
   GString *lines;       /* of the body that is open */
   GHashTable *suffixes; /* each variable name so far -> the last number put behind it */
   GHashTable *local;    /* those in the global function at hand */
-  guint32 n_temporaries;
+  gint64 n_temporaries;
 } Writer;
 
 static void compose(Writer *self, const FscValue *binding);
@@ -66,16 +66,20 @@ static void append_comment(GString *out, const FscType *type, FscSlice span) {
   g_string_append(out, " */");
 }
 
-/* A variable of the input keeps its name, unless its function has another of that name. Any other
- * value that has become a variable gets a name that TVM takes for one. */
+static const char *parsable(Writer *self, const char *name) {
+  name += *name == '%';
+  char *result = fsc_arena_printf(self->arena, "%%%s%s", g_ascii_isalpha(*name) ? "" : "v", name);
+  g_strcanon(result + 1, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
+  return result;
+}
+
+/* A variable of the input keeps its name, unless its function has another of that name. */
 static const char *name_of(Writer *self, const FscValue *variable) {
   Entry *entry = &self->entries[variable->id];
   if (entry->name)
     return entry->name;
-  const char *name = variable->name;
-  const char *word = name + (*name == '%');
-  if (word == name || !g_ascii_isalpha(*word))
-    name = fsc_arena_printf(self->arena, "%%%s%s", g_ascii_isalpha(*word) ? "" : "v", word);
+  const char *name =
+      self->store->dialect.is_excerpt ? parsable(self, variable->name) : variable->name;
   if (g_hash_table_contains(variable->where.data ? self->local : self->suffixes, name)) {
     guint suffix = GPOINTER_TO_UINT(g_hash_table_lookup(self->suffixes, name));
     GString *text = g_string_assign(self->store->scratch, name);
@@ -115,12 +119,21 @@ static void append_bound(const Writer *self, GString *out, const FscValue *bindi
     fsc_append_slice(out, text);
 }
 
+static gboolean keeps_number(const Writer *self, const FscValue *binding) {
+  const char *name = binding->name;
+  return self->store->dialect.is_excerpt && *name == '%' &&
+         !name[1 + strspn(name + 1, "0123456789")];
+}
+
 static const char *temporary_of(Writer *self, const FscValue *binding) {
   Entry *entry = &self->entries[binding->id];
   compose(self, binding);
   if (!entry->name) {
     gsize start = self->lines->len;
-    fsc_append_number(g_string_append_c(self->lines, '%'), self->n_temporaries++);
+    if (keeps_number(self, binding))
+      g_string_append(self->lines, binding->name);
+    else
+      fsc_append_number(g_string_append_c(self->lines, '%'), self->n_temporaries++);
     entry->name =
         fsc_arena_strndup(self->arena, self->lines->str + start, self->lines->len - start);
     append_bound(self, g_string_append(self->lines, " = "), binding, FALSE);
@@ -155,7 +168,8 @@ static void append_items(Writer *self, GString *out, const FscExpr *expr) {
 
 /* The node that `operand` is, composed, if it may stand in place; or else NULL. */
 static const FscValue *in_place(Writer *self, const FscExpr *operand) {
-  if (!is_node(operand) || self->entries[operand->value->id].n_readers > 1)
+  if (!is_node(operand) || self->entries[operand->value->id].n_readers > 1 ||
+      keeps_number(self, operand->value))
     return NULL;
   compose(self, operand->value);
   return operand->value;
@@ -348,13 +362,18 @@ static void count_readers(const FscExpr *use, guint32 rank G_GNUC_UNUSED, gpoint
   const FscExpr *expr = use->kind == FSC_EXPR_VALUE ? use->value->expr : NULL;
   if (!expr)
     return;
+  Writer *self = data;
+  if (keeps_number(self, use->value)) {
+    guint64 number = g_ascii_strtoull(use->value->name + 1, NULL, 10);
+    self->n_temporaries = MAX(self->n_temporaries, (gint64)MIN(number, G_MAXINT32) + 1);
+  }
   const FscExpr *operand = NULL;
   for (guint32 i = 0; (operand = fsc_relay_operand(expr, i)); i++)
-    count_reader(data, operand);
+    count_reader(self, operand);
   const FscFunction *owner = NULL;
   const FscBody *body = NULL;
   for (guint32 i = 0; (body = fsc_relay_body(expr, i, &owner)); i++)
-    count_reader(data, body->result);
+    count_reader(self, body->result);
 }
 
 /* Copied text has the input's line ends already. */
@@ -380,6 +399,9 @@ void fsc_write_relay(const FscModule *module, FILE *file) {
   Writer self = {store, arena, entries, frames, NULL, suffixes, local, 0};
   g_autoptr(FscWalker) walker = fsc_walker_new(store, count_readers, TRUE, &self);
 
+  for (guint i = 0; i < module->functions->len; i++)
+    fsc_walk(walker, fsc_module_function(module, i));
+
   g_autoptr(GString) text = g_string_new(NULL);
   fsc_append_slice(text, store->dialect.preamble);
   g_string_append(text, text->len > 0 ? "\n" : "");
@@ -389,7 +411,6 @@ void fsc_write_relay(const FscModule *module, FILE *file) {
   }
   for (guint i = 0; i < module->functions->len; i++) {
     const FscFunction *function = fsc_module_function(module, i);
-    fsc_walk(walker, function);
     g_hash_table_remove_all(local);
     g_string_append(g_string_append(text, i > 0 ? "\n\ndef @" : "def @"), function->name);
     append_function(&self, text, function);

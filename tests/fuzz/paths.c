@@ -1,9 +1,11 @@
 #include "tests/fuzz/paths.h"
 
 #include "ir/read/input.h"
+#include "ir/relay/text.h"
 #include "ir/te/read.h"
 #include "ir/write/output.h"
 #include "render/explain/check.h"
+#include "render/relay/views.h"
 #include "render/te/views.h"
 #include "render/text/dumps.h"
 #include "render/text/views.h"
@@ -35,6 +37,22 @@ static gboolean run_module(FscSource *source, FILE *out, GError **error) {
   return module && fuse(module, FSC_FUSION_DEFAULTS, out, error);
 }
 
+static gboolean run_relay(FscSource *source, FILE *out, GError **error) {
+  g_autoptr(FscModule) module = fsc_read_relay(source, source->text, error);
+  if (!module)
+    return FALSE;
+  g_autoptr(FscHooks) hooks = fsc_hooks_new();
+  g_autoptr(FscHookPlan) plan = fsc_hook_plan_new(hooks, module, NULL);
+  fsc_print_hooks((FscTerminal){out, FALSE}, plan);
+  FscFusionOptions options = FSC_FUSION_DEFAULTS;
+  options.max_args = source->text.length % 8;
+  options.may_only_show = source->text.length % 3 == 0;
+  g_autoptr(FscFusion) fusion = fsc_fusion_new(module, options, NULL);
+  if (fusion)
+    fsc_decisions_free(fsc_decisions_new(fusion));
+  return fuse(module, options, out, error);
+}
+
 static gboolean run_te(FscSource *source, FILE *out, GError **error) {
   g_autoptr(FscTeProgram) program = fsc_read_te(source, error);
   g_autoptr(FscTe) te = program ? fsc_te_new(program, error) : NULL;
@@ -45,6 +63,7 @@ static gboolean run_te(FscSource *source, FILE *out, GError **error) {
 
 const FuzzPath fuzz_paths[] = {
     {"tvmscript", run_module},
+    {"relay", run_relay},
     {"te", run_te},
     {0},
 };

@@ -16,7 +16,8 @@ static FscStatus run_extract(FscRun *run, GError **error) {
            verdict->producer->name, verdict->reader ? " and " : "",
            verdict->reader ? verdict->reader->name : "", fsc_reason(verdict->reason)->label,
            fsc_reason(verdict->reason)->code);
-  fsc_forget_metadata(module->store);
+  if (!module->store->dialect.is_relay)
+    fsc_forget_metadata(module->store);
   return fsc_run_write_module(run, excerpt, error);
 }
 

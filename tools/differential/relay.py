@@ -33,17 +33,22 @@ def fuse(module: Any, level: int, depth: int, max_args: int, link_params: bool) 
 
 
 def lines_of(text: str) -> list[str]:
-    """Our constants keep the numbers of the input, and so may variables that are called %p0."""
-    text = re.sub(r"(meta\[[\w.]+\]\[|%p)\d+", r"\1", text.partition("#[metadata]")[0])
+    """Our constants and variables keep the numbers of the input, where TVM counts them afresh."""
+    names: dict[str, str] = {}
+    text = re.sub(
+        r"%[a-z]\w*|meta\[[\w.]+\]\[\d+\]",
+        lambda found: names.setdefault(found[0], f"{found[0][:2]}#{len(names)}"),
+        text.partition("#[metadata]")[0],
+    )
     return text.strip().splitlines()
 
 
 def require_same_text(tool: Tool, ours: str, theirs: str) -> None:
     tool.save("ours.relay", ours)
     tool.save("theirs.relay", theirs)
-    lines = list(difflib.unified_diff(lines_of(theirs), lines_of(ours), "TVM", "fusescope", n=1))
+    lines = list(difflib.unified_diff(lines_of(theirs), lines_of(ours), "TVM", "ours", n=1))
     if lines:
-        raise Difference("\n".join(line[:200] for line in lines[:14]))
+        raise Difference("\n".join(line[:200].rstrip() for line in lines[:14]))
 
 
 def is_beyond_parser(text: str) -> bool:
