@@ -36,6 +36,37 @@ void fsc_input_free(FscInput *input);
  * ("max-depth", "8"). `value` is NULL for a flag. A bad one fails those questions. */
 void fsc_input_set(FscInput *input, const char *option, const char *value);
 
+/* --- Checks of patterns --- */
+
+/* A place where a pattern fits. It and its strings last until the callback returns. */
+typedef struct FscCandidate FscCandidate;
+
+typedef bool (*FscCheckFunction)(FscCandidate *candidate, void *data);
+typedef void (*FscAttributesFunction)(FscCandidate *candidate, void *data);
+
+/* These replace the check, or the attribute getter, of the patterns of this name, from the options
+ * "patterns" and "backend". A name that they lack fails the question. */
+void fsc_input_set_check(FscInput *input, const char *pattern, FscCheckFunction check, void *data);
+void fsc_input_set_attribute_getter(FscInput *input, const char *pattern,
+                                    FscAttributesFunction getter, void *data);
+
+/* `label` is a key of the pattern's annotations, or NULL for its root. What the dump does not tell
+ * is NULL or -1, and so is a dimension that is no number. `axis` may count from the end. */
+const char *fsc_candidate_name(const FscCandidate *candidate, const char *label);
+const char *fsc_candidate_dtype(const FscCandidate *candidate, const char *label);
+int fsc_candidate_rank(const FscCandidate *candidate, const char *label);
+int64_t fsc_candidate_dim(const FscCandidate *candidate, const char *label, int axis);
+/* As it is printed, and a string without its quotes: [1, 1] or NCHW. */
+const char *fsc_candidate_attribute(const FscCandidate *candidate, const char *label,
+                                    const char *key);
+/* Whether a result inside the match is needed outside it. */
+bool fsc_candidate_leaks(FscCandidate *candidate);
+/* For a check that says no: the words of the near miss. */
+void fsc_candidate_explain(FscCandidate *candidate, const char *text);
+/* For a getter: attributes of the composite function. */
+void fsc_candidate_set_integer(FscCandidate *candidate, const char *key, int64_t value);
+void fsc_candidate_set_string(FscCandidate *candidate, const char *key, const char *value);
+
 /* --- Questions --- */
 
 typedef struct FscAnswer FscAnswer;

@@ -6,6 +6,7 @@
 
 #include "analysis/relay/causes.h"
 #include "analysis/explain/decisions.h"
+#include "analysis/pattern/outcome.h"
 
 enum {
   MOST_PATHS = 256 /* that are followed to their ends, for each cut */
@@ -207,8 +208,8 @@ static gboolean explain_by_earlier_pass(const FscDecisions *decisions, FscCut *c
 typedef gboolean (*Explainer)(const FscDecisions *decisions, FscCut *cut);
 
 static const Explainer explainers[] = {
-    explain_by_place,   explain_by_composite,    explain_by_cast,
-    explain_by_attempt, explain_by_earlier_pass,
+    fsc_explain_by_patterns, explain_by_place,   explain_by_composite,
+    explain_by_cast,         explain_by_attempt, explain_by_earlier_pass,
 };
 
 FscCut fsc_explain_edge(const FscDecisions *decisions, const FscValue *producer,

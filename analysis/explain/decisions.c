@@ -174,6 +174,7 @@ FscDecisions *fsc_decisions_new(const FscFusion *fusion) {
   FscDecisions *result = g_new(FscDecisions, 1);
   *result = (FscDecisions){
       .fusion = fusion,
+      .misses = fusion->offload ? fsc_miss_finder_new(fusion->offload) : NULL,
       .arena = fsc_arena_new(),
       .values = g_ptr_array_sized_new(n_values),
       .places = g_new0(FscPlace, n_values),
@@ -201,6 +202,7 @@ FscDecisions *fsc_decisions_new(const FscFusion *fusion) {
 }
 
 void fsc_decisions_free(FscDecisions *decisions) {
+  g_clear_pointer(&decisions->misses, fsc_miss_finder_free);
   fsc_arena_free(decisions->arena);
   g_ptr_array_unref(decisions->values);
   g_free(decisions->places);

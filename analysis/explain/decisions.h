@@ -4,6 +4,7 @@
 
 #include "analysis/explain/reasons.h"
 #include "analysis/fusion.h"
+#include "analysis/pattern/near-misses.h"
 
 /* A binding that stood in the way. */
 typedef struct {
@@ -53,7 +54,8 @@ typedef struct {
    * Ordered by producer, then by reader. */
   guint32 n_cuts;
   FscCut *cuts;
-  GHashTable *bytes; /* by type */
+  GHashTable *bytes;     /* by type */
+  FscMissFinder *misses; /* NULL without patterns */
 } FscDecisions;
 
 /* `fusion` must outlive the result. */

@@ -16,8 +16,7 @@ static const FscReasonRow rows[FSC_N_REASONS] = {
          "LiftTransformParams), or join the two by a pattern (FuseTransposeMatmul, "
          "FuseOpsByPattern)."},
     [FSC_REASON_TWO_ANCHORS] =
-        {"two-anchors", "two anchors",
-         "{anchored}, and {reader} is an anchor too.",
+        {"two-anchors", "two anchors", "{anchored}, and {reader} is an anchor too.",
          "A kernel has at most one anchor (out-elemwise-fusable call).",
          "Only a pattern (FuseOpsByPattern) or a kernel of your own joins two anchors."},
     [FSC_REASON_READER_TAKEN] =
@@ -27,8 +26,7 @@ static const FscReasonRow rows[FSC_N_REASONS] = {
          "only elemwise and broadcast inputs.",
          NULL},
     [FSC_REASON_AFTER_ANCHOR] =
-        {"after-anchor", "not elemwise after anchor",
-         "{anchored}, and {reader} is {blocker kind}.",
+        {"after-anchor", "not elemwise after anchor", "{anchored}, and {reader} is {blocker kind}.",
          "Only elemwise calls may follow an anchor (out-elemwise-fusable call) in its kernel.",
          "Move elementwise work in front of the reshape, transpose or reduction, where it can "
          "join the anchor."},
@@ -119,7 +117,8 @@ static const FscReasonRow rows[FSC_N_REASONS] = {
                                "constant, tuple or `if` is opaque.",
                                "CanonicalizeBindings removes aliases, and tuples that are only "
                                "taken apart again."},
-    [FSC_REASON_MATCH_CAST] = {"match-cast", "match_cast between", "The value passes through {blocker}.",
+    [FSC_REASON_MATCH_CAST] = {"match-cast", "match_cast between",
+                               "The value passes through {blocker}.",
                                "A match_cast is opaque, and nothing is fused through it.",
                                "Cast earlier, on the inputs, or declare the shape in the "
                                "signature. CanonicalizeBindings removes a cast that adds nothing."},
@@ -128,10 +127,48 @@ static const FscReasonRow rows[FSC_N_REASONS] = {
                                   "Such a field is opaque, so that packing the weights does not "
                                   "change the groups. It copies nothing.",
                                   NULL},
-    [FSC_REASON_ALREADY_FUSED] = {"already-fused", "fused earlier",
-                                  "{blocker} is in a function that an earlier pass has fused.",
-                                  "FuseOps leaves a fused function alone, and its call is opaque.",
-                                  "Take a dump from before that pass, or give the options that it ran with."},
+    [FSC_REASON_ALREADY_FUSED] =
+        {"already-fused", "fused earlier",
+         "{blocker} is in a function that an earlier pass has fused.",
+         "FuseOps leaves a fused function alone, and its call is opaque.",
+         "Take a dump from before that pass, or give the options that it ran with."},
+
+    [FSC_REASON_CHECK_FAILS] =
+        {"check-fails", "pattern's check fails",
+         "A pattern fits both, and its check says no. {detail}.",
+         "A match that its check rejects leaves its calls to the later patterns.",
+         "Change the model so that the condition holds, or give the pattern another check."},
+    [FSC_REASON_LOST_OVERLAP] =
+        {"lost-overlap", "match lost an overlap", "A pattern fits both, and lost a part. {detail}.",
+         "Patterns run in the order of their list. Of two matches of one pattern, the earlier "
+         "keeps "
+         "its root, and the later gets any other call that they share.",
+         "Put the longer pattern first. With register_patterns, that means registering it last."},
+    [FSC_REASON_NEAR_MISS] =
+        {"near-miss", "pattern nearly fits",
+         "A pattern has both operators, and does not take them. {detail}.",
+         "Every node of a pattern must fit. Only add and multiply are tried with their operands "
+         "swapped.",
+         "Change that node of the pattern, or add an alternative to it with |."},
+    [FSC_REASON_NO_PATTERN] =
+        {"no-pattern", "no pattern",
+         "No pattern has {reader} reading {producer}, and both stay on the host.",
+         "FuseOpsByPattern joins only what a pattern describes.",
+         "FuseOps joins what stays on the host; --then-fuse shows that too."},
+    [FSC_REASON_HOST_BOUNDARY] =
+        {"host-boundary", "to or from the host", "{producer} passes {detail}",
+         "A composite is opaque to every later fusion, so what enters or leaves it is in memory.",
+         "Extend the pattern by the call on the host, if the backend can run it."},
+    [FSC_REASON_TWO_COMPOSITES] =
+        {"two-composites", "two composites", "{producer} passes {detail}",
+         "Each match is a function of its own.",
+         "MergeCompositeFunctions (--merge-composites) joins the composites of one backend."},
+    [FSC_REASON_REGION_SPLIT] = {"region-split", "regions stay apart",
+                                 "{producer} and {reader} are in two regions of one backend.",
+                                 "A composite joins a region that it reads only if none of its "
+                                 "other inputs depends on that "
+                                 "region, and only within one dataflow block.",
+                                 "Offload the calls on the other path between the two as well."},
 
     [FSC_REASON_LET] =
         {"let", "bound by let", "{blocker} is bound by a let.",

@@ -328,6 +328,9 @@ FscRemedy *fsc_remedy_new(const FscFusion *fusion, const FscValue *a, const FscV
   /* Options act on what is left of a dump that is already fused, and not on its opened form. */
   if (fusion->closed)
     return fsc_remedy_new(fusion->closed, a->origin, b->origin);
+  if (fusion->offload && (!fusion->host || fsc_outermost_composite(fusion->offload, a) ||
+                          fsc_outermost_composite(fusion->offload, b)))
+    return NULL;
   if (!fsc_value_node(fusion, a) || !fsc_value_node(fusion, b) || !fusion->partition)
     return NULL;
   g_auto(Search) mild = search_new(fusion, a, b, FSC_KIND_INJECTIVE);

@@ -9,6 +9,7 @@ typedef enum {
   FSC_MISMATCH_SHARED,    /* `pattern` occurs twice, and had met `earlier` */
   FSC_MISMATCH_ATTRIBUTE, /* `key` differs */
   FSC_MISMATCH_READER,    /* no reader of `found` is what `pattern` asks for */
+  FSC_MISMATCH_ORDER,     /* `pattern` fits `found`, but through another of its operands */
 } FscMismatchKind;
 
 /* The node that failed, in the attempt that had got furthest. */

@@ -25,6 +25,7 @@ static const Row fault_rows[] = {
                          "{binding} reads {other}, which in turn needs a value from the group of "
                          "{binding}. TVM reports a cyclic dependency.",
                          CYCLE_CURE},
+    [FSC_FAULT_MATCH_CYCLE] = {"match-cycle", "A pattern's group is in a cycle", NULL, NULL},
     [FSC_FAULT_TUPLE_ARGUMENT] = {"tuple-argument", RAISES,
                                   "{binding} is fused, and has a tuple among its tensors.",
                                   "Pass the fields of the tuple one by one."},

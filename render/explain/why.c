@@ -5,6 +5,7 @@
 #include "render/explain/paragraph.h"
 #include "render/explain/sentences.h"
 #include "render/explain/views.h"
+#include "render/pattern/views.h"
 #include "render/words.h"
 
 enum {
@@ -44,7 +45,8 @@ static void print_headline(const Printer *self) {
   if (why->is_fused)
     g_string_append_printf(text, ", %s",
                            group->name ? group->name : "which is dropped since nothing reads it");
-  fsc_print(self->terminal, FSC_STYLE_STRONG, "%s%s.\n\n", text->str, self->fusion->prediction ? " (predicted)" : "");
+  fsc_print(self->terminal, FSC_STYLE_STRONG, "%s%s.\n\n", text->str,
+            self->fusion->prediction ? " (predicted)" : "");
   g_string_truncate(text, 0);
 }
 
@@ -58,6 +60,9 @@ static void append_with_line(const Printer *self, const FscValue *value) {
 }
 
 static void add_kind(const Printer *self, const FscValue *value, GHashTable *told) {
+  const FscOffload *offload = self->fusion->offload;
+  if (value && offload && (!self->fusion->host || fsc_outermost_composite(offload, value)))
+    return;
   if (!value || !fsc_value_node(self->fusion, value) || !g_hash_table_add(told, (gpointer)value))
     return;
   append_with_line(self, value);
@@ -77,6 +82,9 @@ static void print_kinds(const Printer *self) {
     add_kind(self, cut->blockers[i].anchor ? cut->blockers[i].anchor : cut->blockers[i].value,
              told);
   flush(self, "Kinds");
+  fsc_print_matches_of(self->terminal, self->why->decisions, self->why->first);
+  if (self->why->second)
+    fsc_print_matches_of(self->terminal, self->why->decisions, self->why->second);
 }
 
 static void print_attempt(const Printer *self, const FscCut *cut) {
@@ -258,6 +266,7 @@ static void json_binding(FscJson *json, const FscDecisions *decisions, const Fsc
   fsc_json_string(json, "kind", node ? fsc_kind_name(node->kind) : NULL);
   fsc_json_string(json, "origin", node ? fsc_origin_code(node->origin) : NULL);
   fsc_json_string(json, "kind_text", node ? text->str : NULL);
+  fsc_json_matches_of(json, decisions, value);
   fsc_json_end_object(json);
 }
 

@@ -50,6 +50,10 @@ void fsc_print_groups(FscTerminal terminal, const FscFusion *fusion) {
       for (guint i = 0; i < layers->len; i++)
         g_string_append_printf(members, "%s%s%s", i > 0 ? ", " : " (",
                                (const char *)layers->pdata[i], i + 1 < layers->len ? "" : ")");
+      if (group->backend)
+        g_string_append_printf(members, "  [%s%s]",
+                               group->pattern ? group->pattern : group->backend,
+                               group->is_conditional ? ", conditional" : "");
       fsc_table_add(table, group->name ? group->name : "(dropped: nothing reads it)");
       fsc_table_add(table, members->str);
     }
@@ -61,6 +65,11 @@ void fsc_json_group(FscJson *json, const FscGroup *group) {
   fsc_json_object(json, NULL);
   fsc_json_string(json, "name", group->name);
   fsc_json_boolean(json, "fused", group->is_fused);
+  if (group->backend) {
+    fsc_json_string(json, "backend", group->backend);
+    fsc_json_string(json, "pattern", group->pattern);
+    fsc_json_boolean(json, "conditional", group->is_conditional);
+  }
   fsc_json_array(json, "members");
   for (guint32 i = 0; i < group->n_members; i++)
     fsc_json_string(json, NULL, group->members[i]->name);

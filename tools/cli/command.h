@@ -102,6 +102,7 @@ typedef struct {
   FscTerminal notes;     /* standard error */
   GArray *kind_overrides;
   FscPatternList *patterns;
+  const GArray *callbacks; /* FscNamedPattern: the library's checks and getters; may be NULL */
   FscFusionOptions fusion_options;
 } FscRun;
 

@@ -8,6 +8,7 @@ extern const FscCommand fsc_groups_command;
 extern const FscCommand fsc_graph_command;
 extern const FscCommand fsc_why_command;
 extern const FscCommand fsc_missed_command;
+extern const FscCommand fsc_matches_command;
 extern const FscCommand fsc_check_command;
 extern const FscCommand fsc_verify_command;
 extern const FscCommand fsc_diff_command;
@@ -27,6 +28,7 @@ const FscCommand *const fsc_commands[] = {
     &fsc_graph_command,
     &fsc_why_command,
     &fsc_missed_command,
+    &fsc_matches_command,
     &fsc_check_command,
     &fsc_verify_command,
     &fsc_diff_command,

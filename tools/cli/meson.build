@@ -15,6 +15,7 @@ cli_sources = files(
   'inner.c',
   'kinds.c',
   'list.c',
+  'matches.c',
   'missed.c',
   'open.c',
   'options.c',

@@ -2,6 +2,7 @@
 
 #include "analysis/pattern/backends.h"
 #include "analysis/pattern/fusion.h"
+#include "ir/lookup.h"
 #include "ir/pattern/file/file.h"
 #include "render/words.h"
 
@@ -36,6 +37,25 @@ static gboolean check_combination(const FscRun *run, GError **error) {
   return TRUE;
 }
 
+static gboolean set_callbacks(FscPatternList *list, const FscNamedPattern *given, GError **error) {
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  for (guint i = 0; i < list->entries->len; i++) {
+    FscNamedPattern *entry = &g_array_index(list->entries, FscNamedPattern, i);
+    if (!g_str_equal(entry->name, given->name)) {
+      g_ptr_array_add(names, (gpointer)entry->name);
+    } else if (given->check) {
+      entry->check = given->check;
+      entry->check_data = given->check_data;
+    } else {
+      entry->get_attributes = given->get_attributes;
+      entry->getter_data = given->getter_data;
+    }
+  }
+  if (names->len == list->entries->len)
+    fsc_set_unknown_name(error, "pattern", given->name, names);
+  return names->len < list->entries->len;
+}
+
 gboolean fsc_run_read_patterns(FscRun *run, GError **error) {
   const FscArguments *given = &run->arguments;
   if (!check_combination(run, error))
@@ -49,6 +69,9 @@ gboolean fsc_run_read_patterns(FscRun *run, GError **error) {
   }
   for (char **name = given->backends; name && *name; name++)
     if (!fsc_add_backend(run->patterns, *name, error))
+      return FALSE;
+  for (guint i = 0; run->patterns && run->callbacks && i < run->callbacks->len; i++)
+    if (!set_callbacks(run->patterns, &g_array_index(run->callbacks, FscNamedPattern, i), error))
       return FALSE;
   run->fusion_options.offload = (FscOffloadOptions){
       .patterns = run->patterns,
@@ -76,6 +99,11 @@ void fsc_note_patterns(const FscRun *run, const FscFusion *fusion) {
   if (first)
     fsc_note(run, "%s, which TVM may not make; for '%s' at '%s', %s", text->str, first->entry->name,
              first->root->name, first->text);
+  /* The commands that write or judge the module report a fault themselves. */
+  if (!fsc_offload_is_complete(offload) &&
+      !g_strv_contains((const char *const[]){"fuse", "check", NULL}, run->command->name))
+    fsc_note(run, "TVM fails on this module, and these are the groups up to there; "
+                  "`fusescope check` with these options tells where");
   if (offload->options.patterns && offload->n_composites == 0 && offload->faults->len == 0 &&
       !g_str_equal(run->command->name, "matches"))
     fsc_note(run, "no pattern took any call; `fusescope matches` with these options says why");

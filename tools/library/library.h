@@ -8,6 +8,7 @@ struct FscInput {
   char *path;        /* or the name of `source` */
   FscSource *source; /* NULL for a path */
   GPtrArray *flags;  /* "--max-depth=8" */
+  GArray *callbacks; /* FscNamedPattern; may be NULL */
 };
 
 /* Takes the output and notes of `inner`, and copies the message of `error`, which may be NULL. */

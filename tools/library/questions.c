@@ -28,6 +28,7 @@ void fsc_input_free(FscInput *input) {
     return;
   g_clear_pointer(&input->source, fsc_source_unref);
   g_ptr_array_unref(input->flags);
+  g_clear_pointer(&input->callbacks, g_array_unref);
   g_free(input->path);
   g_free(input);
 }
@@ -78,7 +79,7 @@ static FscStatus run_words(FscInnerRun *inner, const FscInput *input, const char
 }
 
 FscAnswer *fsc_ask(const FscInput *input, const char *const *words) {
-  g_auto(FscInnerRun) inner = {.run.input = input->source};
+  g_auto(FscInnerRun) inner = {.run.input = input->source, .run.callbacks = input->callbacks};
   g_autoptr(GError) error = NULL;
   FscStatus status = run_words(&inner, input, words, &error);
   return fsc_answer_new(&inner, status, error);
