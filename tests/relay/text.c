@@ -113,7 +113,7 @@ static void test_errors(void) {
       {"ref_write(%x)", "ref_write takes two operands"},
       {"annotation.stop_fusion()", "takes one argument"},
       {"exp(axis=1, %x)", "since arguments come first"},
-      {"1f(%x)", "it is no function"},
+      {"(1f)(%x)", "it is no function"},
       {"exp(%x) /* ty=Tensor[4] */", "expected '('"},
       {"exp(%x) /* ty=float32", "this comment is never closed"},
       {"%x } def @main() { 1", "'@main' is defined twice"},
@@ -169,7 +169,7 @@ static void test_nesting_has_a_limit(void) {
   const char *step = "%%%u = if (%%x) { %%%u } else { False };\n";
   g_autofree char *fits = chain_of(step, FSC_RELAY_MAX_NESTING, "%");
   g_autofree char *written = rewritten(fits);
-  assert_contains(written, "\n        %");
+  assert_contains(written, "\n        if (%x) {\n");
   g_autofree char *too_long = chain_of(step, FSC_RELAY_MAX_NESTING + 1, "%");
   g_autofree char *refusal = test_read_error(too_long);
   assert_contains(refusal, "as TVM prints '@main', its bodies are nested more than 200");
