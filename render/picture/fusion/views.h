@@ -1,0 +1,42 @@
+/* Fusion as scenes.
+ *
+ * In the SVG a call is <g class="op" data-name="main:lv1">, whether it is a box or a row, and any
+ * other value has the class "value". A kernel is <g class="group" data-name="fused_add">, with its
+ * first and last members in data-from and data-to. A cut is <g class="cut" data-from data-to>.
+ * In a folded repeat, <g class="repeat">, each call lists in data-also those that it stands for. */
+#pragma once
+
+#include "analysis/explain/missed.h"
+#include "analysis/explain/why.h"
+#include "render/picture/scene.h"
+
+typedef enum {
+  FSC_VIEW_BEFORE,
+  FSC_VIEW_AFTER,
+  FSC_VIEW_BOTH,
+  FSC_VIEW_POSTDOM,
+} FscView;
+
+typedef struct {
+  const FscValue *value;
+  const char *badge; /* may be NULL */
+  FscHue hue;
+  gboolean is_on_path; /* an edge between two such is bold */
+} FscHighlight;
+
+/* All zero is the whole module before fusion, folded. */
+typedef struct {
+  FscView view;
+  const FscFunction *function; /* only this one */
+  gboolean no_fold;
+  /* FscHighlight. Only their kernels are drawn, and those up to `radius` steps away. */
+  const GArray *highlights;
+  guint32 radius;
+  const char *title; /* in place of the usual, as is the next */
+  const char *subtitle;
+} FscViewOptions;
+
+FscScene *fsc_fusion_scene(const FscMissed *missed, FscViewOptions options);
+
+/* "7 calls in 3 kernels", and whether that is predicted. `function` may be NULL. */
+void fsc_append_totals(GString *out, const FscFusion *fusion, const FscFunction *function);

@@ -1,0 +1,274 @@
+/* Coordinates. Hops that do not cross are made straight, the important ones first, which joins
+ * items into rigid columns. The columns are packed to the left, and then each slides toward what
+ * it is linked with. So the longest path is one straight line, and the rest hangs beside it. */
+
+#include "render/picture/layout/layers.h"
+
+#include <math.h>
+
+enum {
+  LINE_SPACING = 10,
+  PORT_SPACING = 11,
+  N_SLIDES = 4,
+};
+
+/* A list entry of a column: it wants to be at, or must keep from, `other`'s x plus `distance`. */
+typedef struct Tie Tie;
+struct Tie {
+  guint32 other;
+  float distance;
+  Tie *next;
+};
+
+/* Known by its top item. */
+typedef struct {
+  float x;
+  gboolean is_solid; /* it has more than bends */
+  guint32 n_waiting; /* for the topological sort */
+  Tie *left;
+  Tie *right;
+  Tie *pulls;
+} Column;
+
+typedef struct {
+  FscLayers *layers;
+  FscArena *scratch;
+  guint32 *column_of; /* by item */
+  float *shift;       /* by item: from its column's x */
+  Column *columns;
+  guint32 *sorted; /* from left to right */
+  guint32 n_columns;
+} Placer;
+
+static int compare_floats(gconstpointer a, gconstpointer b) {
+  return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+static int compare_priorities(gconstpointer a, gconstpointer b, gpointer data G_GNUC_UNUSED) {
+  const FscHop *first = a;
+  const FscHop *second = b;
+  return (first->priority < second->priority) - (first->priority > second->priority);
+}
+
+/* `partners` is by order in the upper rank: one more than the order of the item straight below. */
+static gboolean would_cross(const guint32 *partners, guint32 n_items, guint32 upper,
+                            guint32 lower) {
+  guint32 left = upper;
+  guint32 right = upper;
+  while (left > 0 && !partners[left])
+    left--;
+  while (right + 1 < n_items && !partners[right])
+    right++;
+  return partners[upper] || partners[left] > lower ||
+         (partners[right] && partners[right] <= lower + 1);
+}
+
+static void straighten(const Placer *self, FscRank *rank) {
+  guint32 *partners = FSC_NEW(self->scratch, guint32, rank->n_items);
+  g_qsort_with_data(rank->hops, (int)rank->n_hops, sizeof(FscHop), compare_priorities, NULL);
+  for (const FscHop *hop = rank->hops; hop < rank->hops + rank->n_hops; hop++) {
+    guint32 upper = fsc_item(self->layers, hop->upper)->order;
+    guint32 lower = fsc_item(self->layers, hop->lower)->order;
+    if (would_cross(partners, rank->n_items, upper, lower))
+      continue;
+    partners[upper] = lower + 1;
+    self->column_of[hop->lower] = self->column_of[hop->upper];
+    self->shift[hop->lower] = self->shift[hop->upper] + hop->upper_offset - hop->lower_offset;
+  }
+}
+
+static void tie(const Placer *self, Tie **list, guint32 other, float distance) {
+  *list = fsc_arena_copy(self->scratch, &(Tie){other, distance, *list}, sizeof(Tie));
+}
+
+static float separation(const FscLayers *layers, guint32 left, guint32 right) {
+  const FscItem *a = fsc_item(layers, left);
+  const FscItem *b = fsc_item(layers, right);
+  gboolean are_solid = a->kind <= FSC_ITEM_REGION && b->kind <= FSC_ITEM_REGION;
+  return (a->breadth + b->breadth) / 2 + (are_solid ? layers->spacing : LINE_SPACING);
+}
+
+static void tie_rank(const Placer *self, const FscRank *rank) {
+  for (guint32 i = 1; i < rank->n_items; i++) {
+    guint32 left = rank->items[i - 1];
+    guint32 right = rank->items[i];
+    float distance = separation(self->layers, left, right) + self->shift[left] - self->shift[right];
+    Column *column = &self->columns[self->column_of[right]];
+    tie(self, &column->left, self->column_of[left], distance);
+    tie(self, &self->columns[self->column_of[left]].right, self->column_of[right], -distance);
+    column->n_waiting++;
+  }
+  for (const FscHop *hop = rank->hops; hop < rank->hops + rank->n_hops; hop++) {
+    guint32 upper = self->column_of[hop->upper];
+    guint32 lower = self->column_of[hop->lower];
+    float distance =
+        self->shift[hop->upper] + hop->upper_offset - self->shift[hop->lower] - hop->lower_offset;
+    if (upper != lower) {
+      tie(self, &self->columns[lower].pulls, upper, distance);
+      tie(self, &self->columns[upper].pulls, lower, -distance);
+    }
+  }
+}
+
+/* Straight hops never cross, so "left of" has no cycle. Answers the breadth of it all. */
+static float pack_left(Placer *self) {
+  const FscLayers *layers = self->layers;
+  for (guint32 i = 0; i < layers->items->len; i++) {
+    Column *column = &self->columns[self->column_of[i]];
+    column->x = MAX(column->x, fsc_item(layers, i)->breadth / 2 - self->shift[i]);
+    column->is_solid |= fsc_item(layers, i)->kind <= FSC_ITEM_REGION;
+    if (self->column_of[i] == i && column->n_waiting == 0)
+      self->sorted[self->n_columns++] = i;
+  }
+  for (guint32 i = 0; i < self->n_columns; i++) {
+    const Column *column = &self->columns[self->sorted[i]];
+    for (const Tie *right = column->right; right; right = right->next) {
+      Column *other = &self->columns[right->other];
+      other->x = MAX(other->x, column->x - right->distance);
+      if (--other->n_waiting == 0)
+        self->sorted[self->n_columns++] = right->other;
+    }
+  }
+  float breadth = 0;
+  for (guint32 i = 0; i < layers->items->len; i++)
+    breadth = MAX(breadth, self->columns[self->column_of[i]].x + self->shift[i] +
+                               fsc_item(layers, i)->breadth / 2);
+  return breadth;
+}
+
+/* Between two pulls a box takes the middle, and a line the nearer, which saves it a curve. */
+static void slide(const Placer *self, Column *column, GArray *wishes, float middle) {
+  g_array_set_size(wishes, 0);
+  for (const Tie *pull = column->pulls; pull; pull = pull->next) {
+    float wish = self->columns[pull->other].x + pull->distance;
+    g_array_append_val(wishes, wish);
+  }
+  g_array_sort(wishes, compare_floats);
+  float low = wishes->len ? g_array_index(wishes, float, (wishes->len - 1) / 2) : middle;
+  float high = wishes->len ? g_array_index(wishes, float, wishes->len / 2) : middle;
+  float x = column->is_solid ? roundf((low + high) / 2) : 2 * column->x < low + high ? low : high;
+  for (const Tie *right = column->right; right; right = right->next)
+    x = MIN(x, self->columns[right->other].x + right->distance);
+  for (const Tie *left = column->left; left; left = left->next)
+    x = MAX(x, self->columns[left->other].x + left->distance);
+  column->x = x;
+}
+
+static void place_columns(FscLayers *layers, FscArena *scratch) {
+  guint32 n_items = layers->items->len;
+  Placer self = {layers,
+                 scratch,
+                 FSC_NEW(scratch, guint32, n_items),
+                 FSC_NEW(scratch, float, n_items),
+                 FSC_NEW(scratch, Column, n_items),
+                 FSC_NEW(scratch, guint32, n_items),
+                 0};
+  for (guint32 i = 0; i < n_items; i++)
+    self.column_of[i] = i;
+  for (guint32 rank = 0; rank < layers->n_ranks; rank++)
+    straighten(&self, &layers->ranks[rank]);
+  for (guint32 rank = 0; rank < layers->n_ranks; rank++)
+    tie_rank(&self, &layers->ranks[rank]);
+  float middle = roundf(pack_left(&self) / 2);
+  g_autoptr(GArray) wishes = g_array_new(FALSE, FALSE, sizeof(float));
+  for (int round = 0; round < N_SLIDES && self.n_columns > 1; round++)
+    for (guint32 i = 0; i < self.n_columns; i++)
+      slide(&self, &self.columns[self.sorted[round % 2 ? i : self.n_columns - 1 - i]], wishes,
+            middle);
+  for (guint32 i = 0; i < n_items; i++)
+    fsc_item(layers, i)->x = self.columns[self.column_of[i]].x + self.shift[i];
+}
+
+/* The narrowest placement, for where straight columns would step ever further aside. */
+static void centre_ranks(FscLayers *layers) {
+  for (const FscRank *rank = layers->ranks; rank < layers->ranks + layers->n_ranks; rank++) {
+    if (rank->n_items == 0)
+      continue;
+    FscItem *first = fsc_item(layers, rank->items[0]);
+    float x = first->x = first->breadth / 2;
+    for (guint32 i = 1; i < rank->n_items; i++)
+      fsc_item(layers, rank->items[i])->x = x +=
+          separation(layers, rank->items[i - 1], rank->items[i]);
+    float half = roundf((x + fsc_item(layers, rank->items[rank->n_items - 1])->breadth / 2) / 2);
+    for (guint32 i = 0; i < rank->n_items; i++)
+      fsc_item(layers, rank->items[i])->x -= half;
+  }
+}
+
+static void start_at_zero(FscLayers *layers) {
+  float left = G_MAXFLOAT;
+  for (guint32 i = 0; i < layers->items->len; i++)
+    left = MIN(left, fsc_item(layers, i)->x - fsc_item(layers, i)->breadth / 2);
+  layers->breadth = 0;
+  for (guint32 i = 0; i < layers->items->len; i++) {
+    FscItem *item = fsc_item(layers, i);
+    item->x -= left;
+    layers->breadth = MAX(layers->breadth, item->x + item->breadth / 2);
+  }
+}
+
+static float upper_x(const FscLayers *layers, const FscHop *hop) {
+  return fsc_item(layers, hop->upper)->x + hop->upper_offset;
+}
+
+static int compare_arrivals(gconstpointer a, gconstpointer b, gpointer layers) {
+  const FscHop *first = a;
+  const FscHop *second = b;
+  if (first->lower != second->lower)
+    return first->lower < second->lower ? -1 : 1;
+  return compare_floats(&(float){upper_x(layers, first)}, &(float){upper_x(layers, second)});
+}
+
+/* Each line reaches a box as near as it can to straight down, and apart from the others. */
+static void spread_arrivals(FscLayers *layers, FscHop *hops, guint32 n_hops) {
+  const FscItem *box = fsc_item(layers, hops->lower);
+  float reach = MAX(box->breadth / 2 - 14, box->breadth / 4);
+  float step = MIN(PORT_SPACING, 2 * reach / (float)n_hops);
+  float least = -reach;
+  for (guint32 i = 0; i < n_hops; i++) {
+    float wish = upper_x(layers, &hops[i]) - box->x;
+    float most = reach - step * (float)(n_hops - 1 - i);
+    if (n_hops == 1 && fabsf(wish) > reach)
+      wish = 0;
+    fsc_link(layers, hops[i].link)->lower_offset = hops[i].lower_offset = CLAMP(wish, least, most);
+    least = hops[i].lower_offset + step;
+  }
+}
+
+/* The room below a rank grows with how far its lines have to swing. */
+static float gap_below(FscLayers *layers, FscRank *rank) {
+  g_qsort_with_data(rank->hops, (int)rank->n_hops, sizeof(FscHop), compare_arrivals, layers);
+  for (guint32 start = 0, end = 0; start < rank->n_hops; start = end) {
+    while (end < rank->n_hops && rank->hops[end].lower == rank->hops[start].lower)
+      end++;
+    if (fsc_item(layers, rank->hops[start].lower)->kind == FSC_ITEM_BOX)
+      spread_arrivals(layers, rank->hops + start, end - start);
+  }
+  gboolean is_at_border = rank == layers->ranks || rank + 2 == layers->ranks + layers->n_ranks;
+  float gap = is_at_border ? 0 : rank->n_hops > 0 ? 9 : layers->spacing;
+  for (const FscHop *hop = rank->hops; hop < rank->hops + rank->n_hops; hop++) {
+    const FscItem *lower = fsc_item(layers, hop->lower);
+    float swing = fabsf(upper_x(layers, hop) - lower->x - hop->lower_offset);
+    gboolean is_direct = fsc_item(layers, hop->upper)->kind <= FSC_ITEM_REGION;
+    if (swing > 0.01F)
+      gap = MAX(gap, (lower->kind == FSC_ITEM_BOX ? 14 : 9) + MIN(2 * sqrtf(swing), 60));
+    else if (!is_at_border && lower->kind <= FSC_ITEM_REGION)
+      gap = MAX(gap, is_direct ? 16 : 11);
+  }
+  return roundf(gap);
+}
+
+void fsc_layers_place(FscLayers *layers, FscArena *scratch) {
+  place_columns(layers, scratch);
+  start_at_zero(layers);
+  if (layers->breadth > layers->widest) {
+    centre_ranks(layers);
+    start_at_zero(layers);
+  }
+  for (guint32 i = 0; i < layers->items->len; i++) {
+    FscRank *rank = &layers->ranks[fsc_item(layers, i)->rank];
+    rank->length = MAX(rank->length, fsc_item(layers, i)->length);
+  }
+  for (FscRank *rank = layers->ranks; rank + 1 < layers->ranks + layers->n_ranks; rank++)
+    layers->length = rank[1].top = rank->top + rank->length + gap_below(layers, rank);
+}

@@ -1,0 +1,55 @@
+sources += files(
+  'dot.c',
+  'drawing.c',
+  'font.c',
+  'fusion/flow.c',
+  'fusion/fold.c',
+  'fusion/labels.c',
+  'fusion/views.c',
+  'layout/graphviz.c',
+  'layout/layout.c',
+  'layout/order.c',
+  'layout/place.c',
+  'layout/rank.c',
+  'layout/sequence.c',
+  'layout/worker.c',
+  'palette.c',
+  'picture.c',
+  'scene.c',
+  'shapes.c',
+  'stubs.c',
+  'svg.c',
+)
+
+libm = compiler.find_library('m', required: false)
+
+# Loading cairo and pango takes longer than fusing most models, so PNG and PDF are a module.
+paint_module = shared_module(
+  'fusescope-paint',
+  'paint.c',
+  name_prefix: '',
+  name_suffix: 'so',
+  include_directories: root,
+  dependencies: [dependency('pangocairo'), dependency('cairo'), dependency('libpng'), libm],
+  install: true,
+  install_dir: get_option('libdir') / 'fusescope',
+)
+
+# It is found from the program or library that loads it: in the build folder, when installed, or
+# side by side.
+origin = host_machine.system() == 'darwin' ? '@loader_path' : '$ORIGIN'
+run_path = compiler.get_supported_link_arguments('-Wl,--disable-new-dtags')
+foreach folder : ['../render/picture', '..' / get_option('libdir') / 'fusescope', 'fusescope', '.']
+  run_path += '-Wl,-rpath,' + origin / folder
+endforeach
+
+# dot's plug-in is linked, since looking for plug-ins at run time loads pango.
+graphviz = dependency('libgvc')
+plugin_folder = graphviz.get_variable(pkgconfig: 'libdir') / 'graphviz'
+dependencies += [
+  graphviz,
+  compiler.find_library('gvplugin_dot_layout', dirs: plugin_folder),
+  libm,
+  dependency('dl'),
+  declare_dependency(link_args: run_path + ['-Wl,-rpath,' + plugin_folder]),
+]

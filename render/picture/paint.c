@@ -1,0 +1,276 @@
+/* PNG and PDF through cairo, with pango for the text. This file is a module of its own.
+ *
+ * A picture may be far taller than any surface, so it is painted in strips: the bands of a PNG,
+ * which go to libpng one after another, or the pages of a PDF. */
+
+#include "render/picture/formats.h"
+
+#include <cairo-pdf.h>
+#include <math.h>
+#include <pango/pangocairo.h>
+#include <png.h>
+
+enum {
+  BAND_BYTES = 1 << 20,   /* stays in the cache between painting and packing */
+  WIDEST_SURFACE = 32000, /* cairo's limit is a little more */
+  LONGEST_PAGE = 14400,   /* the limit of PDF readers */
+  MOST_MEGAPIXELS = 4000,
+  OVERHANG = 24, /* how far ink reaches beyond a mark's bounds, as text does */
+};
+
+typedef struct {
+  const FscDrawing *drawing;
+  PangoFontMap *fonts;
+  PangoContext *context;
+  PangoFontDescription *description;
+  GHashTable *layouts; /* by size, weight and text */
+} Painter;
+
+static void set_colour(cairo_t *cairo, FscColour colour) {
+  cairo_set_source_rgb(cairo, (colour >> 16 & 255) / 255.0, (colour >> 8 & 255) / 255.0,
+                       (colour & 255) / 255.0);
+}
+
+static PangoLayout *layout_of(Painter *self, const FscMark *mark) {
+  g_autofree char *key =
+      g_strdup_printf("%d %d %.*s", (int)(mark->font.size * 10), mark->font.is_bold,
+                      (int)mark->text.length, mark->text.data);
+  PangoLayout *layout = g_hash_table_lookup(self->layouts, key);
+  if (layout)
+    return layout;
+  layout = pango_layout_new(self->context);
+  pango_font_description_set_absolute_size(self->description, mark->font.size * PANGO_SCALE);
+  pango_font_description_set_weight(self->description,
+                                    mark->font.is_bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
+  pango_layout_set_font_description(layout, self->description);
+  pango_layout_set_text(layout, mark->text.data, (int)mark->text.length);
+  g_hash_table_insert(self->layouts, g_steal_pointer(&key), layout);
+  return layout;
+}
+
+/* Where only a wider font is installed, the text is narrowed to the room that it was given. */
+static void paint_text(Painter *self, cairo_t *cairo, const FscMark *mark) {
+  PangoLayoutLine *line = pango_layout_get_line_readonly(layout_of(self, mark), 0);
+  PangoRectangle extents;
+  pango_layout_line_get_extents(line, NULL, &extents);
+  double width = pango_units_to_double(extents.width);
+  double spare = mark->bounds.width - width;
+  cairo_save(cairo);
+  cairo_translate(cairo, mark->bounds.x + (mark->ends_at_right ? MAX(spare, 0) : 0),
+                  mark->bounds.y);
+  if (spare < -1)
+    cairo_scale(cairo, MAX(floor(mark->bounds.width / width * 50), 1) / 50, 1);
+  set_colour(cairo, mark->fill);
+  cairo_move_to(cairo, 0, 0);
+  pango_cairo_show_layout_line(cairo, line);
+  cairo_restore(cairo);
+  cairo_new_path(cairo);
+}
+
+static void trace_rect(cairo_t *cairo, const FscMark *mark) {
+  double left = mark->bounds.x;
+  double top = mark->bounds.y;
+  double right = left + mark->bounds.width;
+  double bottom = top + mark->bounds.height;
+  double upper = mark->radius;
+  double lower = mark->kind == FSC_MARK_BAND ? 0 : upper;
+  cairo_arc(cairo, left + upper, top + upper, upper, G_PI, 1.5 * G_PI);
+  cairo_arc(cairo, right - upper, top + upper, upper, 1.5 * G_PI, 2 * G_PI);
+  cairo_arc(cairo, right - lower, bottom - lower, lower, 0, G_PI / 2);
+  cairo_arc(cairo, left + lower, bottom - lower, lower, G_PI / 2, G_PI);
+  cairo_close_path(cairo);
+}
+
+static void trace_points(cairo_t *cairo, const FscMark *mark, FscDirection direction) {
+  cairo_move_to(cairo, mark->points[0].x, mark->points[0].y);
+  for (guint32 i = 1; i < mark->n_points; i++) {
+    FscPoint to = mark->points[i];
+    FscPoint via[2];
+    if (mark->kind == FSC_MARK_PATH && fsc_curve_controls(direction, mark->points[i - 1], to, via))
+      cairo_curve_to(cairo, via[0].x, via[0].y, via[1].x, via[1].y, to.x, to.y);
+    else
+      cairo_line_to(cairo, to.x, to.y);
+  }
+}
+
+static void paint_shape(const Painter *self, cairo_t *cairo, const FscMark *mark) {
+  if (mark->kind == FSC_MARK_RECT || mark->kind == FSC_MARK_BAND)
+    trace_rect(cairo, mark);
+  else
+    trace_points(cairo, mark, self->drawing->direction);
+  if (mark->fill != FSC_NO_COLOUR) {
+    set_colour(cairo, mark->fill);
+    cairo_fill_preserve(cairo);
+  }
+  if (mark->stroke != FSC_NO_COLOUR) {
+    set_colour(cairo, mark->stroke);
+    cairo_set_line_width(cairo, mark->line_width);
+    cairo_set_dash(cairo, (const double[]){4, 3}, mark->is_dashed ? 2 : 0, 0);
+    cairo_stroke(cairo);
+  }
+  cairo_new_path(cairo);
+}
+
+static gboolean touches(FscRect bounds, FscRect window) {
+  return bounds.x - OVERHANG < window.x + window.width &&
+         bounds.y - OVERHANG < window.y + window.height &&
+         bounds.x + bounds.width + OVERHANG > window.x &&
+         bounds.y + bounds.height + OVERHANG > window.y;
+}
+
+/* For each strip of `length` along one axis, the marks that reach into it, back to front. */
+static GPtrArray *sort_into_strips(const FscDrawing *drawing, gboolean is_down, double length,
+                                   guint n_strips) {
+  GPtrArray *strips = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+  for (guint i = 0; i < n_strips; i++)
+    g_ptr_array_add(strips, g_ptr_array_new());
+  for (guint i = 0; i < drawing->marks->len; i++) {
+    FscMark *mark = &g_array_index(drawing->marks, FscMark, i);
+    double start = is_down ? mark->bounds.y : mark->bounds.x;
+    double end = start + (is_down ? mark->bounds.height : mark->bounds.width);
+    if (mark->kind == FSC_MARK_OPEN || mark->kind == FSC_MARK_CLOSE)
+      continue;
+    for (guint strip = (guint)(MAX(start - OVERHANG, 0) / length);
+         strip < n_strips && strip * length < end + OVERHANG; strip++)
+      g_ptr_array_add(strips->pdata[strip], mark);
+  }
+  return strips;
+}
+
+/* Paints the part of the picture that starts at the pixel or point (x, y). */
+static cairo_status_t paint_window(Painter *self, cairo_surface_t *surface, const GPtrArray *marks,
+                                   double scale, cairo_rectangle_t window) {
+  cairo_t *cairo = cairo_create(surface);
+  FscRect visible = {window.x / scale, window.y / scale, window.width / scale,
+                     window.height / scale};
+  set_colour(cairo, self->drawing->palette->page);
+  cairo_paint(cairo);
+  cairo_translate(cairo, -window.x, -window.y);
+  cairo_scale(cairo, scale, scale);
+  for (guint i = 0; i < marks->len; i++) {
+    const FscMark *mark = marks->pdata[i];
+    if (touches(mark->bounds, visible))
+      (mark->kind == FSC_MARK_TEXT ? paint_text(self, cairo, mark)
+                                   : paint_shape(self, cairo, mark));
+  }
+  cairo_status_t status = cairo_status(cairo);
+  cairo_destroy(cairo);
+  return status;
+}
+
+/* A failed write stays in the stream, where the caller finds it. */
+static void write_png_bytes(png_structp png, png_bytep data, size_t length) {
+  fwrite(data, 1, length, png_get_io_ptr(png));
+}
+
+static void pack_row(guint8 *out, const guint32 *pixels, guint width) {
+  for (guint x = 0; x < width; x++, out += 3) {
+    out[0] = (guint8)(pixels[x] >> 16);
+    out[1] = (guint8)(pixels[x] >> 8);
+    out[2] = (guint8)pixels[x];
+  }
+}
+
+static const char *paint_png(Painter *self, double scale, FILE *file) {
+  FscSize size = self->drawing->size;
+  if (size.width * scale * size.height * scale > MOST_MEGAPIXELS * 1e6)
+    return "it would have over 4,000 megapixels; use SVG, --focus or a smaller --scale";
+  guint width = (guint)ceil(size.width * scale);
+  guint height = (guint)ceil(size.height * scale);
+  guint n_rows = CLAMP(BAND_BYTES / 4 / width, 64, 2048);
+  g_autoptr(GPtrArray) strips =
+      sort_into_strips(self->drawing, TRUE, n_rows / scale, (height + n_rows - 1) / n_rows);
+  g_autofree guint32 *pixels = g_new(guint32, (gsize)width * n_rows);
+  g_autofree guint8 *row = g_new(guint8, (gsize)width * 3);
+
+  png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
+  png_infop info = png_create_info_struct(png);
+  png_set_write_fn(png, file, write_png_bytes, NULL);
+  png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+  png_set_filter(png, 0, PNG_FILTER_NONE);
+  png_set_compression_level(png, 2);
+  png_set_IHDR(png, info, width, height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
+               PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  png_write_info(png, info);
+  cairo_status_t status = CAIRO_STATUS_SUCCESS;
+  for (guint top = 0; top < height && !status; top += n_rows) {
+    for (guint left = 0; left < width && !status; left += WIDEST_SURFACE) {
+      int part = (int)MIN(width - left, WIDEST_SURFACE);
+      cairo_surface_t *surface = cairo_image_surface_create_for_data(
+          (guint8 *)(pixels + left), CAIRO_FORMAT_RGB24, part, (int)n_rows, (int)width * 4);
+      status = paint_window(self, surface, strips->pdata[top / n_rows], scale,
+                            (cairo_rectangle_t){left, top, part, n_rows});
+      cairo_surface_destroy(surface);
+    }
+    for (guint y = 0; y < MIN(n_rows, height - top); y++) {
+      pack_row(row, pixels + (gsize)y * width, width);
+      png_write_row(png, row);
+    }
+  }
+  if (!status)
+    png_write_end(png, info);
+  png_destroy_write_struct(&png, &info);
+  return status ? cairo_status_to_string(status) : NULL;
+}
+
+static cairo_status_t write_pdf_bytes(void *file, const unsigned char *data, unsigned int length) {
+  fwrite(data, 1, length, file);
+  return CAIRO_STATUS_SUCCESS;
+}
+
+/* One page if it can be. Else the pages are equal, and overlap so that no line is lost in a cut. */
+static const char *paint_pdf(Painter *self, double scale, FILE *file) {
+  const FscDrawing *drawing = self->drawing;
+  gboolean is_down = drawing->direction == FSC_DIRECTION_DOWN;
+  cairo_rectangle_t page = {0, 0, drawing->size.width * scale, drawing->size.height * scale};
+  double *start = is_down ? &page.y : &page.x;
+  double *length = is_down ? &page.height : &page.width;
+  double overlap = OVERHANG * scale;
+  guint n_pages = (guint)ceil((*length - overlap) / (LONGEST_PAGE - overlap));
+  double step = (*length - overlap) / n_pages;
+  *length = step + overlap;
+  g_autoptr(GPtrArray) strips = sort_into_strips(drawing, is_down, step / scale, n_pages);
+
+  cairo_surface_t *surface =
+      cairo_pdf_surface_create_for_stream(write_pdf_bytes, file, page.width, page.height);
+  if (drawing->scene->title)
+    cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_TITLE, drawing->scene->title);
+  cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_CREATE_DATE, "2000-01-01T00:00:00Z");
+  cairo_status_t status = CAIRO_STATUS_SUCCESS;
+  for (guint i = 0; i < n_pages && !status; i++) {
+    *start = i * step;
+    status = paint_window(self, surface, strips->pdata[i], scale, page);
+    cairo_surface_show_page(surface);
+  }
+  cairo_surface_finish(surface);
+  status = status ? status : cairo_surface_status(surface);
+  cairo_surface_destroy(surface);
+  return status ? cairo_status_to_string(status) : NULL;
+}
+
+FscPaint fsc_paint;
+
+const char *fsc_paint(const FscDrawing *drawing, FscFormat format, double scale, FILE *file) {
+  Painter self = {
+      .drawing = drawing,
+      .fonts = pango_cairo_font_map_get_default(),
+      .description = pango_font_description_new(),
+      .layouts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_object_unref),
+  };
+  self.context = pango_font_map_create_context(self.fonts);
+  pango_font_description_set_family(self.description, FSC_FONT_FAMILIES);
+  pango_context_set_language(self.context, pango_language_from_string("en"));
+  pango_context_set_round_glyph_positions(self.context, FALSE);
+  cairo_font_options_t *options = cairo_font_options_create();
+  cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
+  cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_SLIGHT);
+  cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
+  pango_cairo_context_set_font_options(self.context, options);
+  cairo_font_options_destroy(options);
+
+  const char *problem = (format == FSC_FORMAT_PNG ? paint_png : paint_pdf)(&self, scale, file);
+  g_hash_table_unref(self.layouts);
+  pango_font_description_free(self.description);
+  g_object_unref(self.context);
+  return problem;
+}

@@ -1,0 +1,99 @@
+/* Other kinds of input and further views add their branch to run_draw(). */
+
+#include "analysis/explain/names.h"
+#include "ir/lookup.h"
+#include "render/picture/fusion/views.h"
+#include "tools/cli/pictures.h"
+
+enum {
+  DEFAULT_RADIUS = 2
+};
+
+static gboolean read_view(const FscRun *run, FscViewOptions *options, GError **error) {
+  static const char *const views[] = {[FSC_VIEW_BEFORE] = "before",
+                                      [FSC_VIEW_AFTER] = "after",
+                                      [FSC_VIEW_BOTH] = "both",
+                                      [FSC_VIEW_POSTDOM] = "postdom",
+                                      NULL};
+  guint view = FSC_VIEW_BEFORE;
+  if (run->arguments.radius && !run->arguments.focus) {
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "--radius needs --focus");
+    return FALSE;
+  }
+  *options = (FscViewOptions){.no_fold = run->arguments.no_fold, .radius = DEFAULT_RADIUS};
+  gboolean is_valid = fsc_read_choice("--view", run->arguments.view, views, &view, error) &&
+                      fsc_read_count("radius", run->arguments.radius, &options->radius, error);
+  options->view = view;
+  return is_valid;
+}
+
+static gboolean read_function(const FscRun *run, const FscModule *module, FscViewOptions *options,
+                              GError **error) {
+  const char *name = run->arguments.function;
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  for (guint i = 0; name && i < module->functions->len; i++) {
+    const FscFunction *function = fsc_module_function(module, i);
+    if (!fsc_function_is_fusable(function))
+      continue;
+    g_ptr_array_add(names, (gpointer)function->name);
+    if (g_str_equal(function->name, name))
+      options->function = function;
+  }
+  if (name && !options->function)
+    fsc_set_unknown_name(error, "function to draw", name, names);
+  return !name || options->function;
+}
+
+/* A kernel's name puts all its calls in focus. */
+static gboolean read_focus(const FscRun *run, const FscDecisions *decisions,
+                           const FscFunction *function, GArray *highlights, GError **error) {
+  for (char **name = run->arguments.focus; name && *name; name++) {
+    g_autoptr(GPtrArray) values = fsc_lookup_all(decisions, *name, error);
+    guint n_before = highlights->len;
+    for (guint i = 0; values && i < values->len; i++) {
+      FscHighlight highlight = {values->pdata[i], "focus", FSC_HUE_BLUE, FALSE};
+      if (!function || fsc_place(decisions, highlight.value)->function == function)
+        g_array_append_val(highlights, highlight);
+    }
+    if (values && highlights->len == n_before)
+      g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "'%s' is not in the function '%s'", *name,
+                  function->name);
+    if (highlights->len == n_before)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static FscScene *fusion_scene(FscRun *run, const FscModule *module, GError **error) {
+  FscViewOptions options;
+  if (!read_view(run, &options, error))
+    return NULL;
+  g_autoptr(FscFusion) fusion = fsc_run_fuse(run, module, error);
+  g_autoptr(FscDecisions) decisions = fusion ? fsc_decisions_new(fusion) : NULL;
+  g_autoptr(FscMissed) missed = decisions ? fsc_missed_new(decisions, NULL, error) : NULL;
+  g_autoptr(GArray) highlights = g_array_new(FALSE, FALSE, sizeof(FscHighlight));
+  if (!missed || !read_function(run, fusion->module, &options, error) ||
+      !read_focus(run, decisions, options.function, highlights, error))
+    return NULL;
+  options.highlights = highlights->len > 0 ? highlights : NULL;
+  return fsc_fusion_scene(missed, options);
+}
+
+static FscStatus run_draw(FscRun *run, GError **error) {
+  g_autoptr(FscModule) module = fsc_run_open(run, 0, error);
+  g_autoptr(FscScene) scene = module ? fusion_scene(run, module, error) : NULL;
+  g_clear_pointer(&module, fsc_module_free);
+  return scene ? fsc_run_write_scene(run, scene, error) : FSC_STATUS_FAILED;
+}
+
+const FscCommand fsc_draw_command = {
+    .name = "draw",
+    .operands = "FILE",
+    .least_operands = 1,
+    .most_operands = 1,
+    .option_sets =
+        FSC_OPTIONS_FOR_DRAWING | FSC_OPTIONS_VIEW | FSC_OPTIONS_FOLD | FSC_OPTIONS_FOR_FUSING,
+    .summary = "One picture, as SVG, PNG, PDF or DOT",
+    .description = "The extension of -o gives the format. Without -o, SVG goes to standard output.",
+    .run = run_draw,
+};

@@ -1,0 +1,100 @@
+#include "tools/cli/pictures.h"
+
+static const char *const formats[] = {[FSC_FORMAT_SVG] = "svg",
+                                      [FSC_FORMAT_PNG] = "png",
+                                      [FSC_FORMAT_PDF] = "pdf",
+                                      [FSC_FORMAT_DOT] = "dot",
+                                      NULL};
+
+gboolean fsc_read_choice(const char *option, const char *text, const char *const *choices,
+                         guint *choice, GError **error) {
+  for (guint i = 0; text && choices[i]; i++) {
+    if (g_ascii_strcasecmp(text, choices[i]) == 0) {
+      *choice = i;
+      return TRUE;
+    }
+  }
+  g_autofree char *all = g_strjoinv("|", (char **)choices);
+  if (text)
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "%s takes %s, not '%s'", option, all, text);
+  return !text;
+}
+
+static gboolean read_scale(const char *text, double *scale, GError **error) {
+  char *end = NULL;
+  *scale = text ? g_ascii_strtod(text, &end) : 0;
+  if (!text || (!*end && *scale >= 0.1 && *scale <= 10))
+    return TRUE;
+  g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "--scale takes a number from 0.1 to 10, not '%s'",
+              text);
+  return FALSE;
+}
+
+gboolean fsc_run_picture_options(const FscRun *run, FscPictureOptions *options, GError **error) {
+  static const char *const themes[] = {
+      [FSC_THEME_LIGHT] = "light", [FSC_THEME_DARK] = "dark", NULL};
+  static const char *const directions[] = {
+      [FSC_DIRECTION_DOWN] = "TB", [FSC_DIRECTION_RIGHT] = "LR", NULL};
+  guint theme = FSC_THEME_LIGHT;
+  guint direction = FSC_DIRECTION_DOWN;
+  gboolean is_valid =
+      fsc_read_choice("--theme", run->arguments.theme, themes, &theme, error) &&
+      fsc_read_choice("--direction", run->arguments.direction, directions, &direction, error) &&
+      read_scale(run->arguments.scale, &options->scale, error);
+  options->theme = theme;
+  options->direction = direction;
+  return is_valid;
+}
+
+/* Standard output, and a name with no extension such as that of a device, get SVG. */
+static gboolean read_format(const FscRun *run, guint *format, GError **error) {
+  const char *path = run->arguments.output;
+  const char *dot = path ? strrchr(path, '.') : NULL;
+  *format = FSC_FORMAT_SVG;
+  if (run->arguments.format)
+    return fsc_read_choice("--format", run->arguments.format, formats, format, error);
+  return fsc_read_choice("the extension of -o", dot && !strchr(dot, '/') ? dot + 1 : NULL, formats,
+                         format, error);
+}
+
+FscStatus fsc_run_write_scene(FscRun *run, FscScene *scene, GError **error) {
+  FscPictureOptions options;
+  guint format = 0;
+  if (!fsc_run_picture_options(run, &options, error) || !read_format(run, &format, error))
+    return FSC_STATUS_FAILED;
+  g_autoptr(FscPicture) picture = fsc_picture_new(scene, options);
+  g_autoptr(FscFiles) files = fsc_files_new(run);
+  FILE *file = fsc_files_open(files, run->arguments.output, error);
+  return file && fsc_picture_write(picture, format, file, error) && fsc_files_commit(files, error)
+             ? FSC_STATUS_DONE
+             : FSC_STATUS_FAILED;
+}
+
+gboolean fsc_run_add_pictures(FscRun *run, FscFiles *files, const char *folder, const char *stem,
+                              FscScene *scene, GError **error) {
+  static const FscFormat wanted[] = {FSC_FORMAT_SVG, FSC_FORMAT_PNG, FSC_FORMAT_DOT};
+  FscPictureOptions options;
+  if (!fsc_run_picture_options(run, &options, error))
+    return FALSE;
+  g_autoptr(FscPicture) picture = fsc_picture_new(scene, options);
+  for (gsize i = 0; i < G_N_ELEMENTS(wanted); i++) {
+    g_autofree char *name = g_strconcat(stem, ".", formats[wanted[i]], NULL);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    FILE *file = fsc_files_open(files, path, error);
+    if (!file || !fsc_picture_write(picture, wanted[i], file, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+char *fsc_run_report_folder(const FscRun *run) {
+  if (run->arguments.output)
+    return g_strdup(run->arguments.output);
+  g_autofree char *stem = g_str_equal(run->operands[0], "-")
+                              ? g_strdup("stdin")
+                              : g_path_get_basename(run->operands[0]);
+  char *dot = strrchr(stem, '.');
+  if (dot && dot > stem)
+    *dot = '\0';
+  return g_strconcat(stem, ".fusion", NULL);
+}

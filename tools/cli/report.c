@@ -1,0 +1,131 @@
+/* Other kinds of input add their branch to run_report(), and further files go in add_files(). */
+
+#include "ir/write/output.h"
+#include "render/explain/views.h"
+#include "render/picture/fusion/views.h"
+#include "render/words.h"
+#include "tools/cli/pictures.h"
+
+enum {
+  MISSED_ROWS = 5
+};
+
+typedef struct {
+  FscRun *run;
+  const FscMissed *missed;
+  const char *folder;
+  FscFiles *files;
+  GPtrArray *names; /* of the files in the folder */
+} Report;
+
+static FILE *open_file(const Report *self, const char *name, GError **error) {
+  g_autofree char *path = g_build_filename(self->folder, name, NULL);
+  g_ptr_array_add(self->names, g_strdup(name));
+  return fsc_files_open(self->files, path, error);
+}
+
+static gboolean add_view(const Report *self, FscView view, GError **error) {
+  g_autoptr(FscScene) scene = fsc_fusion_scene(
+      self->missed, (FscViewOptions){.view = view, .no_fold = self->run->arguments.no_fold});
+  for (const char *const *end = (const char *const[]){".svg", ".png", ".dot", NULL}; *end; end++)
+    g_ptr_array_add(self->names, g_strconcat(scene->id, *end, NULL));
+  return fsc_run_add_pictures(self->run, self->files, self->folder, scene->id, scene, error);
+}
+
+static gboolean add_files(const Report *self, GError **error) {
+  const FscModule *fused = fsc_fused_module(self->missed->decisions->fusion, error);
+  if (!fused || !fsc_files_make_folder(self->files, self->folder, error) ||
+      !add_view(self, FSC_VIEW_BEFORE, error) || !add_view(self, FSC_VIEW_AFTER, error))
+    return FALSE;
+
+  FILE *file = open_file(self, "fused.py", error);
+  if (!file)
+    return FALSE;
+  fsc_write_module(fused, file);
+
+  file = open_file(self, "decisions.json", error);
+  if (!file)
+    return FALSE;
+  FscJson *json = fsc_json_begin(file);
+  fsc_json_decisions(json, self->missed);
+  fsc_json_end(json);
+  return TRUE;
+}
+
+static guint count_fused(const FscGroups *groups) {
+  guint count = 0;
+  for (guint32 i = 0; i < groups->n_groups; i++)
+    count += groups->groups[i].is_fused && groups->groups[i].name;
+  return count;
+}
+
+static void print_summary(const Report *self) {
+  const FscMissed *missed = self->missed;
+  const FscFusion *fusion = missed->decisions->fusion;
+  FscTerminal out = self->run->out;
+  guint n_fused = count_fused(fusion->groups);
+  g_autoptr(GString) text = g_string_new(NULL);
+  fsc_append_totals(text, fusion, NULL);
+  fsc_print(out, FSC_STYLE_STRONG, "%s: %s\n", fusion->module->store->source->name, text->str);
+  fsc_append_count(g_string_truncate(text, 0), n_fused, "fused kernel");
+  fsc_append_count(g_string_append(text, ", and "), fusion->groups->n_kernels - n_fused, "call");
+  fsc_append_bytes(g_string_append(text, " left alone\n  "), missed->saved);
+  fsc_append_bytes(g_string_append(text, " kept out of memory; "), missed->passed);
+  fsc_print(out, FSC_STYLE_PLAIN, "  %s still passed between kernels\n\n", text->str);
+  if (missed->rows->len > 0) {
+    fsc_print(out, FSC_STYLE_STRONG, "Largest missed fusions\n");
+    fsc_print_missed(out, missed, MISSED_ROWS);
+    fsc_print(out, FSC_STYLE_PLAIN, "\n");
+  }
+  fsc_print(out, FSC_STYLE_STRONG, "Written to %s\n ", self->folder);
+  for (guint i = 0; i < self->names->len; i++)
+    fsc_print(out, FSC_STYLE_NAME, " %s", (const char *)self->names->pdata[i]);
+  fsc_print(out, FSC_STYLE_PLAIN, "\n");
+}
+
+static void json_summary(const Report *self) {
+  const FscFusion *fusion = self->missed->decisions->fusion;
+  FscJson *json = fsc_json_begin(self->run->out.file);
+  fsc_json_boolean(json, "predicted", fusion->prediction != NULL);
+  fsc_json_integer(json, "calls", fusion->groups->n_calls);
+  fsc_json_integer(json, "kernels", fusion->groups->n_kernels);
+  fsc_json_integer(json, "fused_kernels", count_fused(fusion->groups));
+  fsc_json_missed(json, self->missed, MISSED_ROWS);
+  fsc_json_string(json, "folder", self->folder);
+  fsc_json_array(json, "files");
+  for (guint i = 0; i < self->names->len; i++)
+    fsc_json_string(json, NULL, self->names->pdata[i]);
+  fsc_json_end_array(json);
+  fsc_json_end(json);
+}
+
+static FscStatus report_fusion(FscRun *run, const FscModule *module, GError **error) {
+  g_autoptr(FscFusion) fusion = fsc_run_fuse(run, module, error);
+  g_autoptr(FscDecisions) decisions = fusion ? fsc_decisions_new(fusion) : NULL;
+  g_autoptr(FscMissed) missed = decisions ? fsc_missed_new(decisions, NULL, error) : NULL;
+  g_autofree char *folder = fsc_run_report_folder(run);
+  g_autoptr(FscFiles) files = fsc_files_new(run);
+  g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+  Report self = {run, missed, folder, files, names};
+  if (!missed || !add_files(&self, error) || !fsc_files_commit(files, error))
+    return FSC_STATUS_FAILED;
+  (run->arguments.json ? json_summary : print_summary)(&self);
+  return FSC_STATUS_DONE;
+}
+
+static FscStatus run_report(FscRun *run, GError **error) {
+  g_autoptr(FscModule) module = fsc_run_open(run, 0, error);
+  return module ? report_fusion(run, module, error) : FSC_STATUS_FAILED;
+}
+
+const FscCommand fsc_report_command = {
+    .name = "report",
+    .operands = "FILE",
+    .least_operands = 1,
+    .most_operands = 1,
+    .option_sets = FSC_OPTIONS_OUTPUT | FSC_OPTIONS_JSON | FSC_OPTIONS_PICTURE | FSC_OPTIONS_FOLD |
+                   FSC_OPTIONS_FOR_FUSING,
+    .summary = "A summary, the pictures and the fused module",
+    .description = "The files go to the folder of -o, or else to STEM.fusion.",
+    .run = run_report,
+};
