@@ -8,6 +8,7 @@ sources += files(
   'partition.c',
   'post-dominators.c',
   'relax-graph.c',
+  'repeats.c',
 )
 subdir('dataflow')
 subdir('explain')

@@ -27,10 +27,16 @@ typedef enum {
   FSC_OPTIONS_HOOKS = 1 << 9,
   FSC_OPTIONS_DATAFLOW = 1 << 10,
   FSC_OPTIONS_EVERYWHERE = -1,
+  FSC_OPTIONS_PICTURE = 1 << 11,
+  FSC_OPTIONS_FORMAT = 1 << 12,
+  FSC_OPTIONS_FOLD = 1 << 13,
+  FSC_OPTIONS_VIEW = 1 << 14,
 } FscOptionSet;
 
 /* What every command that fuses takes. */
 #define FSC_OPTIONS_FOR_FUSING (FSC_OPTIONS_KIND | FSC_OPTIONS_FUSION)
+/* What every command takes that writes one picture. */
+#define FSC_OPTIONS_FOR_DRAWING (FSC_OPTIONS_OUTPUT | FSC_OPTIONS_PICTURE | FSC_OPTIONS_FORMAT)
 
 /* The options as they were typed. */
 typedef struct {
@@ -70,6 +76,15 @@ typedef struct {
   gboolean convert_dataflow;
   int min_size;
   gboolean explain;
+  char *view;
+  char *function;
+  char **focus;
+  char *radius;
+  gboolean no_fold;
+  char *format;
+  char *theme;
+  char *direction;
+  char *scale;
 } FscArguments;
 
 typedef struct {

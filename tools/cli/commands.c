@@ -3,7 +3,9 @@
 #include "ir/lookup.h"
 #include "tools/cli/command.h"
 
+extern const FscCommand fsc_report_command;
 extern const FscCommand fsc_fuse_command;
+extern const FscCommand fsc_draw_command;
 extern const FscCommand fsc_groups_command;
 extern const FscCommand fsc_graph_command;
 extern const FscCommand fsc_why_command;
@@ -23,7 +25,9 @@ extern const FscCommand fsc_dataflow_command;
 
 // clang-format off
 const FscCommand *const fsc_commands[] = {
+    &fsc_report_command,
     &fsc_fuse_command,
+    &fsc_draw_command,
     &fsc_groups_command,
     &fsc_graph_command,
     &fsc_why_command,
