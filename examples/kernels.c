@@ -6,35 +6,35 @@
 #include <fusescope.h>
 #include <stdio.h>
 
-static const char *text_of(const FscItem *object, const char *key) {
-  const char *text = fsc_item_string(fsc_item_get(object, key));
+static const char *text_of(const FscDatum *object, const char *key) {
+  const char *text = fsc_datum_string(fsc_datum_get(object, key));
   return text ? text : "-";
 }
 
-static void print_groups(const FscItem *answer) {
-  const FscItem *functions = fsc_item_get(answer, "functions");
-  for (size_t i = 0; i < fsc_item_count(functions); i++) {
-    const FscItem *groups = fsc_item_get(fsc_item_at(functions, i), "groups");
-    for (size_t j = 0; j < fsc_item_count(groups); j++) {
-      const FscItem *group = fsc_item_at(groups, j);
-      const FscItem *members = fsc_item_get(group, "members");
+static void print_groups(const FscDatum *answer) {
+  const FscDatum *functions = fsc_datum_get(answer, "functions");
+  for (size_t i = 0; i < fsc_datum_count(functions); i++) {
+    const FscDatum *groups = fsc_datum_get(fsc_datum_at(functions, i), "groups");
+    for (size_t j = 0; j < fsc_datum_count(groups); j++) {
+      const FscDatum *group = fsc_datum_at(groups, j);
+      const FscDatum *members = fsc_datum_get(group, "members");
       printf("%s:", text_of(group, "name"));
-      for (size_t k = 0; k < fsc_item_count(members); k++)
-        printf(" %s", fsc_item_string(fsc_item_at(members, k)));
+      for (size_t k = 0; k < fsc_datum_count(members); k++)
+        printf(" %s", fsc_datum_string(fsc_datum_at(members, k)));
       printf("\n");
     }
   }
 }
 
-static void print_costliest(const FscItem *answer) {
-  const FscItem *cut = fsc_item_at(fsc_item_get(answer, "missed"), 0);
+static void print_costliest(const FscDatum *answer) {
+  const FscDatum *cut = fsc_datum_at(fsc_datum_get(answer, "missed"), 0);
   if (cut)
     printf("The costliest cut, %s: %s\n", text_of(cut, "total_bytes_text"),
            text_of(cut, "finding"));
 }
 
 /* Shows the answer or its error, and frees it. */
-static bool show(FscAnswer *answer, void (*print)(const FscItem *answer)) {
+static bool show(FscAnswer *answer, void (*print)(const FscDatum *answer)) {
   bool is_good = !fsc_answer_error(answer);
   if (!is_good)
     fprintf(stderr, "%s\n", fsc_answer_error(answer));

@@ -91,7 +91,7 @@ FscAnswer *fsc_ask(const FscInput *input, const char *const *words);
 
 /* --- Answers --- */
 
-typedef struct FscItem FscItem;
+typedef struct FscDatum FscDatum;
 
 /* An answer does not need its input. */
 void fsc_answer_free(FscAnswer *answer);
@@ -105,19 +105,19 @@ const char *fsc_answer_notes(const FscAnswer *answer);
 /* What the command printed, with a NUL after it. `length` may be NULL. */
 const char *fsc_answer_text(const FscAnswer *answer, size_t *length);
 /* The same as a tree; NULL unless the answer is JSON. */
-const FscItem *fsc_answer_json(const FscAnswer *answer);
+const FscDatum *fsc_answer_json(const FscAnswer *answer);
 
-/* These give NULL, 0 or false for an item that is NULL or of another type, so calls may nest. */
-const FscItem *fsc_item_get(const FscItem *object, const char *key);
+/* These give NULL, 0 or false for a datum that is NULL or of another type, so calls may nest. */
+const FscDatum *fsc_datum_get(const FscDatum *object, const char *key);
 /* These take an array or an object. */
-size_t fsc_item_count(const FscItem *item);
-const FscItem *fsc_item_at(const FscItem *item, size_t index);
-const char *fsc_item_key(const FscItem *object, size_t index);
-const char *fsc_item_string(const FscItem *item);
-int64_t fsc_item_integer(const FscItem *item);
-bool fsc_item_is_true(const FscItem *item);
+size_t fsc_datum_count(const FscDatum *datum);
+const FscDatum *fsc_datum_at(const FscDatum *datum, size_t index);
+const char *fsc_datum_key(const FscDatum *object, size_t index);
+const char *fsc_datum_string(const FscDatum *datum);
+int64_t fsc_datum_integer(const FscDatum *datum);
+bool fsc_datum_is_true(const FscDatum *datum);
 /* True of JSON's null, and of NULL. */
-bool fsc_item_is_null(const FscItem *item);
+bool fsc_datum_is_null(const FscDatum *datum);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -1,4 +1,4 @@
-/* Answers, and their JSON as a tree. An FscItem is a node of yajl's. */
+/* Answers, and their JSON as a tree. An FscDatum is a node of yajl's. */
 
 #include "tools/library/library.h"
 
@@ -54,45 +54,45 @@ const char *fsc_answer_text(const FscAnswer *answer, size_t *length) {
   return answer->text ? answer->text : "";
 }
 
-const FscItem *fsc_answer_json(const FscAnswer *answer) {
-  return (const FscItem *)answer->tree;
+const FscDatum *fsc_answer_json(const FscAnswer *answer) {
+  return (const FscDatum *)answer->tree;
 }
 
-const FscItem *fsc_item_get(const FscItem *object, const char *key) {
-  return (const FscItem *)yajl_tree_get((yajl_val)object, (const char *[]){key, NULL}, yajl_t_any);
+const FscDatum *fsc_datum_get(const FscDatum *object, const char *key) {
+  return (const FscDatum *)yajl_tree_get((yajl_val)object, (const char *[]){key, NULL}, yajl_t_any);
 }
 
-size_t fsc_item_count(const FscItem *item) {
-  yajl_val node = (yajl_val)item;
+size_t fsc_datum_count(const FscDatum *datum) {
+  yajl_val node = (yajl_val)datum;
   return YAJL_IS_ARRAY(node) ? node->u.array.len : YAJL_IS_OBJECT(node) ? node->u.object.len : 0;
 }
 
-const FscItem *fsc_item_at(const FscItem *item, size_t index) {
-  yajl_val node = (yajl_val)item;
-  if (index >= fsc_item_count(item))
+const FscDatum *fsc_datum_at(const FscDatum *datum, size_t index) {
+  yajl_val node = (yajl_val)datum;
+  if (index >= fsc_datum_count(datum))
     return NULL;
-  return (const FscItem *)(YAJL_IS_ARRAY(node) ? node->u.array.values
-                                               : node->u.object.values)[index];
+  return (const FscDatum *)(YAJL_IS_ARRAY(node) ? node->u.array.values
+                                                : node->u.object.values)[index];
 }
 
-const char *fsc_item_key(const FscItem *object, size_t index) {
+const char *fsc_datum_key(const FscDatum *object, size_t index) {
   yajl_val node = (yajl_val)object;
   return YAJL_IS_OBJECT(node) && index < node->u.object.len ? node->u.object.keys[index] : NULL;
 }
 
-const char *fsc_item_string(const FscItem *item) {
-  return YAJL_GET_STRING((yajl_val)item);
+const char *fsc_datum_string(const FscDatum *datum) {
+  return YAJL_GET_STRING((yajl_val)datum);
 }
 
-int64_t fsc_item_integer(const FscItem *item) {
-  yajl_val node = (yajl_val)item;
+int64_t fsc_datum_integer(const FscDatum *datum) {
+  yajl_val node = (yajl_val)datum;
   return YAJL_IS_INTEGER(node) ? node->u.number.i : 0;
 }
 
-bool fsc_item_is_true(const FscItem *item) {
-  return YAJL_IS_TRUE((yajl_val)item);
+bool fsc_datum_is_true(const FscDatum *datum) {
+  return YAJL_IS_TRUE((yajl_val)datum);
 }
 
-bool fsc_item_is_null(const FscItem *item) {
-  return !item || YAJL_IS_NULL((yajl_val)item);
+bool fsc_datum_is_null(const FscDatum *datum) {
+  return !datum || YAJL_IS_NULL((yajl_val)datum);
 }
