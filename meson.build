@@ -80,4 +80,6 @@ core = declare_dependency(
 )
 
 subdir('tools')
-subdir('tests')
+if not get_option('wheel')
+  subdir('tests')
+endif

@@ -5,8 +5,8 @@
  *
  * Ownership: what is returned as a pointer to const belongs to the object that it came from, and
  * lasts as long. Everything else that is returned is yours, is never NULL, and has a _free
- * function, which accepts NULL. Strings that you pass are copied. The library prints nothing, and
- * aborts if memory runs out. */
+ * function, which accepts NULL. Strings that you pass are copied. No pointer that you pass may be
+ * NULL unless that is said. The library prints nothing, and aborts if memory runs out. */
 #ifndef FUSESCOPE_H
 #define FUSESCOPE_H
 
@@ -36,7 +36,10 @@ void fsc_input_free(FscInput *input);
  * ("max-depth", "8"). `value` is NULL for a flag. A bad one fails those questions. */
 void fsc_input_set(FscInput *input, const char *option, const char *value);
 
-/* --- Checks of patterns --- */
+/* --- Patterns and their checks --- */
+
+/* The text of a pattern file, in place of the option "patterns". */
+void fsc_input_set_patterns(FscInput *input, const char *name, const char *text);
 
 /* A place where a pattern fits. It and its strings last until the callback returns. */
 typedef struct FscCandidate FscCandidate;
@@ -53,6 +56,9 @@ void fsc_input_set_attribute_getter(FscInput *input, const char *pattern,
 /* `label` is a key of the pattern's annotations, or NULL for its root. What the dump does not tell
  * is NULL or -1, and so is a dimension that is no number. `axis` may count from the end. */
 const char *fsc_candidate_name(const FscCandidate *candidate, const char *label);
+/* Such as "nn.relu". */
+const char *fsc_candidate_operator(const FscCandidate *candidate, const char *label);
+bool fsc_candidate_is_constant(const FscCandidate *candidate, const char *label);
 const char *fsc_candidate_dtype(const FscCandidate *candidate, const char *label);
 int fsc_candidate_rank(const FscCandidate *candidate, const char *label);
 int64_t fsc_candidate_dim(const FscCandidate *candidate, const char *label, int axis);
@@ -118,6 +124,28 @@ int64_t fsc_datum_integer(const FscDatum *datum);
 bool fsc_datum_is_true(const FscDatum *datum);
 /* True of JSON's null, and of NULL. */
 bool fsc_datum_is_null(const FscDatum *datum);
+
+/* --- Target hooks, for Relay --- */
+
+/* One run of a hook. It and its strings last until the callback returns. */
+typedef struct FscTurn FscTurn;
+typedef void (*FscHookFunction)(FscTurn *turn, void *data);
+
+/* Gives a target kind its RelayToTIR pass. The targets are those of the option "target". */
+void fsc_input_set_hook(FscInput *input, const char *kind, FscHookFunction pass, void *data);
+/* Runs the passes in TVM's order, each on the result of the one before, and answers with the text
+ * of the last. It fails before any has run if one of TVM's own hooks is due and has no pass. */
+FscAnswer *fsc_ask_hooked(const FscInput *input);
+
+const char *fsc_turn_kind(const FscTurn *turn);
+/* The target in scope, such as "llvm -mcpu=skylake"; NULL if there is none of this kind. */
+const char *fsc_turn_target(const FscTurn *turn);
+/* As Relay text. */
+const char *fsc_turn_module(const FscTurn *turn);
+/* Sets the result of the pass, which is otherwise the module that it was given. */
+void fsc_turn_replace(FscTurn *turn, const char *module);
+/* No further pass runs, and the answer has this error. */
+void fsc_turn_fail(FscTurn *turn, const char *message);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

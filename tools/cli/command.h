@@ -112,9 +112,10 @@ typedef struct {
   char **operands;
   guint n_operands;
   FscSource *input; /* if it is set, it stands for the first operand; the run does not own it */
-  gboolean owns_process; /* it may handle signals */
-  FscTerminal out;       /* for results */
-  FscTerminal notes;     /* standard error */
+  FscSource *pattern_input; /* likewise, for the file of --patterns */
+  gboolean owns_process;    /* it may handle signals */
+  FscTerminal out;          /* for results */
+  FscTerminal notes;        /* standard error */
   GArray *kind_overrides;
   FscPatternList *patterns;
   const GArray *callbacks; /* FscNamedPattern: the library's checks and getters; may be NULL */

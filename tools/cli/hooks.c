@@ -1,7 +1,8 @@
-#include "render/relay/views.h"
-#include "tools/cli/command.h"
+#include "tools/cli/hooks.h"
 
-static FscHooks *hooks_of(const FscRun *run, GError **error) {
+#include "render/relay/views.h"
+
+FscHooks *fsc_run_hooks(const FscRun *run, GError **error) {
   g_autoptr(FscHooks) hooks = fsc_hooks_new();
   fsc_hooks_register_stock(hooks);
   for (char **kind = run->arguments.hook_kinds; kind && *kind; kind++)
@@ -13,7 +14,7 @@ static FscHooks *hooks_of(const FscRun *run, GError **error) {
 }
 
 static FscStatus run_hooks(FscRun *run, GError **error) {
-  g_autoptr(FscHooks) hooks = hooks_of(run, error);
+  g_autoptr(FscHooks) hooks = fsc_run_hooks(run, error);
   g_autoptr(FscModule) module = hooks ? fsc_run_open(run, 0, error) : NULL;
   g_autoptr(FscHookPlan) plan = module ? fsc_hook_plan_new(hooks, module, error) : NULL;
   if (!plan)

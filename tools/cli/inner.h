@@ -11,6 +11,10 @@ typedef struct {
   char *notes;
 } FscInnerRun;
 
+/* open_memstream(), which cannot fail. The caller closes the stream, then calls free() on `text`.
+ */
+FILE *fsc_open_memory(char **text, size_t *length);
+
 /* `arguments` starts with the name of the command. Clear `inner` whatever the status. */
 FscStatus fsc_inner_run(FscInnerRun *inner, char **arguments, GError **error);
 void fsc_inner_run_clear(FscInnerRun *inner);

@@ -61,7 +61,8 @@ gboolean fsc_run_read_patterns(FscRun *run, GError **error) {
   if (!check_combination(run, error))
     return FALSE;
   if (given->patterns) {
-    g_autoptr(FscSource) source = fsc_source_open(given->patterns, error);
+    g_autoptr(FscSource) source = run->pattern_input ? fsc_source_ref(run->pattern_input)
+                                                     : fsc_source_open(given->patterns, error);
     if (!source || !(run->patterns = fsc_read_pattern_file(source, fsc_add_backend, error)))
       return FALSE;
   } else if (given->backends) {

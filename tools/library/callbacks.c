@@ -78,6 +78,16 @@ const char *fsc_candidate_name(const FscCandidate *candidate, const char *label)
   return binding ? binding->origin->name : NULL;
 }
 
+const char *fsc_candidate_operator(const FscCandidate *candidate, const char *label) {
+  const FscExpr *call = subject_at(candidate, label).expr;
+  return call && call->kind == FSC_EXPR_OPERATOR ? call->name : NULL;
+}
+
+bool fsc_candidate_is_constant(const FscCandidate *candidate, const char *label) {
+  const FscExpr *expr = subject_at(candidate, label).expr;
+  return expr && expr->kind == FSC_EXPR_CONSTANT;
+}
+
 const char *fsc_candidate_dtype(const FscCandidate *candidate, const char *label) {
   const FscType *type = tensor_at(candidate, label);
   return type ? type->dtype : NULL;

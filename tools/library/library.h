@@ -5,11 +5,17 @@
 #include "tools/cli/inner.h"
 
 struct FscInput {
-  char *path;        /* or the name of `source` */
-  FscSource *source; /* NULL for a path */
-  GPtrArray *flags;  /* "--max-depth=8" */
-  GArray *callbacks; /* FscNamedPattern; may be NULL */
+  char *path;          /* or the name of `source` */
+  FscSource *source;   /* NULL for a path */
+  FscSource *patterns; /* NULL unless they were given as text */
+  GPtrArray *flags;    /* "--max-depth=8" */
+  GArray *callbacks;   /* FscNamedPattern; may be NULL */
+  GHashTable *passes;  /* of hooks.c, by target kind */
 };
+
+/* Like fsc_ask(), for a command that need not be in the program's table. */
+FscAnswer *fsc_ask_command(const FscInput *input, const FscCommand *command,
+                           const char *const *words);
 
 /* Takes the output and notes of `inner`, and copies the message of `error`, which may be NULL. */
 FscAnswer *fsc_answer_new(FscInnerRun *inner, FscStatus status, const GError *error);

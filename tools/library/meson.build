@@ -1,6 +1,6 @@
 libfusescope = shared_library(
   'fusescope',
-  files('answers.c', 'callbacks.c', 'questions.c'),
+  files('answers.c', 'callbacks.c', 'hooks.c', 'questions.c'),
   dependencies: commands,
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),

@@ -13,6 +13,7 @@ FscInput *fsc_input_from_path(const char *path) {
   FscInput *input = g_new0(FscInput, 1);
   input->path = g_strdup(path);
   input->flags = g_ptr_array_new_with_free_func(g_free);
+  input->passes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   return input;
 }
 
@@ -27,14 +28,23 @@ void fsc_input_free(FscInput *input) {
   if (!input)
     return;
   g_clear_pointer(&input->source, fsc_source_unref);
+  g_clear_pointer(&input->patterns, fsc_source_unref);
   g_ptr_array_unref(input->flags);
+  g_hash_table_unref(input->passes);
   g_clear_pointer(&input->callbacks, g_array_unref);
   g_free(input->path);
   g_free(input);
 }
 
 void fsc_input_set(FscInput *input, const char *option, const char *value) {
+  if (g_str_equal(option, "patterns"))
+    g_clear_pointer(&input->patterns, fsc_source_unref);
   g_ptr_array_add(input->flags, g_strconcat("--", option, value ? "=" : NULL, value, NULL));
+}
+
+void fsc_input_set_patterns(FscInput *input, const char *name, const char *text) {
+  fsc_input_set(input, "patterns", name);
+  input->patterns = fsc_source_new_from_text(name, text);
 }
 
 static gboolean add_flags(GPtrArray *arguments, const FscInput *input, const FscCommand *command,
@@ -62,12 +72,10 @@ static FscStatus run_words(FscInnerRun *inner, const FscInput *input, const char
   g_autoptr(GPtrArray) arguments = g_ptr_array_new();
   g_ptr_array_add(arguments, (gpointer)words[0]);
   g_ptr_array_add(arguments, path);
-  inner->run.command = fsc_find_command(words[0] ? words[0] : "", "command", error);
-  if (!inner->run.command || !add_flags(arguments, input, inner->run.command, error))
+  if (!add_flags(arguments, input, inner->run.command, error))
     return FSC_STATUS_FAILED;
-  do
-    g_ptr_array_add(arguments, (gpointer) * ++words);
-  while (*words);
+  for (gsize i = 1; words[i - 1]; i++)
+    g_ptr_array_add(arguments, (gpointer)words[i]);
 
   /* The program never leaves the C locale, but its host may have. */
   locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
@@ -78,11 +86,23 @@ static FscStatus run_words(FscInnerRun *inner, const FscInput *input, const char
   return status;
 }
 
-FscAnswer *fsc_ask(const FscInput *input, const char *const *words) {
-  g_auto(FscInnerRun) inner = {.run.input = input->source, .run.callbacks = input->callbacks};
+FscAnswer *fsc_ask_command(const FscInput *input, const FscCommand *command,
+                           const char *const *words) {
+  g_auto(FscInnerRun) inner = {0};
+  inner.run = (FscRun){.command = command,
+                       .input = input->source,
+                       .pattern_input = input->patterns,
+                       .callbacks = input->callbacks};
   g_autoptr(GError) error = NULL;
   FscStatus status = run_words(&inner, input, words, &error);
   return fsc_answer_new(&inner, status, error);
+}
+
+FscAnswer *fsc_ask(const FscInput *input, const char *const *words) {
+  g_autoptr(GError) error = NULL;
+  const FscCommand *command = fsc_find_command(words[0] ? words[0] : "", "command", &error);
+  return command ? fsc_ask_command(input, command, words)
+                 : fsc_answer_new(&(FscInnerRun){0}, FSC_STATUS_FAILED, error);
 }
 
 #define ASK(input, ...) fsc_ask(input, (const char *const[]){__VA_ARGS__, NULL})
