@@ -12,6 +12,16 @@ static void write_to_file(void *file, const char *text, size_t length) {
   fwrite(text, 1, length, file);
 }
 
+static void write_to_page(void *file, const char *text, size_t length) {
+  const char *end = text + length;
+  for (const char *bracket; (bracket = memchr(text, '<', (gsize)(end - text)));
+       text = bracket + 1) {
+    write_to_file(file, text, (gsize)(bracket - text));
+    fputs("\\u003c", file);
+  }
+  write_to_file(file, text, (gsize)(end - text));
+}
+
 /* yajl refuses only calls in the wrong order, and nesting that no view reaches. */
 static void check(yajl_gen_status status) {
   g_assert(status == yajl_gen_status_ok);
@@ -23,14 +33,22 @@ static FscJson *after_key(FscJson *json, const char *key) {
   return json;
 }
 
-FscJson *fsc_json_begin(FILE *file) {
+static FscJson *begin(FILE *file, gboolean is_in_page) {
   FscJson *json = yajl_gen_alloc(NULL);
-  yajl_gen_config(json, yajl_gen_print_callback, write_to_file, file);
-  yajl_gen_config(json, yajl_gen_beautify, 1);
+  yajl_gen_config(json, yajl_gen_print_callback, is_in_page ? write_to_page : write_to_file, file);
+  yajl_gen_config(json, yajl_gen_beautify, !is_in_page);
   yajl_gen_config(json, yajl_gen_indent_string, " ");
   fsc_json_object(json, NULL);
   fsc_json_integer(json, "schema", SCHEMA);
   return json;
+}
+
+FscJson *fsc_json_begin(FILE *file) {
+  return begin(file, FALSE);
+}
+
+FscJson *fsc_json_begin_in_page(FILE *file) {
+  return begin(file, TRUE);
 }
 
 void fsc_json_end(FscJson *json) {

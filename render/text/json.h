@@ -9,6 +9,8 @@ typedef struct yajl_gen_t FscJson;
 
 /* Opens the top-level object, and writes its "schema". */
 FscJson *fsc_json_begin(FILE *file);
+/* The same for the inside of an HTML script element: compact, and with no "<". */
+FscJson *fsc_json_begin_in_page(FILE *file);
 /* Closes that object, and frees `json`. */
 void fsc_json_end(FscJson *json);
 

@@ -121,7 +121,7 @@ static FILE *open_temporary(Output *output, const char *path, const GStatBuf *ex
   free(resolved);
   g_autofree char *folder = g_path_get_dirname(output->path);
   g_autofree char *temporary = g_build_filename(folder, ".fusescope-XXXXXX", NULL);
-  int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
+  int descriptor = g_mkstemp_full(temporary, O_RDWR | O_CLOEXEC, 0666);
   if (descriptor < 0)
     return NULL;
   output->temporary = g_steal_pointer(&temporary);

@@ -15,7 +15,8 @@ void fsc_files_free(FscFiles *files);
 void fsc_files_add_inputs(FscFiles *files, const FscRun *run);
 /* Makes the folder if it is missing. It is removed again if nothing is committed. */
 gboolean fsc_files_make_folder(FscFiles *files, const char *path, GError **error);
-/* NULL and "-" are the standard output of the run. `files` owns the stream. */
+/* NULL and "-" are the standard output of the run. `files` owns the stream, and
+ * that of a plain file may be mapped to read back what was written. */
 FILE *fsc_files_open(FscFiles *files, const char *path, GError **error);
 /* A file whose content is unchanged is left alone, and keeps its time stamp. This also writes
  * the file of --depfile. */

@@ -1,5 +1,6 @@
 /* Other kinds of input add their branch to run_report(), and further files go in add_files(). */
 
+#include "render/report/report.h"
 #include "ir/write/output.h"
 #include "render/explain/views.h"
 #include "render/picture/fusion/views.h"
@@ -32,6 +33,20 @@ static gboolean add_view(const Report *self, FscView view, GError **error) {
   return fsc_run_add_pictures(self->run, self->files, self->folder, scene->id, scene, error);
 }
 
+/* The page quotes the fused module, which is mapped since its weights may be gigabytes. */
+static gboolean add_page(const Report *self, FILE *fused, GError **error) {
+  FscReportOptions options = {.no_fold = self->run->arguments.no_fold};
+  FILE *file = open_file(self, "index.html", error);
+  if (!file || !fsc_run_picture_options(self->run, &options.picture, error))
+    return FALSE;
+  fflush(fused);
+  g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(fileno(fused), FALSE, NULL);
+  g_autoptr(GBytes) bytes = mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+  g_autoptr(FscSource) source = options.fused = bytes ? fsc_source_new("fused", bytes) : NULL;
+  fsc_write_report(self->missed, options, file);
+  return TRUE;
+}
+
 static gboolean add_files(const Report *self, GError **error) {
   const FscModule *fused = fsc_fused_module(self->missed->decisions->fusion, error);
   if (!fused || !fsc_files_make_folder(self->files, self->folder, error) ||
@@ -42,6 +57,8 @@ static gboolean add_files(const Report *self, GError **error) {
   if (!file)
     return FALSE;
   fsc_write_module(fused, file);
+  if (!add_page(self, file, error))
+    return FALSE;
 
   file = open_file(self, "decisions.json", error);
   if (!file)
