@@ -1,1 +1,1 @@
-sources += files('list.c', 'pair.c')
+sources += files('list.c', 'pair.c', 'scene.c')

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/tasks/tasks.h"
+#include "render/picture/scene.h"
 #include "render/text/json.h"
 #include "render/text/terminal.h"
 
@@ -16,6 +17,8 @@ GPtrArray *fsc_tasks_by_calls(const FscTasks *tasks, FscEquality equality);
 void fsc_print_tasks(FscTerminal terminal, const FscTasks *tasks, FscEquality equality,
                      gboolean compares_modes);
 void fsc_json_tasks(FscJson *json, const FscTasks *tasks, FscEquality equality);
+/* The caller frees the scene. */
+FscScene *fsc_tasks_scene(const FscTasks *tasks, FscEquality equality);
 
 /* Under each equality from `first` to `last`. */
 typedef struct {

@@ -2,6 +2,7 @@
 #include "render/tasks/views.h"
 #include "render/text/dumps.h"
 #include "tools/cli/open.h"
+#include "tools/cli/pictures.h"
 
 /* Of several modules, the first whose kernels are fused is the one that would be tuned. */
 static FscModule *open_for_tuning(FscRun *run, GError **error) {
@@ -46,10 +47,14 @@ static FscStatus compare_pair(FscRun *run, FscTasks *tasks, FscEquality equality
   return FSC_STATUS_DONE;
 }
 
-static FscStatus list_tasks(FscRun *run, const FscTasks *tasks, FscEquality equality) {
+static FscStatus list_tasks(FscRun *run, const FscTasks *tasks, FscEquality equality, GError **error) {
   g_auto(GStrv) notes = fsc_task_notes(tasks, equality);
   for (char **note = notes; *note; note++)
     fsc_note(run, "%s", *note);
+  if (run->arguments.output || run->arguments.format) {
+    g_autoptr(FscScene) scene = fsc_tasks_scene(tasks, equality);
+    return fsc_run_write_scene(run, scene, error);
+  }
   if (run->arguments.json) {
     FscJson *json = fsc_json_begin(run->out.file);
     fsc_json_tasks(json, tasks, equality);
@@ -66,6 +71,11 @@ static FscStatus run_tasks(FscRun *run, GError **error) {
     g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "tasks takes two kernels to compare, or none");
     return FSC_STATUS_FAILED;
   }
+  if ((run->arguments.output || run->arguments.format) && (run->arguments.json || run->n_operands > 1)) {
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
+                "-o draws all the tasks, and does not go with --json or with two kernels");
+    return FSC_STATUS_FAILED;
+  }
   if (run->arguments.equality && !fsc_equality_parse(run->arguments.equality, &equality, error))
     return FSC_STATUS_FAILED;
   g_autoptr(FscModule) module = open_for_tuning(run, error);
@@ -73,7 +83,7 @@ static FscStatus run_tasks(FscRun *run, GError **error) {
   if (!tasks)
     return FSC_STATUS_FAILED;
   return run->n_operands == 3 ? compare_pair(run, tasks, equality, error)
-                              : list_tasks(run, tasks, equality);
+                              : list_tasks(run, tasks, equality, error);
 }
 
 const FscCommand fsc_tasks_command = {
@@ -81,8 +91,8 @@ const FscCommand fsc_tasks_command = {
     .operands = "FILE [A B]",
     .least_operands = 1,
     .most_operands = 3,
-    .option_sets = FSC_OPTIONS_JSON | FSC_OPTIONS_TASKS,
+    .option_sets = FSC_OPTIONS_JSON | FSC_OPTIONS_TASKS | FSC_OPTIONS_FOR_DRAWING,
     .summary = "MetaSchedule's tuning tasks, or what keeps two kernels apart",
-    .description = "FILE should be a dump from after FuseTIR. A and B are kernels.",
+    .description = "FILE should be a dump from after FuseTIR. A and B are kernels.\nWith -o, the tasks are drawn as SVG, PNG, PDF or DOT.",
     .run = run_tasks,
 };

@@ -20,9 +20,14 @@ FscStatus fsc_run_te_or(FscRun *run, FscTeCommand on_te,
   g_autoptr(FscSource) source = NULL;
   if (!fsc_run_source(run, 0, &source, error))
     return FSC_STATUS_FAILED;
+  gboolean is_te = source && fsc_is_te(source);
+  if (!is_te && (run->arguments.inputs || run->arguments.outputs)) {
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
+                "--inputs and --outputs are for TE programs; for a module, use draw --focus");
+    return FSC_STATUS_FAILED;
+  }
   run->input = source;
-  FscStatus status =
-      source && fsc_is_te(source) ? run_on_te(run, on_te, error) : on_module(run, error);
+  FscStatus status = is_te ? run_on_te(run, on_te, error) : on_module(run, error);
   run->input = given;
   return status;
 }
@@ -33,12 +38,18 @@ static GStrv split_names(char **options) {
   return joined ? g_strsplit(joined, ",", -1) : NULL;
 }
 
-static FscStatus show(FscRun *run, const FscTe *te, GError **error) {
+gboolean fsc_run_sub_graph(const FscRun *run, const FscTe *te, GPtrArray **part, GError **error) {
   g_auto(GStrv) inputs = split_names(run->arguments.inputs);
   g_auto(GStrv) outputs = split_names(run->arguments.outputs);
+  if (!inputs && !outputs)
+    return TRUE;
+  *part = fsc_te_named_sub_graph(te, outputs, inputs, run->arguments.include_inputs, error);
+  return *part != NULL;
+}
+
+static FscStatus show(FscRun *run, const FscTe *te, GError **error) {
   g_autoptr(GPtrArray) part = NULL;
-  if ((inputs || outputs) &&
-      !(part = fsc_te_named_sub_graph(te, outputs, inputs, run->arguments.include_inputs, error)))
+  if (!fsc_run_sub_graph(run, te, &part, error))
     return FSC_STATUS_FAILED;
   if (!run->arguments.json) {
     fsc_print_te(run->out, te, part);

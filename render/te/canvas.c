@@ -1,0 +1,173 @@
+#include "render/te/canvas.h"
+
+#include "render/te/words.h"
+#include "render/words.h"
+
+enum {
+  SHORTEST_FOLDED = 24, /* links of a chain */
+  KEPT_AT_ENDS = 3,
+};
+
+const char *const fsc_te_view_names[] = {"reads", "reach", "attach", NULL};
+
+const char *fsc_te_take_text(FscTeCanvas *canvas) {
+  const char *text = fsc_arena_strndup(canvas->arena, canvas->text->str, canvas->text->len);
+  g_string_truncate(canvas->text, 0);
+  return text;
+}
+
+FscHue fsc_te_hue(const FscTeCanvas *canvas, const FscTeOp *op) {
+  static const FscHue hues[] = {[FSC_TE_PLACEHOLDER] = FSC_HUE_GREY,
+                                [FSC_TE_COMPUTE] = FSC_HUE_SKY,
+                                [FSC_TE_SCAN] = FSC_HUE_PURPLE,
+                                [FSC_TE_EXTERN] = FSC_HUE_SLATE};
+  if (op->kind == FSC_TE_PLACEHOLDER && fsc_te_place(canvas, op)->role)
+    return FSC_HUE_ORANGE;
+  return op->kind == FSC_TE_COMPUTE && op->reduce_axes.length ? FSC_HUE_YELLOW : hues[op->kind];
+}
+
+gboolean fsc_te_add_fold(FscTeCanvas *canvas, const FscTeOp *op, FscRegionId region) {
+  FscTePlace *place = fsc_te_place(canvas, op);
+  if (place->fold == FSC_NONE)
+    return FALSE;
+  FscTePlace *first = fsc_te_place(canvas, canvas->te->order->pdata[place->fold]);
+  if (first->box == FSC_NONE) {
+    fsc_append_count(canvas->text, first->fold_length, "more operation");
+    g_string_append_printf(canvas->text, " in a chain: #%u to #%u", place->fold,
+                           place->fold + first->fold_length - 1);
+    first->box = fsc_scene_add_box(canvas->scene, (FscBox){region, FSC_BOX_STUB,
+                                                           .title = fsc_te_take_text(canvas)});
+  }
+  place->box = first->box;
+  return TRUE;
+}
+
+FscBoxId fsc_te_add_card(FscTeCanvas *canvas, const FscTeOp *op, FscRegionId region) {
+  const FscTe *te = canvas->te;
+  FscTePlace *place = fsc_te_place(canvas, op);
+  FscHue hue = fsc_te_hue(canvas, op);
+  FscBox box = {region,
+                FSC_BOX_CARD,
+                hue,
+                op->name,
+                fsc_arena_printf(canvas->arena, "#%u", te->numbers[op->id]),
+                .alias = fsc_te_label(te, op),
+                .tag = {"op", fsc_te_label(te, op)}};
+  if (op->where.data)
+    box.tag.tooltip = fsc_arena_printf(canvas->arena, "%.*s", FSC_SLICE_ARGS(op->where));
+  if (place->role && canvas->shows_roles) {
+    box.badge = place->role;
+    box.badge_hue = FSC_HUE_PURPLE;
+  }
+  place->box = fsc_scene_add_box(canvas->scene, box);
+  for (guint32 i = 0; i < op->outputs.length; i++) {
+    fsc_append_te_type(canvas->text, te, op->outputs.items[i]);
+    fsc_scene_add_row(canvas->scene, place->box,
+                      (FscRow){fsc_te_take_text(canvas), op->outputs.length == 1
+                                   ? fsc_te_kind_name(op)
+                                   : fsc_arena_printf(canvas->arena, "v%u", i),
+                               .is_faint = TRUE});
+  }
+  fsc_scene_add_key(canvas->scene,
+                    (FscKey){FSC_KEY_BOX, FSC_BOX_CARD, hue,
+                             hue == FSC_HUE_ORANGE ? "a scan's state" : fsc_te_kind_name(op)});
+  return place->box;
+}
+
+void fsc_te_add_reads(FscTeCanvas *canvas) {
+  for (guint i = 0; i < canvas->ops->len; i++) {
+    const FscTeOp *op = canvas->ops->pdata[i];
+    FscBoxId reader = fsc_te_place(canvas, op)->box;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint32 k = 0; reader != FSC_NONE && k < op->reads.length; k++) {
+      const FscTeTensor *tensor = op->reads.items[k];
+      FscBoxId source = fsc_te_place(canvas, tensor->op)->box;
+      if (source == FSC_NONE || source == reader || !g_hash_table_add(seen, (gpointer)tensor))
+        continue;
+      FscArrow arrow = {source, reader,
+                        .tag = {"read", .from = fsc_te_label(canvas->te, tensor->op),
+                                .to = fsc_te_label(canvas->te, op)}};
+      if (tensor->op->outputs.length > 1)
+        arrow.label = fsc_arena_printf(canvas->arena, "v%u", tensor->index);
+      fsc_scene_add_arrow(canvas->scene, arrow);
+    }
+  }
+}
+
+static void mark_roles(FscTeCanvas *canvas, const FscTeScan *scan) {
+  static const char *const roles[] = {"init", "update", "state"};
+  const FscTeTensors lists[] = {scan->op->inits, scan->op->updates, scan->op->states};
+  fsc_te_place(canvas, scan->op)->scan = scan;
+  for (gsize k = 0; k < G_N_ELEMENTS(roles); k++)
+    for (guint32 i = 0; i < lists[k].length; i++)
+      fsc_te_place(canvas, lists[k].items[i]->op)->role = roles[k];
+  for (guint32 i = 0; i < scan->n_axes; i++)
+    fsc_te_place(canvas, scan->axes[i].last->op)->is_key = TRUE;
+}
+
+/* Whether nothing is lost by leaving it out between its neighbours in post-DFS order. */
+static gboolean is_link(const FscTeCanvas *canvas, guint32 number) {
+  const GPtrArray *order = canvas->te->order;
+  const FscTeOp *op = order->pdata[number];
+  const FscTePlace *place = fsc_te_place(canvas, op);
+  const GPtrArray *readers = fsc_te_readers(canvas->te, op->outputs.items[0]);
+  return place->is_drawn && !place->is_key && !place->role && op->kind == FSC_TE_COMPUTE &&
+         op->outputs.length == 1 && op->reads.length == 1 && readers->len == 1 &&
+         number + 1 < order->len && readers->pdata[0] == order->pdata[number + 1];
+}
+
+static void fold_chains(FscTeCanvas *canvas) {
+  const GPtrArray *order = canvas->te->order;
+  for (guint32 start = 0, end; start < order->len; start = end + 1) {
+    for (end = start; end < order->len && is_link(canvas, end);)
+      end++;
+    if (end - start < SHORTEST_FOLDED)
+      continue;
+    guint32 first = start + KEPT_AT_ENDS;
+    fsc_te_place(canvas, order->pdata[first])->fold_length = end - KEPT_AT_ENDS - first;
+    for (guint32 number = first; number < end - KEPT_AT_ENDS; number++)
+      fsc_te_place(canvas, order->pdata[number])->fold = first;
+  }
+}
+
+static void choose_ops(FscTeCanvas *canvas, const GPtrArray *part) {
+  const FscTe *te = canvas->te;
+  for (guint32 id = 0; id < te->program->n_ops; id++)
+    canvas->places[id] = (FscTePlace){.is_drawn = !part, .fold = FSC_NONE, .box = FSC_NONE};
+  for (guint i = 0; part && i < part->len; i++)
+    fsc_te_place(canvas, part->pdata[i])->is_drawn = TRUE;
+  for (guint i = 0; i < te->order->len; i++)
+    if (fsc_te_place(canvas, te->order->pdata[i])->is_drawn)
+      g_ptr_array_add(canvas->ops, te->order->pdata[i]);
+  for (guint i = 0; i < te->scans->len; i++)
+    mark_roles(canvas, te->scans->pdata[i]);
+}
+
+FscScene *fsc_te_scene(const FscTe *te, FscTeView view, const GPtrArray *part, gboolean no_fold) {
+  static const struct {
+    const char *title;
+    const char *subtitle;
+    void (*draw)(FscTeCanvas *canvas);
+  } views[] = {
+      {"Read graph", "An arrow leads to a reader; # is the post-DFS order.", fsc_te_draw_reads},
+      {"Reach graph", "An arrow leads from a dimension to the axis that indexes it.",
+       fsc_te_draw_reach},
+      {"Loop nest", "The loops around a stage are its attach path.", fsc_te_draw_attach},
+  };
+  g_autofree FscTePlace *places = g_new(FscTePlace, te->program->n_ops);
+  g_autoptr(GPtrArray) ops = g_ptr_array_new();
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(FscArena) arena = fsc_arena_new();
+  FscTeCanvas canvas = {te, NULL, places, ops, text, arena, view == FSC_TE_VIEW_READS};
+  choose_ops(&canvas, part);
+  if (!no_fold)
+    fold_chains(&canvas);
+
+  g_string_printf(text, "%s: ", views[view].title);
+  if (part)
+    g_string_append_printf(text, "%u of ", part->len);
+  fsc_append_te_counts(text, te);
+  canvas.scene = fsc_scene_new(fsc_te_view_names[view], fsc_te_take_text(&canvas), views[view].subtitle);
+  views[view].draw(&canvas);
+  return canvas.scene;
+}

@@ -1,0 +1,44 @@
+/* What the three pictures of a TE program share: which operations are drawn, and their boxes. */
+#pragma once
+
+#include "render/te/scenes.h"
+
+typedef struct {
+  gboolean is_drawn;
+  gboolean is_inlined; /* and has been given a place in the loop nest */
+  gboolean is_key;      /* it settles the verdict on an axis */
+  const char *role;     /* "init", "state", "update", or NULL */
+  const FscTeScan *scan; /* of a scan */
+  guint32 fold;         /* the number of the first operation of its fold, or FSC_NONE */
+  guint32 fold_length;  /* in that first operation */
+  FscRegionId region;
+  FscBoxId box; /* FSC_NONE until it has one */
+} FscTePlace;
+
+typedef struct {
+  const FscTe *te;
+  FscScene *scene;
+  FscTePlace *places; /* by operation id */
+  GPtrArray *ops;     /* those that are drawn, in post-DFS order */
+  GString *text;
+  FscArena *arena;
+  gboolean shows_roles;
+} FscTeCanvas;
+
+static inline FscTePlace *fsc_te_place(const FscTeCanvas *canvas, const FscTeOp *op) {
+  return &canvas->places[op->id];
+}
+
+/* What has been appended to `canvas->text`, which is then empty again. */
+const char *fsc_te_take_text(FscTeCanvas *canvas);
+FscHue fsc_te_hue(const FscTeCanvas *canvas, const FscTeOp *op);
+/* Gives a folded operation the box of its fold, and returns whether it is one. */
+gboolean fsc_te_add_fold(FscTeCanvas *canvas, const FscTeOp *op, FscRegionId region);
+/* A card with its number, name, kind and types. */
+FscBoxId fsc_te_add_card(FscTeCanvas *canvas, const FscTeOp *op, FscRegionId region);
+/* An arrow for each read between two boxes. */
+void fsc_te_add_reads(FscTeCanvas *canvas);
+
+void fsc_te_draw_reads(FscTeCanvas *canvas);
+void fsc_te_draw_reach(FscTeCanvas *canvas);
+void fsc_te_draw_attach(FscTeCanvas *canvas);
