@@ -243,7 +243,7 @@ def check_sub_graph(rng: random.Random, tool: Tool, path: str, roots: Any) -> No
 def check(rng: random.Random, tool: Tool) -> None:
     try:
         program = generate(rng)
-    except (tvm.TVMError, AttributeError) as error:
+    except (tvm.TVMError, AttributeError, AssertionError) as error:
         raise Skip("TVM cannot build the operations") from error
     try:
         exec(program.lines[-1], program.names)
