@@ -9,7 +9,7 @@ struct Variable {
   gboolean is_buffer;
   gboolean is_defined; /* by the part that is being written */
   FscLoopRange range;  /* of a loop's variable */
-  guint32 number;      /* from 1, once it has been met */
+  gint32 number; /* 0 until it is met; negative for an axis */
   Variable *shadowed;
 };
 
@@ -25,7 +25,8 @@ typedef struct {
   gboolean infers_regions; /* the anchor has no T.reads, so TVM's parser lists all its buffers */
   gboolean unquotes;       /* a string here is an expression */
   FscAspect aspect;
-  guint32 n_variables;
+  gint32 n_variables;
+  gint32 n_axes;
 } Writer;
 
 static void write_expr(Writer *self, const FscPyExpr *expr);
@@ -313,8 +314,9 @@ static void write_axes(Writer *self, const FscPyStmt *block, const FscPyStmt *st
     write_binding(self, block, binding);
     binding = binding->next;
   }
+  /* Axes are counted apart and leave no token, so that one remap equals a line for each axis. */
   for (const FscPyExpr *name = first_of(stmt->target); name; name = next_of(stmt->target, name))
-    define(self, name, NULL);
+    declare(self, name->word, NULL)->number = self->is_writing ? -++self->n_axes : 0;
 }
 
 /* n = T.int64() and B = T.Buffer(...) give a name to something, and are no statements. */

@@ -90,6 +90,8 @@ static void test_equalities(void) {
       {"for x, y in T.grid(8, 4):|for x in range(8):\n          for y in T.serial(0, 4):|"
        "i, k = T.axis.remap('SR', [x, y])|i = T.axis.spatial(8, x); k = T.axis.reduce(4, y)|",
        .n_tasks = "111"},
+      {"i, k = T.axis.remap('SR', [x, y])|i = T.axis.S(8, 7 - x); k = T.axis.R((0, 4), y)|", "221",
+       FSC_ASPECT_BINDING, "7 - x"},
       {"[1, 2]|[1, 3]|", "211", FSC_ASPECT_TENSOR_VALUES, "[1, 3]"},
       {"private=True||", "221", FSC_ASPECT_SYMBOL, "b"},
       {"'op_pattern': 4|'op_pattern': 8|", "221", FSC_ASPECT_ATTRIBUTES, "8"},
