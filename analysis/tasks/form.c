@@ -456,7 +456,7 @@ static void write_header(Writer *self, const FscFunction *kernel, const FscPyStm
            def->word);
 
   self->aspect = FSC_ASPECT_SIGNATURE;
-  put(self, fsc_slice("parameters"), parameters->len, def->word);
+  put(self, fsc_slice("parameters"), parameters->len, def->target->text);
   for (guint i = 0; i < parameters->len; i++)
     write_variable(self, parameters->pdata[i], ((Variable *)parameters->pdata[i])->name);
   write_expr(self, fsc_py_is_name(def->annotation, "None") ? NULL : def->annotation);

@@ -13,7 +13,7 @@ static const struct {
 } aspects[] = {
     [FSC_ASPECT_SYMBOL] = {"symbol", "their global symbols; a kernel without private=True has its "
                                      "name as one"},
-    [FSC_ASPECT_SIGNATURE] = {"signature", "their parameters"},
+    [FSC_ASPECT_SIGNATURE] = {"signature", "the number or sort of their parameters"},
     [FSC_ASPECT_ATTRIBUTES] = {"attributes", "a function attribute"},
     [FSC_ASPECT_STATEMENTS] = {"statements", "their statements"},
     [FSC_ASPECT_BUFFER] = {"buffer", "a buffer's shape or type"},
