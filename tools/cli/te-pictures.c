@@ -2,6 +2,7 @@
 
 #include "render/te/scenes.h"
 #include "render/te/views.h"
+#include "render/text/written.h"
 #include "tools/cli/pictures.h"
 #include "tools/cli/te.h"
 
