@@ -9,7 +9,7 @@ struct Variable {
   gboolean is_buffer;
   gboolean is_defined; /* by the part that is being written */
   FscLoopRange range;  /* of a loop's variable */
-  gint32 number; /* 0 until it is met; negative for an axis */
+  gint32 number;       /* 0 until it is met; negative for an axis */
   Variable *shadowed;
 };
 

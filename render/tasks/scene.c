@@ -4,7 +4,9 @@
 #include "render/tasks/views.h"
 #include "render/words.h"
 
-enum { MOST_ROWS = 12 };
+enum {
+  MOST_ROWS = 12
+};
 
 static void add_task(FscScene *scene, FscRegionId region, const FscTask *task, GString *text) {
   const char *name = task->namesake->function->name;
@@ -18,9 +20,17 @@ static void add_task(FscScene *scene, FscRegionId region, const FscTask *task, G
   for (guint i = 0; i < MIN(task->kernels->len, MOST_ROWS); i++) {
     const FscTaskKernel *kernel = task->kernels->pdata[i];
     fsc_append_count(g_string_truncate(text, 0), kernel->n_blocks, "block");
-    g_string_append_printf(text, ", x %u", kernel->n_calls);
-    fsc_scene_add_row(scene, box, (FscRow){kernel->function->name, text->str,
-                                           .tag = {"kernel", kernel->function->name}});
+    FscRow row = {kernel->function->name, .tag = {"kernel", kernel->function->name}};
+    if (task->kernels->len > 1) {
+      g_string_append_printf(text, ", x %u", kernel->n_calls);
+      row.note = text->str;
+    } else {
+      if (kernel->anchor.tokens)
+        g_string_append_printf(text, "; the anchor is %.*s", FSC_SLICE_ARGS(kernel->anchor_name));
+      row.text = text->str;
+      row.is_faint = TRUE;
+    }
+    fsc_scene_add_row(scene, box, row);
   }
   if (task->kernels->len > MOST_ROWS) {
     fsc_append_count(g_string_truncate(text, 0), task->kernels->len - MOST_ROWS, "more kernel");
@@ -31,7 +41,8 @@ static void add_task(FscScene *scene, FscRegionId region, const FscTask *task, G
                                                        : "a task with a reduction as its anchor"});
 }
 
-/* Maps each kernel to its task under anchor-block, if that has several of the tasks that are drawn. */
+/* Maps each kernel to its task under anchor-block, if that has several of the tasks that are drawn.
+ */
 static GHashTable *find_merges(const FscTasks *tasks, const GPtrArray *drawn) {
   g_autoptr(GHashTable) namesakes = g_hash_table_new(NULL, NULL);
   GHashTable *merges = g_hash_table_new(NULL, NULL);
@@ -52,7 +63,8 @@ static GHashTable *find_merges(const FscTasks *tasks, const GPtrArray *drawn) {
 FscScene *fsc_tasks_scene(const FscTasks *tasks, FscEquality equality) {
   g_autoptr(GString) text = g_string_new(NULL);
   fsc_append_task_counts(text, tasks, equality);
-  FscScene *scene = fsc_scene_new("tasks", text->str, "A box is a tuning task, and a row is a kernel.");
+  FscScene *scene = fsc_scene_new(
+      "tasks", text->str, "A box is a tuning task, with a row for each kernel that it merges.");
   g_autoptr(GPtrArray) sorted = fsc_tasks_by_calls(tasks, equality);
   g_autoptr(GHashTable) merges = find_merges(tasks, sorted);
   g_autoptr(GHashTable) regions = g_hash_table_new(NULL, NULL);
@@ -61,8 +73,9 @@ FscScene *fsc_tasks_scene(const FscTasks *tasks, FscEquality equality) {
     gpointer merged = g_hash_table_lookup(merges, task->namesake);
     FscRegionId region = GPOINTER_TO_UINT(g_hash_table_lookup(regions, merged));
     if (merged && region == FSC_WHOLE_SCENE) {
-      region = fsc_scene_add_region(scene, (FscRegion){FSC_WHOLE_SCENE, FSC_REGION_DASHED, FSC_HUE_ORANGE,
-                                                       .title = "one task under anchor-block"});
+      region = fsc_scene_add_region(scene,
+                                    (FscRegion){FSC_WHOLE_SCENE, FSC_REGION_DASHED, FSC_HUE_ORANGE,
+                                                .title = "one task under anchor-block"});
       g_hash_table_insert(regions, merged, GUINT_TO_POINTER(region));
     }
     add_task(scene, region, task, text);

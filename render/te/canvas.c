@@ -35,8 +35,8 @@ gboolean fsc_te_add_fold(FscTeCanvas *canvas, const FscTeOp *op, FscRegionId reg
     fsc_append_count(canvas->text, first->fold_length, "more operation");
     g_string_append_printf(canvas->text, " in a chain: #%u to #%u", place->fold,
                            place->fold + first->fold_length - 1);
-    first->box = fsc_scene_add_box(canvas->scene, (FscBox){region, FSC_BOX_STUB,
-                                                           .title = fsc_te_take_text(canvas)});
+    first->box = fsc_scene_add_box(
+        canvas->scene, (FscBox){region, FSC_BOX_STUB, .title = fsc_te_take_text(canvas)});
   }
   place->box = first->box;
   return TRUE;
@@ -63,9 +63,9 @@ FscBoxId fsc_te_add_card(FscTeCanvas *canvas, const FscTeOp *op, FscRegionId reg
   for (guint32 i = 0; i < op->outputs.length; i++) {
     fsc_append_te_type(canvas->text, te, op->outputs.items[i]);
     fsc_scene_add_row(canvas->scene, place->box,
-                      (FscRow){fsc_te_take_text(canvas), op->outputs.length == 1
-                                   ? fsc_te_kind_name(op)
-                                   : fsc_arena_printf(canvas->arena, "v%u", i),
+                      (FscRow){fsc_te_take_text(canvas),
+                               op->outputs.length == 1 ? fsc_te_kind_name(op)
+                                                       : fsc_arena_printf(canvas->arena, "v%u", i),
                                .is_faint = TRUE});
   }
   fsc_scene_add_key(canvas->scene,
@@ -163,11 +163,12 @@ FscScene *fsc_te_scene(const FscTe *te, FscTeView view, const GPtrArray *part, g
   if (!no_fold)
     fold_chains(&canvas);
 
-  g_string_printf(text, "%s: ", views[view].title);
   if (part)
     g_string_append_printf(text, "%u of ", part->len);
   fsc_append_te_counts(text, te);
-  canvas.scene = fsc_scene_new(fsc_te_view_names[view], fsc_te_take_text(&canvas), views[view].subtitle);
+  g_string_append_printf(text, ". %s", views[view].subtitle);
+  canvas.scene =
+      fsc_scene_new(fsc_te_view_names[view], views[view].title, fsc_te_take_text(&canvas));
   views[view].draw(&canvas);
   return canvas.scene;
 }

@@ -5,12 +5,12 @@
 
 typedef struct {
   gboolean is_drawn;
-  gboolean is_inlined; /* and has been given a place in the loop nest */
-  gboolean is_key;      /* it settles the verdict on an axis */
-  const char *role;     /* "init", "state", "update", or NULL */
+  gboolean is_inlined;   /* and has been given a place in the loop nest */
+  gboolean is_key;       /* it settles the verdict on an axis */
+  const char *role;      /* "init", "state", "update", or NULL */
   const FscTeScan *scan; /* of a scan */
-  guint32 fold;         /* the number of the first operation of its fold, or FSC_NONE */
-  guint32 fold_length;  /* in that first operation */
+  guint32 fold;          /* the number of the first operation of its fold, or FSC_NONE */
+  guint32 fold_length;   /* in that first operation */
   FscRegionId region;
   FscBoxId box; /* FSC_NONE until it has one */
 } FscTePlace;

@@ -1,11 +1,13 @@
-/* The loop nest. A run of loops that ends in one with stages attached is a frame, and the loops that
- * are left are rows in the stage's own box. */
+/* The loop nest. A run of loops that ends in one with stages attached is a frame, and the loops
+ * that are left are rows in the stage's own box. */
 
 #include "render/te/canvas.h"
 #include "render/te/words.h"
 
 /* Below this, a stage says in words where it is attached. */
-enum { MOST_FRAMES = 12 };
+enum {
+  MOST_FRAMES = 12
+};
 
 typedef struct {
   FscRegionId region;
@@ -24,20 +26,25 @@ static gboolean is_shown(const FscTeCanvas *canvas, const FscTeOp *op) {
 static void open_frame(FscTeCanvas *canvas, Open *open, const FscTeNestLine *line) {
   const FscTeOp *op = line->stage->op;
   const char *label = fsc_te_label(canvas->te, op);
-  if (!is_shown(canvas, op) || fsc_scene_region(canvas->scene, open->region)->depth >= MOST_FRAMES) {
+  if (!is_shown(canvas, op) ||
+      fsc_scene_region(canvas->scene, open->region)->depth >= MOST_FRAMES) {
     open->is_too_deep = TRUE;
     return;
   }
   for (; open->n_framed <= line->position; open->n_framed++)
     fsc_append_te_loop(g_string_append(canvas->text, canvas->text->len ? ", " : ""),
                        fsc_te_loop(line->stage, open->n_framed));
-  FscRegion frame = {open->region, FSC_REGION_FRAME, op->kind == FSC_TE_SCAN ? FSC_HUE_PURPLE : FSC_HUE_BLUE,
-                     fsc_te_take_text(canvas), fsc_arena_printf(canvas->arena, "of %s", label),
+  FscRegion frame = {open->region,
+                     FSC_REGION_FRAME,
+                     op->kind == FSC_TE_SCAN ? FSC_HUE_PURPLE : FSC_HUE_BLUE,
+                     fsc_te_take_text(canvas),
+                     fsc_arena_printf(canvas->arena, "of %s", label),
                      .tag = {"loop", label}};
   open->region = fsc_scene_add_region(canvas->scene, frame);
-  fsc_scene_add_key(canvas->scene, (FscKey){FSC_KEY_REGION, FSC_REGION_FRAME, frame.hue,
-                                            op->kind == FSC_TE_SCAN ? "a scan's loops"
-                                                                    : "loops with a stage attached"});
+  fsc_scene_add_key(
+      canvas->scene,
+      (FscKey){FSC_KEY_REGION, FSC_REGION_FRAME, frame.hue,
+               op->kind == FSC_TE_SCAN ? "a scan's loops" : "loops with a stage attached"});
 }
 
 static void add_place_row(FscTeCanvas *canvas, const FscTeOp *op, FscBoxId box) {
@@ -98,6 +105,9 @@ void fsc_te_draw_attach(FscTeCanvas *canvas) {
       g_array_append_val(stack, open);
     } else if (line->kind == FSC_TE_NEST_STORE) {
       g_array_set_size(stack, stack->len - 1);
+      /* A scan stores nothing in its loops; its box stands for their result. */
+      if (line->stage->op->kind == FSC_TE_SCAN)
+        open.region = innermost(stack)->region;
       add_inlined_inputs(canvas, line->stage->op, open.region);
       add_stage(canvas, &open, line->stage, innermost(stack)->is_too_deep);
     } else if (line->holds_stage) {

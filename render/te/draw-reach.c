@@ -1,13 +1,14 @@
 /* The reach graph. Each operation is a region with a pill for each dimension. A pill that a scan's
- * axis passes through has the colour of that axis's verdict, and the read that spoils it is bold. */
+ * axis passes through has the colour of that axis's verdict, and the read that spoils it is bold.
+ */
 
 #include "render/te/canvas.h"
 #include "render/te/words.h"
 
 typedef struct {
   FscTeCanvas *canvas;
-  FscBoxId *pills;                /* by dimension id */
-  const FscTeScanAxis **carried;  /* by dimension id: the axis that reaches it, of the inmost scan */
+  FscBoxId *pills;               /* by dimension id */
+  const FscTeScanAxis **carried; /* by dimension id: the axis that reaches it, of the inmost scan */
 } Drawing;
 
 static FscHue hue_of(const FscTeScanAxis *axis) {
@@ -16,7 +17,8 @@ static FscHue hue_of(const FscTeScanAxis *axis) {
 
 static void mark_carried(Drawing *self, const FscTeScan *scan, const FscTeOp *op) {
   for (guint32 i = 0; i < op->outputs.length; i++) {
-    for (FscTeDimension at = {op->outputs.items[i], 0}; at.index < at.tensor->shape.length; at.index++) {
+    for (FscTeDimension at = {op->outputs.items[i], 0}; at.index < at.tensor->shape.length;
+         at.index++) {
       const FscTeStep *step = fsc_te_scan_step(scan, at);
       if (step && !self->carried[fsc_te_dimension_id(at)])
         self->carried[fsc_te_dimension_id(at)] = &scan->axes[step->axis];
@@ -59,12 +61,14 @@ static FscBoxId add_pill(Drawing *self, FscRegionId region, FscTeDimension at) {
       fsc_arena_printf(canvas->arena, "%s %s", fsc_te_label(canvas->te, op), pill.title);
   if (axis) {
     const char *verdict = axis->verdict == FSC_TE_FIXED ? "fixed" : "not fixed";
-    pill.tag.tooltip = fsc_arena_printf(canvas->arena, "carries %s, which is %s", axis->name, verdict);
+    pill.tag.tooltip =
+        fsc_arena_printf(canvas->arena, "carries %s, which is %s", axis->name, verdict);
     if (axis->state.tensor == at.tensor)
       pill.title = fsc_arena_printf(canvas->arena, "%s: %s", pill.title, verdict);
-    fsc_scene_add_key(canvas->scene,
-                      (FscKey){FSC_KEY_BOX, FSC_BOX_PILL, pill.hue,
-                               fsc_arena_printf(canvas->arena, "carries an axis that is %s", verdict)});
+    fsc_scene_add_key(
+        canvas->scene,
+        (FscKey){FSC_KEY_BOX, FSC_BOX_PILL, pill.hue,
+                 fsc_arena_printf(canvas->arena, "carries an axis that is %s", verdict)});
   }
   return fsc_scene_add_box(canvas->scene, pill);
 }
@@ -79,7 +83,8 @@ static void add_op(Drawing *self, const FscTeOp *op) {
         canvas->scene, (FscRegion){FSC_WHOLE_SCENE, FSC_REGION_FRAME, FSC_HUE_SLATE, label,
                                    place->role, .tag = {"op", label}});
   for (guint32 i = 0; i < op->outputs.length; i++)
-    for (FscTeDimension at = {op->outputs.items[i], 0}; at.index < at.tensor->shape.length; at.index++)
+    for (FscTeDimension at = {op->outputs.items[i], 0}; at.index < at.tensor->shape.length;
+         at.index++)
       self->pills[fsc_te_dimension_id(at)] =
           place->box != FSC_NONE ? place->box
           : op->kind == FSC_TE_COMPUTE && i > 0

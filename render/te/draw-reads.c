@@ -4,7 +4,8 @@
 #include "render/te/canvas.h"
 #include "render/te/words.h"
 
-static void move_tensors(FscTeCanvas *canvas, FscTeTensors tensors, FscRegionId from, FscRegionId to) {
+static void move_tensors(FscTeCanvas *canvas, FscTeTensors tensors, FscRegionId from,
+                         FscRegionId to) {
   for (guint32 i = 0; i < tensors.length; i++)
     if (fsc_te_place(canvas, tensors.items[i]->op)->region == from)
       fsc_te_place(canvas, tensors.items[i]->op)->region = to;
@@ -16,9 +17,9 @@ static void add_regions(FscTeCanvas *canvas, const FscTeScan *scan) {
   const char *label = fsc_te_label(canvas->te, op);
   FscRegionId around = fsc_te_place(canvas, op)->region;
   FscRegionId whole = fsc_scene_add_region(
-      canvas->scene, (FscRegion){around, FSC_REGION_FRAME, FSC_HUE_PURPLE,
-                                 fsc_arena_printf(canvas->arena, "scan: %s", label),
-                                 .tag = {"scan", label}});
+      canvas->scene,
+      (FscRegion){around, FSC_REGION_FRAME, FSC_HUE_PURPLE,
+                  fsc_arena_printf(canvas->arena, "scan: %s", label), .tag = {"scan", label}});
   FscRegionId step = fsc_scene_add_region(
       canvas->scene,
       (FscRegion){whole, FSC_REGION_STACK, FSC_HUE_PURPLE,

@@ -3,7 +3,7 @@
 
 static const char kernel_text[] =
     "    @T.prim_func(private=True)\n"
-    "    def NAME(A: T.Buffer((8, 8), 'float32'), B: T.Buffer((8, 8), 'float32'), out: T.handle):\n"
+    "    def $(A: T.Buffer((8, 8), 'float32'), B: T.Buffer((8, 8), 'float32'), out: T.handle):\n"
     "        T.func_attr({'op_pattern': 4, 'tir.noalias': True})\n"
     "        n = T.int64()\n"
     "        C = T.match_buffer(out, (8, n))\n"
@@ -38,7 +38,7 @@ static void append_kernel(GString *dump, const char *name, const char *changes) 
   g_auto(GStrv) parts = g_strsplit(changes, "|", -1);
   for (char **part = parts; part[0] && part[1]; part += 2)
     g_assert_cmpuint(g_string_replace(text, part[0], part[1], 0), >, 0);
-  g_string_replace(text, "NAME", name, 0);
+  g_string_replace(text, "$", name, 0);
   g_string_append(dump, text->str);
 }
 
@@ -121,7 +121,8 @@ static void test_equalities(void) {
 }
 
 static void test_weights(void) {
-  const char *const kernels[] = {"#END|" EPILOGUE "|#END|" EPILOGUE "|", "#END|" EPILOGUE "|", "", NULL};
+  const char *const kernels[] = {"#END|" EPILOGUE "|#END|" EPILOGUE "|", "#END|" EPILOGUE "|", "",
+                                 NULL};
   static const struct {
     const char *calls;
     const char *name;
@@ -146,7 +147,8 @@ static void test_choice_of_anchor(void) {
   };
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_auto(Extracted) extracted = extract((const char *[]){cases[i][0], NULL}, "a", "out_ty");
-    g_assert_true(fsc_slice_is(fsc_tasks_kernel(extracted.tasks, "a", NULL)->anchor_name, cases[i][1]));
+    g_assert_true(
+        fsc_slice_is(fsc_tasks_kernel(extracted.tasks, "a", NULL)->anchor_name, cases[i][1]));
   }
 }
 

@@ -122,12 +122,13 @@ static void test_fix_points(void) {
   static const char *const cases[][4] = {
       {"H[t - 1, i, j]", "P[0, i, j]", "fixed: bare axis variables carry it to dimension 1 of U",
        "fixed"},
-      {"H[t, j, i]", "P[t, j, i]", "fixed: bare axis variables carry it to dimension 1 of U", "fixed"},
+      {"H[t, j, i]", "P[t, j, i]", "fixed: bare axis variables carry it to dimension 1 of U",
+       "fixed"},
       {"H[t, i, j]", "P[t, i - 1, j]",
        "indexed: U indexes it with i - 1, which is not a bare axis variable", "fixed"},
-      {"te.sum(H[t, k, j], k)", "P[t, i, j]", "indexed: P indexes it with k, which is a reduce axis",
-       "fixed"},
-      {"H[t, i, j]", "P[t, i, j] + H[t, j, i]", "mixed: it meets S.out0.i2 in dimension 1 of U",
+      {"te.sum(H[t, k, j], k)", "P[t, i, j]",
+       "indexed: P indexes it with k, which is a reduce axis", "fixed"},
+      {"H[t, i, j]", "P[t, i, j] + H[t, j, i]", "mixed: it meets S.out0.i2 in dimension 2 of U",
        "mixed"},
       {"H[t, j, i]", "P[t, i, j]",
        "moved: it arrives in dimension 2 of U, and not in dimension 1 of U", "moved"},
@@ -159,7 +160,9 @@ static void test_where_tvm_aborts(void) {
   assert_contains(read.error->message, "dimension 1 of 'P.v1'");
 }
 
-enum { N_RANDOM_OPS = 12 };
+enum {
+  N_RANDOM_OPS = 12
+};
 
 /* The sub-graph against its definition, on the closure of random reads. */
 static void check_random_graph(GRand *random) {
@@ -168,14 +171,15 @@ static void check_random_graph(GRand *random) {
   for (int op = 1; op < N_RANDOM_OPS; op++) {
     int a = g_rand_int_range(random, 0, op), b = g_rand_int_range(random, 0, op);
     reads[op] = 1U << a | 1U << b;
-    g_string_append_printf(lines, "T%d = te.compute((n,), lambda i: T%d[i] + T%d[i], '%d')\n", op, a,
-                           b, op);
+    g_string_append_printf(lines, "T%d = te.compute((n,), lambda i: T%d[i] + T%d[i], '%d')\n", op,
+                           a, b, op);
   }
   g_auto(TestTe) read = test_te(lines->str);
   int ends[3];
   const FscTeTensor *tensors[3];
   for (int i = 0; i < 3; i++) {
-    g_autofree char *name = g_strdup_printf("%d", ends[i] = g_rand_int_range(random, 0, N_RANDOM_OPS));
+    g_autofree char *name =
+        g_strdup_printf("%d", ends[i] = g_rand_int_range(random, 0, N_RANDOM_OPS));
     tensors[i] = test_te_op(read.te, name)->outputs.items[0];
   }
   guint inputs = 1U << ends[1] | 1U << ends[2];

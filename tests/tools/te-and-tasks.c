@@ -14,8 +14,9 @@ static void test_te_text(void) {
 
 static void test_te_json(void) {
   g_auto(TestRun) run = test_run(NULL, "te tests/data/te/rnn-tensor-0.27.json --json --outputs h0");
-  static const char *const keys[] = {"\"post_dfs\"", "\"sub_graph\"", "\"reads\"",    "\"feeds\"",
-                                     "\"reach\"",    "\"body\"",      "\"fix_point\"", "\"indexed\""};
+  static const char *const keys[] = {"\"post_dfs\"",  "\"sub_graph\"", "\"reads\"",
+                                     "\"feeds\"",     "\"reach\"",     "\"body\"",
+                                     "\"fix_point\"", "\"indexed\""};
   for (gsize i = 0; i < G_N_ELEMENTS(keys); i++)
     assert_contains(run.out, keys[i]);
   assert_lacks(run.out, "\"attach\"");
@@ -45,12 +46,9 @@ static void test_wrong_sort_of_input(void) {
 
 static void test_te_report(void) {
   static const char *const files[][2] = {
-      {"reads.svg", "next step"},
-      {"reads.svg", "data-name=\"rnn.out0.i2\""},
-      {"reach.svg", "dim 2: not fixed"},
-      {"attach.svg", "for b (parallel)"},
-      {"attach.dot", "pre, inlined"},
-      {"te.json", "\"fix_point\""},
+      {"reads.svg", "next step"},        {"reads.svg", "data-name=\"rnn.out0.i2\""},
+      {"reach.svg", "dim 2: not fixed"}, {"attach.svg", "for b (parallel)"},
+      {"attach.dot", "pre, inlined"},    {"te.json", "\"fix_point\""},
   };
   g_autoptr(TestFolder) folder = test_folder_new();
   g_auto(TestRun) run = test_run(NULL, "examples/te-rnn.py -o %s", folder);

@@ -47,7 +47,8 @@ static FscStatus compare_pair(FscRun *run, FscTasks *tasks, FscEquality equality
   return FSC_STATUS_DONE;
 }
 
-static FscStatus list_tasks(FscRun *run, const FscTasks *tasks, FscEquality equality, GError **error) {
+static FscStatus list_tasks(FscRun *run, const FscTasks *tasks, FscEquality equality,
+                            GError **error) {
   g_auto(GStrv) notes = fsc_task_notes(tasks, equality);
   for (char **note = notes; *note; note++)
     fsc_note(run, "%s", *note);
@@ -71,7 +72,8 @@ static FscStatus run_tasks(FscRun *run, GError **error) {
     g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "tasks takes two kernels to compare, or none");
     return FSC_STATUS_FAILED;
   }
-  if ((run->arguments.output || run->arguments.format) && (run->arguments.json || run->n_operands > 1)) {
+  if ((run->arguments.output || run->arguments.format) &&
+      (run->arguments.json || run->n_operands > 1)) {
     g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
                 "-o draws all the tasks, and does not go with --json or with two kernels");
     return FSC_STATUS_FAILED;
@@ -93,6 +95,7 @@ const FscCommand fsc_tasks_command = {
     .most_operands = 3,
     .option_sets = FSC_OPTIONS_JSON | FSC_OPTIONS_TASKS | FSC_OPTIONS_FOR_DRAWING,
     .summary = "MetaSchedule's tuning tasks, or what keeps two kernels apart",
-    .description = "FILE should be a dump from after FuseTIR. A and B are kernels.\nWith -o, the tasks are drawn as SVG, PNG, PDF or DOT.",
+    .description = "FILE should be a dump from after FuseTIR. A and B are kernels.\nWith -o, the "
+                   "tasks are drawn as SVG, PNG, PDF or DOT.",
     .run = run_tasks,
 };

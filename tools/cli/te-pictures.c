@@ -16,7 +16,8 @@ FscStatus fsc_draw_te(FscRun *run, const FscTe *te, GError **error) {
   g_autoptr(GPtrArray) part = NULL;
   if (run->arguments.focus || run->arguments.radius || run->arguments.function)
     return refuse("for a part of a TE program, draw takes --inputs and --outputs", error);
-  if (!fsc_read_choice("for a TE program, --view", run->arguments.view, fsc_te_view_names, &view, error) ||
+  if (!fsc_read_choice("for a TE program, --view", run->arguments.view, fsc_te_view_names, &view,
+                       error) ||
       !fsc_run_sub_graph(run, te, &part, error))
     return FSC_STATUS_FAILED;
   if (view == FSC_TE_VIEW_ATTACH && !te->attachments)
