@@ -16,12 +16,16 @@ support = declare_dependency(
 programs = [
   'analysis/kernel-kind',
   'analysis/partition',
+  'analysis/tasks',
+  'analysis/te',
   'ir/outline',
   'ir/simplify',
+  'ir/te-read',
   'relay/fusion',
   'relay/hooks',
   'relay/text',
   'tools/command-line',
+  'tools/te-and-tasks',
 ]
 
 foreach program : programs

@@ -6,4 +6,5 @@ sources += files(
   'kinds.c',
   'predicted.c',
   'terminal.c',
+  'written.c',
 )

@@ -4,6 +4,7 @@
 #include "ir/lookup.h"
 #include "render/picture/fusion/views.h"
 #include "tools/cli/pictures.h"
+#include "tools/cli/te.h"
 
 enum {
   DEFAULT_RADIUS = 2
@@ -79,11 +80,15 @@ static FscScene *fusion_scene(FscRun *run, const FscModule *module, GError **err
   return fsc_fusion_scene(missed, options);
 }
 
-static FscStatus run_draw(FscRun *run, GError **error) {
+static FscStatus draw_module(FscRun *run, GError **error) {
   g_autoptr(FscModule) module = fsc_run_open(run, 0, error);
   g_autoptr(FscScene) scene = module ? fusion_scene(run, module, error) : NULL;
   g_clear_pointer(&module, fsc_module_free);
   return scene ? fsc_run_write_scene(run, scene, error) : FSC_STATUS_FAILED;
+}
+
+static FscStatus run_draw(FscRun *run, GError **error) {
+  return fsc_run_te_or(run, fsc_draw_te, draw_module, error);
 }
 
 const FscCommand fsc_draw_command = {
@@ -91,8 +96,8 @@ const FscCommand fsc_draw_command = {
     .operands = "FILE",
     .least_operands = 1,
     .most_operands = 1,
-    .option_sets =
-        FSC_OPTIONS_FOR_DRAWING | FSC_OPTIONS_VIEW | FSC_OPTIONS_FOLD | FSC_OPTIONS_FOR_FUSING,
+    .option_sets = FSC_OPTIONS_FOR_DRAWING | FSC_OPTIONS_VIEW | FSC_OPTIONS_FOLD |
+                   FSC_OPTIONS_FOR_FUSING | FSC_OPTIONS_TE,
     .summary = "One picture, as SVG, PNG, PDF or DOT",
     .description = "The extension of -o gives the format. Without -o, SVG goes to standard output.",
     .run = run_draw,

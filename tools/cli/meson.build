@@ -25,6 +25,7 @@ cli_sources = files(
   'report.c',
   'run.c',
   'tasks.c',
+  'te-pictures.c',
   'te.c',
   'verify.c',
   'why.c',

@@ -4,8 +4,10 @@
 #include "ir/write/output.h"
 #include "render/explain/views.h"
 #include "render/picture/fusion/views.h"
+#include "render/text/written.h"
 #include "render/words.h"
 #include "tools/cli/pictures.h"
+#include "tools/cli/te.h"
 
 enum {
   MISSED_ROWS = 5
@@ -94,10 +96,7 @@ static void print_summary(const Report *self) {
     fsc_print_missed(out, missed, MISSED_ROWS);
     fsc_print(out, FSC_STYLE_PLAIN, "\n");
   }
-  fsc_print(out, FSC_STYLE_STRONG, "Written to %s\n ", self->folder);
-  for (guint i = 0; i < self->names->len; i++)
-    fsc_print(out, FSC_STYLE_NAME, " %s", (const char *)self->names->pdata[i]);
-  fsc_print(out, FSC_STYLE_PLAIN, "\n");
+  fsc_print_written(out, self->folder, self->names);
 }
 
 static void json_summary(const Report *self) {
@@ -108,11 +107,7 @@ static void json_summary(const Report *self) {
   fsc_json_integer(json, "kernels", fusion->groups->n_kernels);
   fsc_json_integer(json, "fused_kernels", count_fused(fusion->groups));
   fsc_json_missed(json, self->missed, MISSED_ROWS);
-  fsc_json_string(json, "folder", self->folder);
-  fsc_json_array(json, "files");
-  for (guint i = 0; i < self->names->len; i++)
-    fsc_json_string(json, NULL, self->names->pdata[i]);
-  fsc_json_end_array(json);
+  fsc_json_written(json, self->folder, self->names);
   fsc_json_end(json);
 }
 
@@ -130,9 +125,13 @@ static FscStatus report_fusion(FscRun *run, const FscModule *module, GError **er
   return FSC_STATUS_DONE;
 }
 
-static FscStatus run_report(FscRun *run, GError **error) {
+static FscStatus report_module(FscRun *run, GError **error) {
   g_autoptr(FscModule) module = fsc_run_open(run, 0, error);
   return module ? report_fusion(run, module, error) : FSC_STATUS_FAILED;
+}
+
+static FscStatus run_report(FscRun *run, GError **error) {
+  return fsc_run_te_or(run, fsc_report_te, report_module, error);
 }
 
 const FscCommand fsc_report_command = {
