@@ -28,7 +28,6 @@ GPtrArray *fsc_run_inputs(const FscRun *run) {
       for (char **path = *(char **const *)field; path && *path; path++)
         add_input(inputs, *path);
   }
-  g_ptr_array_sort(inputs, compare_paths);
   return inputs;
 }
 
@@ -43,12 +42,14 @@ static void write_path(FILE *file, const char *before, const char *path) {
   }
 }
 
-void fsc_write_depfile(FILE *file, const GPtrArray *targets, const GPtrArray *inputs) {
+void fsc_write_depfile(FILE *file, const GPtrArray *targets, GPtrArray *inputs) {
+  g_ptr_array_sort(inputs, compare_paths);
   for (guint i = 0; i < targets->len; i++)
     write_path(file, i > 0 ? " " : "", targets->pdata[i]);
   fputc(':', file);
   for (guint i = 0; i < inputs->len; i++)
-    if (!g_str_equal(inputs->pdata[i], "-"))
+    if (!g_str_equal(inputs->pdata[i], "-") &&
+        (i == 0 || !g_str_equal(inputs->pdata[i], inputs->pdata[i - 1])))
       write_path(file, " ", inputs->pdata[i]);
   fputc('\n', file);
 }

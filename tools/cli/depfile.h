@@ -7,5 +7,5 @@
  * "-" is standard input. The caller frees the array. */
 GPtrArray *fsc_run_inputs(const FscRun *run);
 
-/* "TARGET...: INPUT...", as a C compiler's -MD writes it. */
-void fsc_write_depfile(FILE *file, const GPtrArray *targets, const GPtrArray *inputs);
+/* "TARGET...: INPUT...", as a C compiler's -MD writes it. This sorts `inputs`. */
+void fsc_write_depfile(FILE *file, const GPtrArray *targets, GPtrArray *inputs);

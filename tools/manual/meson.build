@@ -4,12 +4,13 @@ manual = executable(
   dependencies: commands,
 )
 
+manual_files = []
 foreach form, path : {
   'man': get_option('mandir') / 'man1/fusescope.1',
   'bash': get_option('datadir') / 'bash-completion/completions/fusescope',
   'zsh': get_option('datadir') / 'zsh/site-functions/_fusescope',
 }
-  custom_target(
+  manual_files += custom_target(
     form,
     output: fs.name(path),
     command: [manual, form],

@@ -18,6 +18,8 @@ VERSION: str = _TABLE["version"]
 OPTIONS: Mapping[str, Mapping[str, Any]] = _TABLE["options"]
 COMMANDS: Mapping[str, Sequence[str]] = _TABLE["commands"]
 
+TEXT_NAME = "module"  # in the messages and titles of a dump that has no file
+
 StrPath = str | os.PathLike[str]
 Json = dict[str, Any]
 
@@ -91,6 +93,8 @@ def run(
     folder: StrPath | None = None,
 ) -> Result:
     is_text = isinstance(dump, bytes)
+    if is_text:
+        options = {"stdin_name": TEXT_NAME, **options}
     process = subprocess.run(
         [EXECUTABLE, command, *flags(options), "--", "-" if is_text else dump, *operands],
         input=dump if isinstance(dump, bytes) else b"",

@@ -17,15 +17,18 @@ python_package = [
     build_by_default: true,
     kwargs: installed,
   ),
-  custom_target(
-    'python-executable',
-    input: fusescope,
-    output: 'fusescope',
+]
+foreach built : [fusescope, paint_module]
+  name = fs.name(built.full_path())
+  python_package += custom_target(
+    'python-' + name,
+    input: built,
+    output: name,
     command: ['cp', '@INPUT@', '@OUTPUT@'],
     build_by_default: true,
     kwargs: installed,
-  ),
-]
-foreach file : ['__init__.py', '_analysis.py', '_tool.py', 'capture.py', 'py.typed']
+  )
+endforeach
+foreach file : ['__init__.py', '_analysis.py', '_tool.py', 'capture.py', 'py.typed', 'sphinx.py']
   python_package += fs.copyfile(file, kwargs: installed)
 endforeach

@@ -1,0 +1,152 @@
+"""The Sphinx extension. These tests need Sphinx and MyST, so tools/check-packages runs them."""
+
+import io
+import os
+import re
+import shutil
+import subprocess
+import textwrap
+import time
+from pathlib import Path
+from unittest import mock
+
+from sphinx.application import Sphinx
+from sphinx.util.docutils import docutils_namespace
+from support import TINY, InFolder
+
+TEXT = TINY.read_text()
+INDENTED = textwrap.indent(TEXT, "   ")
+
+
+class Site(InFolder):
+    def setUp(self) -> None:
+        super().setUp()
+        Path("site/part").mkdir(parents=True)
+        Path("site/conf.py").write_text(
+            'extensions = ["fusescope.sphinx", "myst_parser"]\n'
+            'myst_fence_as_directive = ["fusescope"]\n'
+        )
+        shutil.copy(TINY, "site/part/tiny.py")
+
+    def build(self, builder: str = "html", jobs: int = 1) -> None:
+        warnings = io.StringIO()
+        with docutils_namespace(), mock.patch("subprocess.run", wraps=subprocess.run) as run:
+            folders = "site", "site", builder, "doctrees"
+            Sphinx(*folders, builder, status=None, warning=warnings, parallel=jobs).build()
+        self.runs = run.call_count
+        self.warnings = warnings.getvalue()
+
+    def page(self, text: str, name: str = "index.rst") -> str:
+        Path("site", name).write_text(text)
+        self.build()
+        return Path("html", name).with_suffix(".html").read_text()
+
+    def pictures(self, page: str) -> list[str]:
+        return [Path("html", src).read_text() for src in re.findall(r'<img [^>]*src="(.*?)"', page)]
+
+    def test_options_of_a_figure(self) -> None:
+        page = self.page(
+            "T\n=\n\n.. fusescope:: part/tiny.py\n   :caption: A *small* one\n   :align: right\n"
+            "   :name: small\n   :class: wide\n   :alt: Boxes\n\nSee :ref:`small`.\n"
+        )
+        self.assertEqual(self.warnings, "")
+        for part in "align-right", 'id="small"', "<em>small</em>", 'alt="Boxes"', "fusescope wide":
+            self.assertIn(part, page)
+        self.assertIn('href="#small"', page)
+
+    def test_options_of_draw(self) -> None:
+        page = self.page(
+            f".. fusescope::\n   :view: after\n   :max-depth: 2\n   :no-fold:\n\n{INDENTED}\n"
+            ".. fusescope:: part/tiny.py\n   :kind: transpose=elemwise tir_exp=opaque\n"
+        )
+        self.assertEqual(self.warnings, "")
+        first, second = self.pictures(page)
+        self.assertIn('fused_matmul_add"', first)
+        self.assertIn('fused_matmul_add_relu_transpose"', second)
+        self.assertRegex(page, 'alt="[^"]*7 calls')
+        self.assertNotIn(os.getcwd(), page + first + second)
+
+    def test_paths_are_as_for_other_files(self) -> None:
+        Path("site/index.rst").write_text(".. toctree::\n\n   part/page\n")
+        self.page("T\n=\n\n.. fusescope:: tiny.py\n.. fusescope:: /part/tiny.py\n", "part/page.rst")
+        self.assertEqual((self.warnings, self.runs), ("", 1))
+
+    def test_only_a_change_runs_the_program(self) -> None:
+        text = ".. fusescope:: part/tiny.py\n.. fusescope-groups:: part/tiny.py\n"
+        self.page(text)
+        self.assertEqual(self.runs, 2)
+        self.build()
+        self.assertEqual(self.runs, 0)
+        self.page(text + "\nMore words.\n")
+        self.assertEqual(self.runs, 0)
+        Path("site/part/tiny.py").write_text(TEXT.replace("flipped", "turned"))
+        os.utime("site/part/tiny.py", (time.time() + 5,) * 2)
+        self.build()
+        self.assertEqual(self.runs, 2)
+        self.assertIn("main:turned", self.pictures(Path("html/index.html").read_text())[0])
+
+    def test_each_builder_gets_its_format(self) -> None:
+        self.page("T\n=\n\n.. fusescope:: part/tiny.py\n   :name: small\n")
+        self.build("latex")
+        (picture,) = Path("latex").glob("fusescope-*")
+        self.assertTrue(picture.read_bytes().startswith(b"%PDF"))
+        self.assertIn(picture.stem + "}.pdf", next(Path("latex").glob("*.tex")).read_text())
+        self.build("text")
+        self.assertIn("7 calls", Path("text/index.txt").read_text())
+        self.assertEqual((self.warnings, self.runs), ("", 0))
+
+    def test_text_and_tables(self) -> None:
+        page = self.page(
+            ".. fusescope-fused:: part/tiny.py\n   :caption: Fused\n\n"
+            f".. fusescope-why:: hidden flipped\n\n{INDENTED}\n"
+            ".. fusescope-why:: part/tiny.py total\n\n"
+            ".. fusescope-groups:: part/tiny.py\n   :caption: Kernels\n\n"
+            ".. fusescope-tasks:: part/tiny.py\n"
+        )
+        self.assertEqual(self.warnings, "")
+        for part in "highlight-python", "[after-anchor]", "[after-reduction]", "grown, total":
+            self.assertIn(part, page)
+        self.assertRegex(page, r"<td><p>tir_log</p></td>\s*<td><p>1</p>")
+
+    def test_warnings_are_at_the_right_line(self) -> None:
+        bad = TEXT.replace("(flipped,)", "(flopped,)")
+        Path("site/bad.py").write_text(bad)
+        Path("site/other.md").write_text(
+            f"---\norphan: true\n---\n# T\n\n```{{fusescope}}\n:view: both\n\n{bad}```\n"
+        )
+        self.page(
+            f"T\n=\n\n.. fusescope::\n   :view: both\n\n{textwrap.indent(bad, '   ')}\n"
+            ".. fusescope:: bad.py\n\n.. fusescope:: absent.py\n\n.. fusescope::\n\n"
+            ".. fusescope:: bad.py\n\n   content\n\n.. fusescope-why:: part/tiny.py hiden\n"
+        )
+        for _ in "first build", "unchanged rebuild":
+            for warning in [
+                r"other.md:105: WARNING: fusescope: 'flopped'",
+                r"index.rst:103: WARNING: fusescope: 'flopped'",
+                r"index.rst:109: WARNING: fusescope: bad.py:97:\d+: error: 'flopped'",
+                r"index.rst:111: WARNING: .*absent.py",
+                r"index.rst:113: WARNING: .*needs a file",
+                r"index.rst:115: WARNING: .*both a file and content",
+                r"index.rst:119: WARNING: .*'hiden'",
+            ]:
+                self.assertRegex(self.warnings, warning)
+            self.build()
+
+    def test_plain_markdown(self) -> None:
+        page = self.page(
+            "# T\n\n```fusescope part/tiny.py\n:view: both\n:output: a.svg\n```\n\n![Both](a.svg)\n",
+            "index.md",
+        )
+        self.assertEqual(self.warnings, "")
+        self.assertEqual(len(self.pictures(page)), 1)
+
+    def test_parallel_build(self) -> None:
+        Path("site/index.rst").write_text(".. toctree::\n   :glob:\n\n   p*\n")
+        for i in range(8):
+            figure = f".. fusescope:: part/tiny.py\n   :max-depth: {1 + i % 3}\n"
+            Path(f"site/p{i}.rst").write_text(f"T\n=\n\n{figure}")
+        self.build(jobs=4)
+        self.assertEqual(self.warnings, "")
+        pictures = [self.pictures(Path(f"html/p{i}.html").read_text())[0] for i in range(8)]
+        self.assertEqual(pictures, (pictures[:3] * 3)[:8])
+        self.assertEqual(len(set(pictures)), 3)

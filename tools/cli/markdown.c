@@ -1,0 +1,228 @@
+/* Draws the fusescope blocks of a Markdown page, each by a run of `draw` inside this one. */
+
+#include "ir/read/lines.h"
+#include "tools/cli/fences.h"
+#include "tools/cli/files.h"
+#include "tools/cli/inner.h"
+
+/* Options of the Sphinx directive that say how a picture is placed, and not what it shows. */
+static const char *const placements[] = {"align", "alt",    "caption", "class",
+                                         "name",  "output", "width",   NULL};
+
+typedef struct {
+  FscRun *run;
+  const FscSource *source;
+  char *folder;
+  FscFiles *files;
+  GHashTable *paths; /* of the pictures so far */
+  GString *copy;     /* the page so far, with a link in place of each block */
+  guint n_stale;
+} Page;
+
+static FscSlice option_of(const FscFence *fence, const char *name) {
+  for (guint i = 0; i < fence->options->len; i++)
+    if (fsc_slice_is(g_array_index(fence->options, FscFenceOption, i).name, name))
+      return g_array_index(fence->options, FscFenceOption, i).value;
+  return (FscSlice){0};
+}
+
+static char *beside(const Page *page, FscSlice name) {
+  g_autofree char *path = g_strndup(name.data, name.length);
+  return g_path_is_absolute(path) || g_str_equal(page->folder, ".")
+             ? g_steal_pointer(&path)
+             : g_build_filename(page->folder, path, NULL);
+}
+
+/* Relative to the page. */
+static char *picture_name(const Page *page, const FscFence *fence, guint number) {
+  FscSlice output = option_of(fence, "output");
+  if (output.length > 0)
+    return g_strndup(output.data, output.length);
+  g_autofree char *stem = g_path_get_basename(page->source->name);
+  char *dot = strrchr(stem, '.');
+  return g_strdup_printf("%.*s-%u.svg", (int)(dot ? (gsize)(dot - stem) : strlen(stem)), stem,
+                         number);
+}
+
+/* As in Sphinx, an option that may be repeated takes several words. */
+static void add_option(GStrvBuilder *arguments, const Page *page, FscFenceOption given) {
+  g_autofree char *name = g_strndup(given.name.data, given.name.length);
+  g_autofree char *value = g_strndup(given.value.data, given.value.length);
+  const FscOption *option = fsc_find_option(given.name);
+  gboolean repeats = option && option->type == G_OPTION_ARG_FILENAME_ARRAY;
+  g_auto(GStrv) words = g_strsplit(value, " ", repeats ? -1 : 1);
+  g_autofree char *flag = g_strconcat("--", name, option && option->placeholder ? "=" : "", NULL);
+  if (!*words)
+    g_strv_builder_add(arguments, flag);
+  for (char **word = words; *word; word++) {
+    gboolean is_path = option && g_strcmp0(option->placeholder, "FILE") == 0;
+    g_autofree char *text = is_path ? beside(page, fsc_slice(*word)) : g_strdup(*word);
+    g_autofree char *argument = g_strdup_printf("--%s=%s", name, text);
+    if (**word)
+      g_strv_builder_add(arguments, argument);
+  }
+}
+
+static GStrv arguments_of(const Page *page, const FscFence *fence, const char *name) {
+  g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
+  const char *dot = strrchr(name, '.');
+  g_autofree char *format = g_strconcat("--format=", dot ? dot + 1 : "", NULL);
+  g_autofree char *file = beside(page, fence->file);
+  g_strv_builder_add(arguments, "draw");
+  for (guint i = 0; i < fence->options->len; i++) {
+    FscFenceOption option = g_array_index(fence->options, FscFenceOption, i);
+    if (!fsc_slice_is_any(option.name, placements))
+      add_option(arguments, page, option);
+  }
+  g_strv_builder_add(arguments, format);
+  g_strv_builder_add(arguments, "--output=-");
+  g_strv_builder_add(arguments, "--");
+  g_strv_builder_add(arguments, fence->file.length > 0 ? file : page->source->name);
+  return g_strv_builder_end(arguments);
+}
+
+/* A picture must not change when its block moves, so lines are counted from the top of the page
+ * only to report a fault. */
+static gboolean draw(const Page *page, const FscFence *fence, char **arguments,
+                     gboolean keeps_place, FscInnerRun *inner, GError **error) {
+  g_autoptr(FscSource) source =
+      fence->file.length > 0 ? NULL : fsc_fence_source(page->source, fence, keeps_place);
+  inner->run = (FscRun){.command = fsc_find_command("draw", "command", NULL), .input = source};
+  gboolean is_drawn = fsc_inner_run(inner, arguments, error) != FSC_STATUS_FAILED;
+  fsc_files_add_inputs(page->files, &inner->run);
+  inner->run.input = NULL;
+  return is_drawn;
+}
+
+static void explain_failure(const Page *page, const FscFence *fence, char **arguments,
+                            GError **error) {
+  g_auto(FscInnerRun) inner = {0};
+  g_autoptr(GError) cause = NULL;
+  if (draw(page, fence, arguments, TRUE, &inner, &cause))
+    fsc_source_error(page->source, error, fence->opening, "the input changed while it was read");
+  else if (g_error_matches(cause, FSC_ERROR, FSC_ERROR_INPUT))
+    g_propagate_error(error, g_steal_pointer(&cause));
+  else
+    fsc_source_error(page->source, error, fence->opening, "%s", cause->message);
+}
+
+static gboolean holds(const char *path, const FscInnerRun *inner) {
+  g_autofree char *content = NULL;
+  gsize length = 0;
+  return g_file_get_contents(path, &content, &length, NULL) &&
+         fsc_slice_equal((FscSlice){content, length}, (FscSlice){inner->out, inner->out_length});
+}
+
+static void append_link(GString *out, const FscFence *fence, const char *name) {
+  FscSlice alt = option_of(fence, option_of(fence, "alt").data ? "alt" : "caption");
+  g_string_append(out, alt.data ? "![" : "![A picture of fusion");
+  for (gsize i = 0; i < alt.length; i++)
+    g_string_append_c(g_string_append(out, strchr("[]\\", alt.data[i]) ? "\\" : ""), alt.data[i]);
+  g_string_append_uri_escaped(g_string_append(out, "]("), name, "/", TRUE);
+  g_string_append_c(out, ')');
+}
+
+static gboolean add_picture(Page *page, const FscFence *fence, const char *name, GError **error) {
+  char *path = beside(page, fsc_slice(name));
+  const char *fault = NULL;
+  if (option_of(fence, "help").data || option_of(fence, "depfile").data)
+    fault = "--help and --depfile make no sense in a block";
+  if (!g_hash_table_add(page->paths, path))
+    fault = "an earlier block has the same :output:";
+  if ((fence->file.length > 0) == (fence->content.length > 0))
+    fault = "a block needs either a file after its name, or a module as its content";
+  if (fault) {
+    fsc_source_error(page->source, error, fence->opening, "%s", fault);
+    return FALSE;
+  }
+  g_auto(GStrv) arguments = arguments_of(page, fence, name);
+  g_auto(FscInnerRun) inner = {0};
+  if (!draw(page, fence, arguments, FALSE, &inner, NULL)) {
+    explain_failure(page, fence, arguments, error);
+    return FALSE;
+  }
+  if (page->run->arguments.check) {
+    gboolean is_stale = !holds(path, &inner);
+    page->n_stale += is_stale;
+    if (is_stale)
+      fsc_print(page->run->out, FSC_STYLE_BAD, "%s:%zu: %s is %s\n", page->source->name,
+                fsc_source_line_number(page->source, fence->opening.data), path,
+                g_file_test(path, G_FILE_TEST_EXISTS) ? "out of date" : "missing");
+    return TRUE;
+  }
+  g_autofree char *folder = g_path_get_dirname(path);
+  FILE *file = fsc_files_make_folder(page->files, folder, error)
+                   ? fsc_files_open(page->files, path, error)
+                   : NULL;
+  if (file)
+    fwrite(inner.out, 1, inner.out_length, file);
+  return file != NULL;
+}
+
+static gboolean add_page(Page *page, GError **error) {
+  g_autoptr(GArray) fences = fsc_find_fences(page->source, error);
+  const char *copied = page->source->text.data;
+  for (guint i = 0; fences && i < fences->len; i++) {
+    const FscFence *fence = &g_array_index(fences, FscFence, i);
+    g_autofree char *name = picture_name(page, fence, i + 1);
+    if (!add_picture(page, fence, name, error))
+      return FALSE;
+    fsc_append_slice(page->copy, fsc_slice_between(copied, fence->whole.data));
+    append_link(page->copy, fence, name);
+    copied = fsc_slice_end(fence->whole);
+  }
+  fsc_append_slice(page->copy, fsc_slice_between(copied, fsc_slice_end(page->source->text)));
+  return fences != NULL;
+}
+
+static const char *find_misuse(const FscRun *run) {
+  const FscArguments *arguments = &run->arguments;
+  if (g_strv_contains((const char *const *)run->operands, "-"))
+    return "markdown needs a file, since the pictures go beside it";
+  if (arguments->check && (arguments->output || arguments->depfile))
+    return "--check writes nothing, so it takes neither -o nor --depfile";
+  return arguments->output && run->n_operands > 1 ? "-o takes one page" : NULL;
+}
+
+static FscStatus run_markdown(FscRun *run, GError **error) {
+  if (find_misuse(run)) {
+    g_set_error_literal(error, FSC_ERROR, FSC_ERROR_USAGE, find_misuse(run));
+    return FSC_STATUS_FAILED;
+  }
+  g_autoptr(FscFiles) files = fsc_files_new(run);
+  g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GString) copy = g_string_new(NULL);
+  Page page = {.run = run, .files = files, .paths = paths, .copy = copy};
+  for (guint i = 0; i < run->n_operands; i++) {
+    g_autoptr(FscSource) source = fsc_source_open(run->operands[i], error);
+    g_autofree char *folder = g_path_get_dirname(run->operands[i]);
+    page.source = source;
+    page.folder = folder;
+    if (!source || !add_page(&page, error))
+      return FSC_STATUS_FAILED;
+  }
+  if (g_hash_table_size(paths) == 0)
+    fsc_note(run, "there is no fenced fusescope block to draw");
+  if (run->arguments.check)
+    return page.n_stale > 0 ? FSC_STATUS_FOUND : FSC_STATUS_DONE;
+  if (run->arguments.output) {
+    FILE *file = fsc_files_open(files, run->arguments.output, error);
+    if (!file)
+      return FSC_STATUS_FAILED;
+    fwrite(copy->str, 1, copy->len, file);
+  }
+  return fsc_files_commit(files, error) ? FSC_STATUS_DONE : FSC_STATUS_FAILED;
+}
+
+const FscCommand fsc_markdown_command = {
+    .name = "markdown",
+    .operands = "PAGE...",
+    .least_operands = 1,
+    .most_operands = G_MAXUINT,
+    .option_sets = FSC_OPTIONS_OUTPUT | FSC_OPTIONS_MARKDOWN,
+    .summary = "A picture for each fenced fusescope block",
+    .description = "Block N of page.md goes to page-N.svg beside it, or to the file of its "
+                   ":output: line.\nThe page is not changed; -o writes a copy with a link in place "
+                   "of each block.",
+    .run = run_markdown,
+};
