@@ -25,6 +25,9 @@ programs = [
   'relay/hooks',
   'relay/text',
   'tools/command-line',
+  'tools/doc-builds',
+  'tools/library',
+  'tools/manual',
   'tools/te-and-tasks',
 ]
 
@@ -32,11 +35,18 @@ foreach program : programs
   name = program.replace('/', '-')
   test(
     name,
-    executable(name, program + '.c', dependencies: support, build_by_default: false),
-    depends: fusescope,
+    executable(
+      name,
+      program + '.c',
+      dependencies: support,
+      link_with: program == 'tools/library' ? libfusescope : [],
+      build_by_default: false,
+    ),
+    depends: [fusescope, paint_module, manual_files],
     protocol: 'tap',
     args: ['--tap'],
     timeout: 300,
   )
 endforeach
 subdir('fuzz')
+subdir('python')

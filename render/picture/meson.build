@@ -32,7 +32,8 @@ paint_module = shared_module(
   include_directories: root,
   dependencies: [dependency('pangocairo'), dependency('cairo'), dependency('libpng'), libm],
   install: true,
-  install_dir: get_option('libdir') / 'fusescope',
+  # In a wheel, it is `datadir` that stands for the prefix.
+  install_dir: (get_option('wheel') ? get_option('datadir') : '') / get_option('libdir') / 'fusescope',
 )
 
 # It is found from the program or library that loads it: in the build folder, when installed, or

@@ -26,6 +26,7 @@ typedef enum {
   FSC_OPTIONS_DIFF = 1 << 8,
   FSC_OPTIONS_HOOKS = 1 << 9,
   FSC_OPTIONS_DATAFLOW = 1 << 10,
+  FSC_OPTIONS_MARKDOWN = 1 << 15,
   FSC_OPTIONS_EVERYWHERE = -1,
   FSC_OPTIONS_PICTURE = 1 << 11,
   FSC_OPTIONS_FORMAT = 1 << 12,
@@ -44,6 +45,8 @@ typedef struct {
   gboolean json;
   char *output;
   char *depfile;
+  char *stdin_name;
+  gboolean check;
   char **modules;
   int opt_level;
   int max_depth;

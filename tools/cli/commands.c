@@ -22,6 +22,7 @@ extern const FscCommand fsc_tasks_command;
 extern const FscCommand fsc_te_command;
 extern const FscCommand fsc_list_command;
 extern const FscCommand fsc_dataflow_command;
+extern const FscCommand fsc_markdown_command;
 
 // clang-format off
 const FscCommand *const fsc_commands[] = {
@@ -44,6 +45,7 @@ const FscCommand *const fsc_commands[] = {
     &fsc_te_command,
     &fsc_dataflow_command,
     &fsc_list_command,
+    &fsc_markdown_command,
     NULL,
 };
 // clang-format on

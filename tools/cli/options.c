@@ -17,6 +17,8 @@ const FscOption fsc_options[] = {
     {"json", 0, FSC_OPTIONS_JSON, FLAG(json), "Answer in JSON"},
     {"module", 0, FSC_OPTIONS_EVERYWHERE, TEXTS(modules, "N"),
      "The module of a log or folder, as `list` numbers them; once more for a second file"},
+    {"stdin-name", 0, FSC_OPTIONS_EVERYWHERE, TEXT(stdin_name, "NAME"),
+     "What messages and titles call standard input"},
     {"opt-level", 0, FSC_OPTIONS_FUSION, NUMBER(opt_level),
      "TVM's opt level: 0 merges nothing, and all others are alike (default 2)"},
     {"max-depth", 0, FSC_OPTIONS_FUSION, NUMBER(max_depth),
@@ -93,6 +95,8 @@ const FscOption fsc_options[] = {
     {"direction", 0, FSC_OPTIONS_PICTURE, TEXT(direction, "TB|LR"),
      "Top to bottom (the default), or left to right"},
     {"scale", 0, FSC_OPTIONS_PICTURE, TEXT(scale, "X"), "Pixels to a point (default 1)"},
+    {"check", 0, FSC_OPTIONS_MARKDOWN, FLAG(check),
+     "Write nothing, and fail if a picture is missing or out of date"},
     {0},
 };
 

@@ -24,7 +24,9 @@ gboolean fsc_run_source(const FscRun *run, guint operand, FscSource **source, GE
   *source = operand == 0 && run->input ? fsc_source_ref(run->input) : NULL;
   if (*source || (!g_str_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_DIR)))
     return TRUE;
-  *source = fsc_source_open(path, error);
+  g_autoptr(FscSource) read = fsc_source_open(path, error);
+  const char *name = g_str_equal(path, "-") ? run->arguments.stdin_name : NULL;
+  *source = read && name ? fsc_source_new(name, read->bytes) : g_steal_pointer(&read);
   return *source != NULL;
 }
 
