@@ -6,6 +6,7 @@ sources += files(
   'fusion/fold.c',
   'fusion/labels.c',
   'fusion/views.c',
+  'fusion/witness.c',
   'layout/graphviz.c',
   'layout/layout.c',
   'layout/order.c',

@@ -188,7 +188,7 @@ static const char *paint_png(Painter *self, double scale, FILE *file) {
   png_set_write_fn(png, file, write_png_bytes, NULL);
   png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
   png_set_filter(png, 0, PNG_FILTER_NONE);
-  png_set_compression_level(png, 2);
+  png_set_compression_level(png, 1);
   png_set_IHDR(png, info, width, height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
                PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
   png_write_info(png, info);

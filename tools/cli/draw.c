@@ -69,7 +69,10 @@ static FscScene *fusion_scene(FscRun *run, const FscModule *module, GError **err
   FscViewOptions options;
   if (!read_view(run, &options, error))
     return NULL;
+  run->fusion_options.may_only_show = options.view == FSC_VIEW_BEFORE;
   g_autoptr(FscFusion) fusion = fsc_run_fuse(run, module, error);
+  if (fusion && fusion->refusal)
+    fsc_note(run, "drawn without kernels: %s", fusion->refusal->message);
   g_autoptr(FscDecisions) decisions = fusion ? fsc_decisions_new(fusion) : NULL;
   g_autoptr(FscMissed) missed = decisions ? fsc_missed_new(decisions, NULL, error) : NULL;
   g_autoptr(GArray) highlights = g_array_new(FALSE, FALSE, sizeof(FscHighlight));

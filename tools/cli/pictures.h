@@ -26,3 +26,14 @@ char *fsc_run_report_folder(const FscRun *run);
 /* Finds `text` among the NULL-terminated `choices`. NULL leaves `choice` as it is. */
 gboolean fsc_read_choice(const char *option, const char *text, const char *const *choices,
                          guint *choice, GError **error);
+
+/* For a command that answers in text, and draws only when asked. */
+static inline gboolean fsc_run_wants_picture(const FscRun *run) {
+  return run->arguments.output || run->arguments.format;
+}
+
+/* Whether that picture takes the place of the text. */
+static inline gboolean fsc_run_draws_to_output(const FscRun *run) {
+  return fsc_run_wants_picture(run) &&
+         (!run->arguments.output || g_str_equal(run->arguments.output, "-"));
+}

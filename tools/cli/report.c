@@ -55,7 +55,8 @@ static gboolean add_files(const Report *self, GError **error) {
       !add_view(self, FSC_VIEW_BEFORE, error) || !add_view(self, FSC_VIEW_AFTER, error))
     return FALSE;
 
-  FILE *file = open_file(self, "fused.py", error);
+  g_autofree char *name = g_strconcat("fused.", fsc_module_extension(fused), NULL);
+  FILE *file = open_file(self, name, error);
   if (!file)
     return FALSE;
   fsc_write_module(fused, file);

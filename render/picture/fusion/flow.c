@@ -28,7 +28,7 @@ static void note_operand(const FscExpr *expr, gpointer data) {
   Builder *self = data;
   if (expr->kind == FSC_EXPR_VALUE) {
     Use *use = &self->uses[expr->value->id];
-    if (use->noted_by == self->step)
+    if (use->noted_by == self->step || fsc_step(self->flow, expr->value)->role == FSC_ROLE_NONE)
       return;
     use->noted_by = self->step;
     use->reader = self->reader;
@@ -39,7 +39,17 @@ static void note_operand(const FscExpr *expr, gpointer data) {
     g_ptr_array_add(self->gathered, (gpointer)expr);
 }
 
-/* An `if` reads its condition and the results of its branches, and a function its result. */
+/* A function that is exempt from fusion is not drawn inside. */
+static gboolean has_body(const FscExpr *expr) {
+  return expr->kind == FSC_EXPR_FUNCTION && !expr->function->is_exempt;
+}
+
+static void read_part(Builder *self, const FscExpr *expr) {
+  if (expr->kind != FSC_EXPR_FUNCTION || has_body(expr))
+    fsc_expr_visit(has_body(expr) ? expr->function->body.result : expr, note_operand, self);
+}
+
+/* What has bodies reads their results. */
 static void read_operands(Builder *self, FscStep *step, const FscValue *reader,
                           const FscExpr *expr) {
   self->step = step;
@@ -49,9 +59,11 @@ static void read_operands(Builder *self, FscStep *step, const FscValue *reader,
     fsc_expr_visit(expr->items[0], note_operand, self);
     fsc_expr_visit(expr->branches[0].result, note_operand, self);
     fsc_expr_visit(expr->branches[1].result, note_operand, self);
+  } else if (expr->kind == FSC_EXPR_FORM) {
+    for (guint32 i = 0; i < expr->n_items; i++)
+      read_part(self, expr->items[i]);
   } else {
-    fsc_expr_visit(expr->kind == FSC_EXPR_FUNCTION ? expr->function->body.result : expr,
-                   note_operand, self);
+    read_part(self, expr);
   }
   step->n_operands = self->gathered->len;
   step->operands =
@@ -86,11 +98,15 @@ static void list_body(Builder *self, const FscBody *body, guint32 scope) {
       }
       for (guint32 branch = 0; expr->kind == FSC_EXPR_IF && branch < 2; branch++)
         list_body(self, &expr->branches[branch],
-                  add_scope(self, (FscScope){scope, function, binding, branch}));
-      if (expr->kind == FSC_EXPR_FUNCTION) {
-        guint32 inner = add_scope(self, (FscScope){scope, function, binding, 0});
-        list_parameters(self, expr->function, inner);
-        list_body(self, &expr->function->body, inner);
+                  add_scope(self, (FscScope){scope, function, binding, NULL, branch}));
+      gboolean is_form = expr->kind == FSC_EXPR_FORM;
+      for (guint32 j = 0; j < (is_form ? expr->n_items : 1); j++) {
+        const FscExpr *part = is_form ? expr->items[j] : expr;
+        if (!has_body(part))
+          continue;
+        guint32 inner = add_scope(self, (FscScope){scope, function, binding, part->function, j});
+        list_parameters(self, part->function, inner);
+        list_body(self, &part->function->body, inner);
       }
       step->role = FSC_ROLE_BOX;
       read_operands(self, step, binding, expr);
@@ -143,9 +159,8 @@ static FscRole role_of(const Builder *self, const FscValue *binding) {
   use->n_row_calls++;
   if (fsc_expr_is_call(binding->expr))
     return may_be_row(self, binding) ? FSC_ROLE_ROW : FSC_ROLE_BOX;
-  gboolean only_names =
-      binding->expr->kind != FSC_EXPR_IF && binding->expr->kind != FSC_EXPR_FUNCTION;
-  return only_names && step->n_operands > 0 && !fsc_group_of(self->fusion->groups, binding)
+  return !fsc_may_have_bodies(binding->expr) && step->n_operands > 0 &&
+                 !fsc_group_of(self->fusion->groups, binding)
              ? FSC_ROLE_WEIGHT
              : FSC_ROLE_BOX;
 }
@@ -275,6 +290,8 @@ void fsc_flow_free(FscFlow *flow) {
 
 const FscCut *fsc_flow_cut(const FscFlow *flow, const FscValue *producer, const FscValue *reader) {
   const FscDecisions *decisions = flow->decisions;
+  if (decisions->fusion->refusal)
+    return NULL;
   if (fsc_group_of(decisions->fusion->groups, reader))
     return fsc_find_cut(decisions, producer, reader);
   return g_hash_table_lookup(flow->passages, &(FscCut){.producer = producer, .through = reader});

@@ -17,7 +17,8 @@ typedef enum {
 typedef struct {
   guint32 parent; /* FSC_NONE for a global function's */
   const FscFunction *function;
-  const FscValue *owner; /* the binding of the `if` or inner function */
+  const FscValue *owner;    /* the binding that has the body */
+  const FscFunction *inner; /* an inner function or a clause; NULL for a branch */
   guint32 branch;
 } FscScope;
 
@@ -62,6 +63,11 @@ void fsc_flow_fold(FscFlow *flow);
 
 /* The cut that the edge from `producer` to `reader` is or begins, or NULL. */
 const FscCut *fsc_flow_cut(const FscFlow *flow, const FscValue *producer, const FscValue *reader);
+
+static inline gboolean fsc_may_have_bodies(const FscExpr *expr) {
+  return expr->kind == FSC_EXPR_IF || expr->kind == FSC_EXPR_FUNCTION ||
+         expr->kind == FSC_EXPR_FORM;
+}
 
 static inline FscStep *fsc_step(const FscFlow *flow, const FscValue *value) {
   return &flow->steps[value->id];

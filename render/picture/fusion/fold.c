@@ -70,10 +70,11 @@ static void describe_value(const Describer *self, const FscValue *value) {
   const FscStep *step = fsc_step(self->flow, value);
   const FscExpr *expr = value->expr;
   add_name(self->signature, group ? group->name : NULL);
+  add_name(self->signature, group ? group->pattern : NULL);
   add_word(self->signature, (guintptr)value->type);
   add_word(self->signature, (node ? node->kind : 0) << 8 | step->role);
   /* What has a body is like nothing else, so no layer reaches into another scope. */
-  if (!expr || expr->kind == FSC_EXPR_IF || expr->kind == FSC_EXPR_FUNCTION)
+  if (!expr || fsc_may_have_bodies(expr))
     add_word(self->signature, (guintptr)value);
   else
     fsc_expr_visit(expr, describe_expr, self->signature);

@@ -61,8 +61,42 @@ static FscKind kind_of(const FscLabeller *self, const FscValue *value) {
   return node ? node->kind : FSC_KIND_OPAQUE;
 }
 
+/* Kinds play no part where a pattern decides, or where fusion was refused. */
+static gboolean has_kind(const FscLabeller *self, const FscValue *value) {
+  const FscGroup *group = fsc_group_of(fusion_of(self)->groups, value);
+  return !fusion_of(self)->refusal && !(group && (group->pattern || group->backend));
+}
+
+static FscHue backend_hue(guint index) {
+  static const FscHue hues[] = {FSC_HUE_GREEN, FSC_HUE_PURPLE, FSC_HUE_ORANGE, FSC_HUE_SKY,
+                                FSC_HUE_YELLOW};
+  return hues[index % G_N_ELEMENTS(hues)];
+}
+
+static FscHue kernel_hue(const FscLabeller *self, const FscGroup *group) {
+  guint index = self->backends->len;
+  if (!group->backend)
+    return group->name ? FSC_HUE_SLATE : FSC_HUE_GREY;
+  if (!g_ptr_array_find_with_equal_func(self->backends, group->backend, g_str_equal, &index))
+    g_ptr_array_add(self->backends, (gpointer)group->backend);
+  return backend_hue(index);
+}
+
+static const char *kernel_note(const FscLabeller *self, const FscGroup *group) {
+  put(self, group->pattern ? group->pattern : group->backend ? group->backend : "");
+  put(self, group->is_conditional ? ", if its check holds" : "");
+  return take(self);
+}
+
+static void add_layer_row(const FscLabeller *self, FscBoxId box, const char *layer) {
+  if (layer)
+    fsc_scene_add_row(self->scene, box, (FscRow){layer, .is_faint = TRUE});
+}
+
 static FscHue hue_of(FscLabeller *self, const FscValue *value) {
   FscKind kind = kind_of(self, value);
+  if (!has_kind(self, value))
+    return FSC_HUE_PLAIN;
   self->kinds_seen |= 1U << kind;
   return kind_hues[kind];
 }
@@ -155,12 +189,13 @@ static void add_operand_rows(FscLabeller *self, Holder *holder, const FscStep *s
 static FscBoxId add_card(FscLabeller *self, const FscValue *call, FscBox draft, FscTag row_tag,
                          FscBoxId (*add)(FscScene *scene, FscBox draft)) {
   draft.title = fsc_value_role(call);
-  draft.note = fsc_kind_name(kind_of(self, call));
+  draft.note = has_kind(self, call) ? fsc_kind_name(kind_of(self, call)) : NULL;
   draft.alias = call->name;
   draft.hue = hue_of(self, call);
   Holder holder = {add(self->scene, draft), .home = fsc_group_of(fusion_of(self)->groups, call)};
   fsc_scene_add_row(self->scene, holder.box,
                     (FscRow){call->name, type_text(self, call->type), .tag = row_tag});
+  add_layer_row(self, holder.box, fsc_value_layer(call));
   add_operand_rows(self, &holder, fsc_step(self->flow, call));
   return holder.box;
 }
@@ -203,7 +238,8 @@ FscRegionId fsc_add_kernel_region(FscLabeller *self, const FscUnit *unit, FscReg
   FscRegion draft = {parent, FSC_REGION_OUTLINE, FSC_HUE_GREY, .tag = kernel_tag(self, group)};
   if (group->is_fused) {
     draft.shape = FSC_REGION_HEADED;
-    draft.hue = group->name ? FSC_HUE_SLATE : FSC_HUE_GREY;
+    draft.hue = kernel_hue(self, group);
+    draft.note = kernel_note(self, group);
     draft.title = kernel_name(group);
   }
   return fsc_scene_add_region(self->scene, draft);
@@ -217,13 +253,17 @@ FscBoxId fsc_add_kernel_box(FscLabeller *self, const FscUnit *unit, FscBox draft
   if (!group->is_fused)
     return add_card(self, last, draft, value_tag(self, last), add);
   draft.shape = FSC_BOX_HEADED;
-  draft.hue = group->name ? FSC_HUE_SLATE : FSC_HUE_GREY;
+  draft.hue = kernel_hue(self, group);
+  draft.note = kernel_note(self, group);
   draft.title = kernel_name(group);
   draft.alias = last->name;
   Holder holder = {add(self->scene, draft), group, .lists_home = TRUE};
   for (guint32 i = 0; i < group->n_members; i++)
     if (fsc_expr_is_call(group->members[i]->expr))
       fsc_scene_add_row(self->scene, holder.box, call_row(self, group->members[i], group));
+  g_autoptr(GPtrArray) layers = fsc_group_layers(group);
+  for (guint i = 0; i < layers->len; i++)
+    add_layer_row(self, holder.box, layers->pdata[i]);
   for (guint32 i = 0; i < group->n_members; i++)
     if (fsc_step(self->flow, group->members[i])->role == FSC_ROLE_BOX)
       add_operand_rows(self, &holder, fsc_step(self->flow, group->members[i]));
@@ -241,6 +281,10 @@ void fsc_append_totals(GString *out, const FscFusion *fusion, const FscFunction 
     }
   }
   fsc_append_count(out, n_calls, "call");
+  if (fusion->refusal) {
+    g_string_append(out, ", as written: this module cannot be fused");
+    return;
+  }
   fsc_append_count(g_string_append(out, " in "), n_kernels, "kernel");
   if (function)
     fsc_append_predicted(out, fusion->prediction, function);
@@ -257,6 +301,13 @@ FscRegionId fsc_add_scope_region(FscLabeller *self, const FscScope *scope, FscRe
     draft.note = take(self);
   } else if (owner->expr->kind == FSC_EXPR_IF) {
     draft = (FscRegion){parent, FSC_REGION_DASHED, FSC_HUE_GREY, scope->branch ? "else" : "then",
+                        .tag = {"branch", full_name(self, owner)}};
+  } else if (owner->expr->kind == FSC_EXPR_FORM) {
+    FscSlice head = scope->inner->head;
+    g_string_append(put(self, owner->expr->name), head.length > 0 ? " " : "");
+    fsc_append_slice(self->text, head);
+    const char *title = take(self);
+    draft = (FscRegion){parent, FSC_REGION_DASHED, FSC_HUE_GREY, title,
                         .tag = {"branch", full_name(self, owner)}};
   } else {
     draft.title = owner->name;
@@ -299,6 +350,9 @@ FscArrow fsc_edge_draft(FscLabeller *self, const FscValue *producer, const FscVa
 }
 
 void fsc_add_kind_keys(const FscLabeller *self) {
+  for (guint i = 0; i < self->backends->len; i++)
+    fsc_scene_add_key(self->scene, (FscKey){FSC_KEY_REGION, FSC_REGION_HEADED, backend_hue(i),
+                                            self->backends->pdata[i]});
   for (FscKind kind = 0; kind < FSC_KIND_LIMIT; kind++)
     if (self->kinds_seen >> kind & 1)
       fsc_scene_add_key(self->scene,

@@ -9,7 +9,8 @@ typedef struct {
   FscScene *scene;
   FscArena *arena; /* for the texts of drafts; its owner resets it between parts */
   GString *text;
-  guint32 kinds_seen; /* a bit for each */
+  guint32 kinds_seen;  /* a bit for each */
+  GPtrArray *backends; /* in the order in which they were drawn */
 } FscLabeller;
 
 /* The box of a value, with its rows. `draft` has its place and badge. */
@@ -30,5 +31,5 @@ FscRegionId fsc_add_repeat_region(FscLabeller *self, FscRepeat repeat, FscRegion
 FscArrow fsc_edge_draft(FscLabeller *self, const FscValue *producer, const FscValue *reader,
                         const FscCut *cut);
 
-/* Adds the kinds that were drawn to the legend. */
+/* Adds the kinds and backends that were drawn to the legend. */
 void fsc_add_kind_keys(const FscLabeller *self);

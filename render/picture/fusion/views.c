@@ -30,6 +30,7 @@ typedef struct {
   const FscFlow *flow;
   const FscFusion *fusion;
   FscScene *scene;
+  FscRegionId region; /* that holds it all */
   FscLabeller labeller;
   GHashTable *highlights; /* by value */
   guint8 *is_shown;       /* by unit */
@@ -46,8 +47,10 @@ static const FscHighlight *highlight_of(const Builder *self, const FscValue *val
 
 static FscRegionId region_of_scope(Builder *self, guint32 index) {
   const FscScope *scope = fsc_scope(self->flow, index);
-  if (!self->scopes[index] && (scope->owner || self->has_frames)) {
-    FscRegionId parent = scope->owner ? region_of_scope(self, scope->parent) : FSC_WHOLE_SCENE;
+  if (!scope->owner && !self->has_frames)
+    return self->region;
+  if (!self->scopes[index]) {
+    FscRegionId parent = scope->owner ? region_of_scope(self, scope->parent) : self->region;
     self->scopes[index] = fsc_add_scope_region(&self->labeller, scope, parent);
   }
   return self->scopes[index];
@@ -155,7 +158,9 @@ static void add_collapsed(Builder *self, const FscUnit *unit, FscRegionId region
 }
 
 static void add_opened(Builder *self, const FscUnit *unit, FscRegionId region) {
-  FscRegionId inside = unit->group ? fsc_add_kernel_region(&self->labeller, unit, region) : region;
+  FscRegionId inside = unit->group && !self->fusion->refusal
+                           ? fsc_add_kernel_region(&self->labeller, unit, region)
+                           : region;
   for (guint32 i = 0; i < unit->n_values; i++) {
     const FscValue *value = unit->values[i];
     guint first = self->edges->len;
@@ -339,12 +344,12 @@ static void add_legend(const Builder *self) {
       {VIEW(POSTDOM), {FSC_KEY_ARROW, FSC_LINE_FAINT, FSC_HUE_PLAIN, "other reader"}},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(rows); i++)
-    if (rows[i].views >> self->options.view & 1)
+    if (rows[i].views >> self->options.view & 1 && !self->fusion->refusal)
       fsc_scene_add_key(self->scene, rows[i].key);
   fsc_add_kind_keys(&self->labeller);
 }
 
-static FscScene *open_scene(const FscMissed *missed, FscViewOptions options) {
+FscScene *fsc_fusion_scene(const FscMissed *missed, FscViewOptions options) {
   static const char *const names[][2] = {
       [FSC_VIEW_BEFORE] = {"before", "before fusion"},
       [FSC_VIEW_AFTER] = {"after", "after fusion"},
@@ -358,29 +363,30 @@ static FscScene *open_scene(const FscMissed *missed, FscViewOptions options) {
                       options.function ? options.function->name : "", names[options.view][1]);
   g_autoptr(GString) subtitle = g_string_new(NULL);
   fsc_append_totals(subtitle, fusion, options.function);
-  if (!options.function && missed->saved) {
+  if (!options.function && !fusion->refusal && missed->saved) {
     fsc_append_bytes(g_string_append(subtitle, " \u00b7 "), missed->saved);
     g_string_append(subtitle, " kept out of memory");
   }
-  FscScene *scene = fsc_scene_new(names[options.view][0], options.title ? options.title : title,
-                                  options.subtitle ? options.subtitle : subtitle->str);
+  FscScene *scene = fsc_scene_new(names[options.view][0], title, subtitle->str);
   if (options.view == FSC_VIEW_BOTH)
     fsc_scene_add_twin(scene, "Before", "After");
+  fsc_add_fusion(scene, FSC_WHOLE_SCENE, missed->decisions, options);
   return scene;
 }
 
-FscScene *fsc_fusion_scene(const FscMissed *missed, FscViewOptions options) {
-  const FscFusion *fusion = missed->decisions->fusion;
+void fsc_add_fusion(FscScene *scene, FscRegionId region, const FscDecisions *decisions,
+                    FscViewOptions options) {
+  const FscFusion *fusion = decisions->fusion;
   g_autoptr(GHashTable) highlights = g_hash_table_new(NULL, NULL);
   for (guint i = 0; options.highlights && i < options.highlights->len; i++) {
     FscHighlight *highlight = &g_array_index(options.highlights, FscHighlight, i);
     g_hash_table_insert(highlights, (gpointer)highlight->value, highlight);
   }
-  g_autoptr(FscFlow) flow = fsc_flow_new(missed->decisions, options.function, highlights);
+  g_autoptr(FscFlow) flow = fsc_flow_new(decisions, options.function, highlights);
   if (!options.no_fold && !options.highlights)
     fsc_flow_fold(flow);
 
-  FscScene *scene = open_scene(missed, options);
+  g_autoptr(GPtrArray) backends = g_ptr_array_new();
   g_autoptr(FscArena) texts = fsc_arena_new();
   g_autoptr(GString) text = g_string_new(NULL);
   g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(Edge));
@@ -390,7 +396,8 @@ FscScene *fsc_fusion_scene(const FscMissed *missed, FscViewOptions options) {
       .flow = flow,
       .fusion = fusion,
       .scene = scene,
-      .labeller = {flow, scene, texts, text, 0},
+      .region = region,
+      .labeller = {flow, scene, texts, text, 0, backends},
       .highlights = highlights,
       .is_shown = FSC_NEW(flow->arena, guint8, flow->units->len),
       .drawn = FSC_NEW(flow->arena, Drawn, fusion->groups->n_values),
@@ -404,5 +411,4 @@ FscScene *fsc_fusion_scene(const FscMissed *missed, FscViewOptions options) {
   add_units(&self);
   add_edges(&self);
   add_legend(&self);
-  return scene;
 }

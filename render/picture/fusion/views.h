@@ -6,6 +6,7 @@
  * In a folded repeat, <g class="repeat">, each call lists in data-also those that it stands for. */
 #pragma once
 
+#include "analysis/explain/diff.h"
 #include "analysis/explain/missed.h"
 #include "analysis/explain/why.h"
 #include "render/picture/scene.h"
@@ -32,11 +33,17 @@ typedef struct {
   /* FscHighlight. Only their kernels are drawn, and those up to `radius` steps away. */
   const GArray *highlights;
   guint32 radius;
-  const char *title; /* in place of the usual, as is the next */
-  const char *subtitle;
 } FscViewOptions;
 
 FscScene *fsc_fusion_scene(const FscMissed *missed, FscViewOptions options);
+/* Adds the same, with its legend, to a region of another scene. */
+void fsc_add_fusion(FscScene *scene, FscRegionId region, const FscDecisions *decisions,
+                    FscViewOptions options);
+
+/* What settles the question: the paths to the post-dominator, and the blockers on them. */
+FscScene *fsc_why_scene(const FscWhy *why);
+/* The kernels that changed, the old beside the new. */
+FscScene *fsc_diff_scene(const FscDiff *diff);
 
 /* "7 calls in 3 kernels", and whether that is predicted. `function` may be NULL. */
 void fsc_append_totals(GString *out, const FscFusion *fusion, const FscFunction *function);

@@ -59,7 +59,8 @@ typedef struct {
   GArray *items; /* boxes and regions first, each after those that it reads */
   GArray *links;
   float widest;
-  float spacing; /* between items side by side */
+  float spacing;     /* between items side by side */
+  gboolean is_close; /* what reads only entries waits for its readers, as other sources do */
   guint32 n_ranks;
   FscRank *ranks;
   float breadth;

@@ -169,10 +169,21 @@ static float least_width(const Builder *self, const FscRegion *region) {
   return 2 * ceilf(MAX(fsc_heading_width(region), summary_size(self->scene, region).width) / 2);
 }
 
-/* The cards of a close region are equally wide, and fill it. */
+/* Whether each of its parts feeds the next, so that none is beside another. */
+static gboolean is_chain(const Level *level) {
+  g_autofree guint8 *feeds_next = g_new0(guint8, level->parts->len);
+  for (guint32 i = 0; i < level->layers.links->len; i++) {
+    const FscLink *link = fsc_link(&level->layers, i);
+    if (link->lower < level->parts->len && link->lower == link->upper + 1)
+      feeds_next[link->upper] = TRUE;
+  }
+  return !memchr(feeds_next, FALSE, level->parts->len - 1);
+}
+
+/* The cards of a close region are equally wide, and a chain of them fills it. */
 static void widen_cards(const Builder *self, const FscRegion *region, const Level *level) {
   const FscPartId *parts = (FscPartId *)(gpointer)level->parts->data;
-  float width = least_width(self, region) - 2 * fsc_region_padding(region);
+  float width = is_chain(level) ? least_width(self, region) - 2 * fsc_region_padding(region) : 0;
   for (guint i = 0; i < level->parts->len; i++)
     if (is_card(self, parts[i]))
       width = MAX(width, rect_of(self, parts[i])->width);
@@ -245,7 +256,8 @@ static void lay_out_levels(const Builder *self) {
       widen_cards(self, region, level);
     measure_items(self, level);
     level->layers.widest = MAX(widest - (float)region->depth * NESTING_ROOM, LEAST_WIDEST);
-    level->layers.spacing = fsc_region_is_close(region) ? 14 : 22;
+    level->layers.is_close = fsc_region_is_close(region);
+    level->layers.spacing = level->layers.is_close ? 14 : 22;
     fsc_layers_rank(&level->layers, self->result->arena);
     fsc_layers_order(&level->layers, graphviz, scratch);
     fsc_layers_place(&level->layers, scratch);

@@ -7,8 +7,7 @@
 #include <math.h>
 
 enum {
-  LINE_SPACING = 10,
-  PORT_SPACING = 11,
+  LINE_SPACING = 12,
   N_SLIDES = 4,
 };
 
@@ -223,7 +222,7 @@ static int compare_arrivals(gconstpointer a, gconstpointer b, gpointer layers) {
 static void spread_arrivals(FscLayers *layers, FscHop *hops, guint32 n_hops) {
   const FscItem *box = fsc_item(layers, hops->lower);
   float reach = MAX(box->breadth / 2 - 14, box->breadth / 4);
-  float step = MIN(PORT_SPACING, 2 * reach / (float)n_hops);
+  float step = MIN(LINE_SPACING, 2 * reach / (float)n_hops);
   float least = -reach;
   for (guint32 i = 0; i < n_hops; i++) {
     float wish = upper_x(layers, &hops[i]) - box->x;

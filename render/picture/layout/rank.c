@@ -5,7 +5,7 @@
 #include "render/picture/layout/layers.h"
 
 /* Of the widest that a region may be; the rest is for the lines that pass. */
-#define ITEM_SHARE 0.72F
+#define ITEM_SHARE 0.8F
 
 static gboolean is_solid(const FscItem *item) {
   return item->kind == FSC_ITEM_BOX || item->kind == FSC_ITEM_REGION;
@@ -15,15 +15,18 @@ typedef struct {
   guint32 n_solid;
   guint32 *first; /* by lower item: a list of the links between solid items */
   guint32 *next;
+  guint8 *is_fed; /* by item: something above it decides its rank */
 } Inputs;
 
 static Inputs list_inputs(const FscLayers *layers, FscArena *arena) {
   Inputs inputs = {0, FSC_NEW(arena, guint32, layers->items->len),
-                   FSC_NEW(arena, guint32, layers->links->len + 1)};
+                   FSC_NEW(arena, guint32, layers->links->len),
+                   FSC_NEW(arena, guint8, layers->items->len)};
   while (inputs.n_solid < layers->items->len && is_solid(fsc_item(layers, inputs.n_solid)))
     inputs.first[inputs.n_solid++] = FSC_NONE;
   for (guint32 i = 0; i < layers->links->len; i++) {
     const FscLink *link = fsc_link(layers, i);
+    inputs.is_fed[link->lower] |= link->upper < inputs.n_solid || !layers->is_close;
     if (link->upper < inputs.n_solid && link->lower < inputs.n_solid) {
       inputs.next[i] = inputs.first[link->lower];
       inputs.first[link->lower] = i;
@@ -60,8 +63,7 @@ static guint32 rank_early(FscLayers *layers, const Inputs *inputs, float *loads)
   for (guint32 index = 0; index < inputs->n_solid; index++) {
     FscItem *item = fsc_item(layers, index);
     float load = item->breadth + layers->spacing;
-    guint32 rank =
-        inputs->first[index] == FSC_NONE ? item->rank : below_inputs(layers, inputs, index);
+    guint32 rank = inputs->is_fed[index] ? below_inputs(layers, inputs, index) : item->rank;
     rank = item->stands_alone ? last + 1 : MAX(rank, floor);
     while (loads[rank] > 0 && loads[rank] + load > layers->widest * ITEM_SHARE)
       floor = ++rank;
