@@ -1,11 +1,19 @@
 #include "render/explain/views.h"
+#include "render/picture/fusion/views.h"
 #include "tools/cli/compare.h"
+#include "tools/cli/pictures.h"
 
 FscStatus fsc_run_compare(FscRun *run, const FscFusion *older, const FscFusion *newer,
-                          FscDiffDepth depth, GError **error G_GNUC_UNUSED) {
+                          FscDiffDepth depth, GError **error) {
   g_autoptr(FscDecisions) old_decisions = fsc_decisions_new(older);
   g_autoptr(FscDecisions) new_decisions = fsc_decisions_new(newer);
   g_autoptr(FscDiff) diff = fsc_diff_new(old_decisions, new_decisions, depth);
+  FscStatus status = diff->changes->len > 0 ? FSC_STATUS_FOUND : FSC_STATUS_DONE;
+  g_autoptr(FscScene) scene = fsc_run_wants_picture(run) ? fsc_diff_scene(diff) : NULL;
+  if (scene && fsc_run_write_scene(run, scene, error) == FSC_STATUS_FAILED)
+    return FSC_STATUS_FAILED;
+  if (fsc_run_draws_to_output(run))
+    return status;
   if (run->arguments.json) {
     FscJson *json = fsc_json_begin(run->out.file);
     fsc_json_diff(json, diff);
@@ -13,7 +21,7 @@ FscStatus fsc_run_compare(FscRun *run, const FscFusion *older, const FscFusion *
   } else {
     fsc_print_diff(run->out, diff);
   }
-  return diff->changes->len > 0 ? FSC_STATUS_FOUND : FSC_STATUS_DONE;
+  return status;
 }
 
 /* The old side's options are parsed as a command line of their own. */
@@ -51,7 +59,8 @@ const FscCommand fsc_diff_command = {
     .operands = "OLD [NEW]",
     .least_operands = 1,
     .most_operands = 2,
-    .option_sets = FSC_OPTIONS_JSON | FSC_OPTIONS_FOR_FUSING | FSC_OPTIONS_DIFF,
+    .option_sets =
+        FSC_OPTIONS_JSON | FSC_OPTIONS_FOR_DRAWING | FSC_OPTIONS_FOR_FUSING | FSC_OPTIONS_DIFF,
     .summary = "Groups split, merged or with a changed reason",
     .description = "Two dumps are fused under the same options, and one dump under the defaults "
                    "and then under\nthe options. The status is 1 if anything differs.",

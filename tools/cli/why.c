@@ -1,5 +1,7 @@
 #include "analysis/explain/names.h"
 #include "render/explain/views.h"
+#include "render/picture/fusion/views.h"
+#include "tools/cli/pictures.h"
 #include "tools/cli/question.h"
 
 enum {
@@ -41,7 +43,14 @@ static FscStatus answer(FscRun *run, const FscFusion *fusion, gboolean *is_parti
     return FSC_STATUS_FAILED;
   if (is_partial && fsc_why_is_partial(why) && fusion->graph->n_nodes <= MOST_NODES_IN_FULL) {
     *is_partial = TRUE;
-  } else if (run->arguments.json) {
+    return FSC_STATUS_DONE;
+  }
+  g_autoptr(FscScene) scene = fsc_run_wants_picture(run) ? fsc_why_scene(why) : NULL;
+  if (scene && fsc_run_write_scene(run, scene, error) == FSC_STATUS_FAILED)
+    return FSC_STATUS_FAILED;
+  if (fsc_run_draws_to_output(run))
+    return FSC_STATUS_DONE;
+  if (run->arguments.json) {
     FscJson *json = fsc_json_begin(run->out.file);
     fsc_json_why(json, why);
     fsc_json_end(json);
@@ -68,7 +77,7 @@ const FscCommand fsc_why_command = {
     .operands = "FILE A [B]",
     .least_operands = 2,
     .most_operands = 3,
-    .option_sets = FSC_OPTIONS_JSON | FSC_OPTIONS_FOR_FUSING,
+    .option_sets = FSC_OPTIONS_JSON | FSC_OPTIONS_FOR_DRAWING | FSC_OPTIONS_FOR_FUSING,
     .summary = "Why A and B are or are not in one kernel",
     .description = "With A alone, why its kernel ends where it does. A name is a binding, a kernel "
                    "or a fused\nfunction, with FUNCTION: in front or @LINE behind where needed.",
