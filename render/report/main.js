@@ -3,7 +3,8 @@
 const panes = [new Pane("before"), new Pane("after")];
 const panel = document.getElementById("panel");
 const foldButton = document.getElementById("fold");
-const canUnfold = panes.some((pane) => pane.unfoldedText);
+const canUnfold = document.getElementById("unfolded").hasChildNodes();
+const PARTS = ".op, .value, .group, .cut, .stub, .heading";
 let isUnfolded = false;
 let mergeIndex = null;
 
@@ -52,11 +53,10 @@ function selectMerge(number) {
     mark(pane) {
       if (!merge) return null;
       const begun = new Set(merges.slice(0, mergeIndex + 1).map((earlier) => values[earlier.to].group));
-      for (const part of pane.svg.querySelectorAll(".group")) {
+      for (const part of pane.svg.querySelectorAll(".group, .heading")) {
         const member = valueByAddress.get(part.dataset.to);
         if (member && groupOf(member)?.fused && !begun.has(member.group)) part.classList.add("is-ahead");
       }
-      pane.partOfGroup(groupOf(values[merge.to]))?.classList.remove("is-ahead");
       for (const index of merge.between) pane.mark(pane.partOf(values[index]), "related");
       for (const index of [merge.from, merge.to]) pane.mark(pane.partOf(values[index]));
       return pane.partOf(values[merge.to]);
@@ -110,9 +110,9 @@ function show() {
 function setUnfolded(wanted, place) {
   if (!canUnfold) return;
   isUnfolded = wanted;
-  for (const pane of panes) pane.setUnfolded(wanted);
+  panes[0].setUnfolded(wanted);
   show();
-  for (const pane of place ? panes : []) pane.reveal(pane.partOf(place));
+  if (place) panes[0].reveal(panes[0].partOf(place));
 }
 
 /* The address of a part of a picture. An edge that passes a field or alias is part of a cut that
@@ -123,16 +123,17 @@ function linkOfPart(part) {
     const cut = from?.cutsOut.find((candidate) => values[candidate.to] === to) ?? from?.cutsOut[0];
     return cut && cutLink(cut);
   }
-  if (part.matches(".group")) return from && groupOf(from) && groupLink(groupOf(from));
+  if (part.matches(".group, .heading")) return from && groupOf(from) && groupLink(groupOf(from));
   return named && valueLink(named);
 }
 
 for (const pane of panes) {
   pane.frame.addEventListener("click", (event) => {
     event.preventDefault();
-    const part = pane.dragged > 4 ? null : event.target.closest(".op, .value, .group, .cut, .stub, .repeat");
-    if (part?.matches(".repeat"))
-      setUnfolded(true, valueByAddress.get(part.querySelector(".op")?.dataset.name));
+    const part = pane.dragged > 4 ? null : event.target.closest(PARTS);
+    const repeats = [...pane.svg.querySelectorAll(".repeat")].map(({ dataset }) => dataset.name);
+    if (part?.matches(".heading:not([data-from])") && repeats.includes(part.dataset.name))
+      setUnfolded(true, valueByAddress.get(part.dataset.name));
     else if (part) location.hash = linkOfPart(part) || location.hash;
   });
 }
@@ -155,11 +156,16 @@ document.addEventListener("keydown", (event) => {
     Escape: () => (location.hash = "#missed"),
     ...(mergeIndex !== null && { ArrowRight: () => stepMerge(1), ArrowLeft: () => stepMerge(-1) }),
   }[event.key];
-  if (!action || event.target === searchBox || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!action || event.target.matches("#search, select") || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   action();
 });
 
+document.getElementById("panes").onchange = ({ target }) => {
+  for (const { section } of panes) section.hidden = ![section.id, "both"].includes(target.value);
+  for (const pane of panes) pane.fit(LEAST_READABLE);
+  show();
+};
 foldButton.onclick = () => setUnfolded(!isUnfolded);
 window.addEventListener("hashchange", show);
 show();

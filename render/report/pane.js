@@ -1,15 +1,15 @@
 /* One picture: moving, zooming, unfolding, and marks around its parts. */
 
 const SVG = "http://www.w3.org/2000/svg";
+const LEAST_READABLE = 0.7;
 
 class Pane {
   constructor(id) {
     this.section = document.getElementById(id);
     this.frame = this.section.querySelector(".picture");
     this.pictures = { folded: this.frame.querySelector("svg") };
-    this.unfoldedText = document.getElementById(`${id}-unfolded`).textContent;
     this.svg = this.pictures.folded;
-    this.fit();
+    this.fit(LEAST_READABLE);
     this.listen();
   }
 
@@ -17,8 +17,11 @@ class Pane {
     return this.svg.viewBox.baseVal;
   }
 
-  fit() {
-    this.zoomTo(Math.min(1.25, (this.frame.clientWidth - 16) / this.size.width));
+  /* A picture that is too wide at the scale `least` is centred. */
+  fit(least = 0) {
+    const { frame } = this;
+    this.zoomTo(Math.max(least, Math.min(1.1, (frame.clientWidth - 16) / this.size.width)));
+    frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2;
   }
 
   /* The point at `x`, `y` of the frame stays where it is. */
@@ -60,7 +63,7 @@ class Pane {
   setUnfolded(isUnfolded) {
     if (isUnfolded && !this.pictures.unfolded) {
       const holder = document.createElement("template");
-      holder.innerHTML = this.unfoldedText;
+      holder.innerHTML = document.getElementById("unfolded").textContent;
       this.pictures.unfolded = holder.content.querySelector("svg");
     }
     const svg = this.pictures[isUnfolded ? "unfolded" : "folded"];
@@ -88,7 +91,9 @@ class Pane {
 
   partOfGroup(group) {
     const part = membersOf(group).map((value) => this.partOf(value)).findLast(Boolean);
-    return part?.closest(".group") ?? part;
+    this.svg.outlines ??= new Map([...this.svg.querySelectorAll(".group")].map(
+      (outline) => [valueByAddress.get(outline.dataset.to)?.group, outline]));
+    return this.svg.outlines.get(valueByAddress.get(part?.dataset.name)?.group) ?? part;
   }
 
   partsOfCut(cut) {

@@ -41,7 +41,6 @@ static void write_records(const Page *page) {
 
 static void fill_hole(Page *page, FscSlice name) {
   const FscFusion *fusion = page->missed->decisions->fusion;
-  FscView view = *name.data == 'b' ? FSC_VIEW_BEFORE : FSC_VIEW_AFTER;
   if (fsc_slice_is(name, "theme")) {
     fputs(page->options.picture.theme == FSC_THEME_DARK ? "dark" : "light", page->file);
   } else if (fsc_slice_is(name, "name")) {
@@ -58,11 +57,11 @@ static void fill_hole(Page *page, FscSlice name) {
   } else if (fsc_slice_is(name, "records")) {
     write_records(page);
   } else if (fsc_slice_is(name, "before") || fsc_slice_is(name, "after")) {
-    write_view(page, view, page->options.no_fold);
+    write_view(page, *name.data == 'b' ? FSC_VIEW_BEFORE : FSC_VIEW_AFTER, page->options.no_fold);
   } else {
-    g_assert(fsc_slice_is(name, "before unfolded") || fsc_slice_is(name, "after unfolded"));
+    g_assert(fsc_slice_is(name, "unfolded"));
     if (page->has_repeats)
-      write_view(page, view, TRUE);
+      write_view(page, FSC_VIEW_BEFORE, TRUE);
   }
 }
 

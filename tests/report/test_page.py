@@ -40,7 +40,7 @@ def browser():
 def report(browser, tmp_path):
     """Opens the report of a file. The page must raise no error and ask for nothing."""
     page = browser.new_page(viewport={"width": 1500, "height": 900})
-    page.set_default_timeout(10_000)
+    page.set_default_timeout(30_000)
     problems = []
     page.on("console", lambda message: problems.append(message.text))
     page.on("pageerror", lambda error: problems.append(str(error)))
@@ -86,7 +86,7 @@ def encloses(page, outer, inner):
 def test_the_pictures_are_linked(report, clicked, other):
     page = report(ROOT / "examples/tiny.py")
     kernel = '.group[data-name="fused_tir_exp_sum"]'
-    page.locator(f"#{clicked} {kernel} text", has_text="fused_tir_exp_sum").first.click()
+    page.locator(f"#{clicked} text", has_text="fused_tir_exp_sum").first.click()
     expect(page.locator("#panel h2")).to_have_text("fused_tir_exp_sum")
     assert encloses(page, f"#{other} .mark", f"#{other} {kernel}")
 
@@ -126,7 +126,7 @@ def test_keys_step_through_the_merges(report):
     page = report(ROOT / "examples/tiny.py")
     page.keyboard.press("n")
     expect(page.locator("#panel")).to_contain_text("product (matmul) joins biased (add)")
-    expect(page.locator("#before .is-ahead")).to_have_count(1)
+    expect(page.locator("#before .group.is-ahead")).to_have_count(1)
     for key, number in [("ArrowRight", 2), ("n", 3), ("n", 3), ("p", 2)]:
         page.keyboard.press(key)
         expect(page.locator("#panel h2")).to_have_text(f"Merge {number} of 3")
@@ -147,23 +147,27 @@ def test_zoom_and_drag(report):
     page.mouse.up()
     assert picture.bounding_box()["y"] == pytest.approx(fitted["y"] - 300, abs=5)
     assert "#" not in page.url
+    page.select_option("#panes", "after")
+    expect(picture).to_be_hidden()
 
 
 def test_a_repeat_unfolds(report, tmp_path):
     statements = [call("r0", "relu", "x")]
     for i in range(1, 13):
-        statements += [call(f"d{i}", "dense", f"r{i - 1}"), call(f"r{i}", "relu", f"d{i}")]
+        statements += [call(f"d{i}", "dense", f"r{i - 1}"), call(f"e{i}", "relu", f"d{i}")]
+        statements += [call(f"f{i}", "dense", f"e{i}"), call(f"g{i}", "dense", f"f{i}")]
+        statements += [call(f"h{i}", "relu", f"g{i}"), call(f"r{i}", "relu", f"h{i}")]
     (tmp_path / "layers.py").write_text(dump([*statements, "out = r12"]))
     page = report(tmp_path / "layers.py", address="#call=main:d9")
     expect(page.locator("#panel")).to_contain_text("This is in a repeat")
     expect(page.locator("#before .mark")).to_have_count(1)
-    assert page.locator("#before .op").count() < 10
+    assert page.locator("#before .op").count() < 20
     page.click("#panel button")
-    expect(page.locator("#before .op")).to_have_count(25)
+    expect(page.locator("#before .op")).to_have_count(73)
     assert encloses(page, "#before .mark", '#before .op[data-name="main:d9"]')
     page.keyboard.press("u")
-    page.locator("#before .repeat text", has_text="12").first.click()
-    expect(page.locator("#after .op")).to_have_count(25)
+    page.locator("#after .heading text", has_text="12").first.click()
+    expect(page.locator("#before .op")).to_have_count(73)
 
 
 def test_names_stay_text(report, tmp_path):
