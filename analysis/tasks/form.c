@@ -34,8 +34,15 @@ static void write_statements(Writer *self, const FscPyStmt *owner, const FscPySt
 
 static void put(Writer *self, FscSlice word, gint64 number, FscSlice where) {
   FscToken token = {word, number, where, self->aspect};
-  if (self->is_writing)
-    g_array_append_val(self->form.tokens, token);
+  if (!self->is_writing)
+    return;
+  g_array_append_val(self->form.tokens, token);
+  guint64 *hash =
+      self->aspect == FSC_ASPECT_TENSOR_VALUES ? &self->form.values_hash : &self->form.hash;
+  guint64 mixed = *hash ^ (guint64)number;
+  for (gsize i = 0; i < word.length; i++)
+    mixed = mixed * 31 + (guchar)word.data[i];
+  *hash = (mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15;
 }
 
 static void put_word(Writer *self, const char *word, FscSlice where) {
@@ -490,19 +497,6 @@ FscForm fsc_form_new(FscPyParser *parser, const FscFunction *kernel, const FscPy
 
 void fsc_form_clear(FscForm *form) {
   g_clear_pointer(&form->tokens, g_array_unref);
-}
-
-guint fsc_form_hash(const FscForm *form, gboolean ignores_values) {
-  guint64 hash = 0;
-  for (guint i = 0; i < form->tokens->len; i++) {
-    const FscToken *token = &g_array_index(form->tokens, FscToken, i);
-    if (ignores_values && token->aspect == FSC_ASPECT_TENSOR_VALUES)
-      continue;
-    for (gsize k = 0; k < token->word.length; k++)
-      hash = hash * 31 + (guchar)token->word.data[k];
-    hash = (hash ^ (guint64)token->number ^ hash >> 32) * 0x9e3779b97f4a7c15;
-  }
-  return (guint)(hash >> 32);
 }
 
 /* Each list in a form has its length or an end, so neither is a proper prefix of the other. */

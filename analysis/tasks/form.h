@@ -31,6 +31,8 @@ typedef struct {
 
 typedef struct {
   GArray *tokens;
+  guint64 hash; /* of all but the values of tensors */
+  guint64 values_hash;
   /* In an anchor, the first use of something from outside that TVM does not pair with another
    * kernel's. Such an anchor equals only itself. */
   FscSlice unpaired;
@@ -43,6 +45,9 @@ FscForm fsc_form_new(FscPyParser *parser, const FscFunction *kernel, const FscPy
                      const FscPyStmt *anchor, gboolean follows_0_27);
 void fsc_form_clear(FscForm *form);
 
-guint fsc_form_hash(const FscForm *form, gboolean ignores_values);
+static inline guint fsc_form_hash(const FscForm *form, gboolean ignores_values) {
+  return (guint)((form->hash ^ (ignores_values ? 0 : form->values_hash)) >> 32);
+}
+
 /* The place of the first token in which they differ, or FSC_NONE. */
 guint32 fsc_form_mismatch(const FscForm *a, const FscForm *b, gboolean ignores_values);

@@ -70,12 +70,13 @@ static void append_kernels(GString *out, const FscTask *task) {
 
 void fsc_print_tasks(FscTerminal terminal, const FscTasks *tasks, FscEquality equality,
                      gboolean compares_modes) {
-  static const FscColumn columns[] = {{"task", FSC_STYLE_NAME, FALSE},
-                                      {"calls", FSC_STYLE_STRONG, TRUE},
+  static const FscColumn columns[] = {{"calls", FSC_STYLE_STRONG, TRUE},
                                       {"weight", FSC_STYLE_PLAIN, TRUE},
                                       {"anchor", FSC_STYLE_FAINT, FALSE},
+                                      {"task", FSC_STYLE_NAME, FALSE},
                                       {"merged kernels (calls)", FSC_STYLE_PLAIN, FALSE}};
-  g_autoptr(FscTable) table = fsc_table_new(columns, G_N_ELEMENTS(columns));
+  gboolean has_merges = tasks->tasks[equality]->len < tasks->n_kernels;
+  g_autoptr(FscTable) table = fsc_table_new(columns, G_N_ELEMENTS(columns) - !has_merges);
   g_autoptr(GPtrArray) sorted = fsc_tasks_by_calls(tasks, equality);
   g_autoptr(GString) text = g_string_new(NULL);
   gboolean is_inflated = FALSE;
@@ -85,12 +86,13 @@ void fsc_print_tasks(FscTerminal terminal, const FscTasks *tasks, FscEquality eq
     const FscTask *task = sorted->pdata[i];
     FscSlice anchor = task->namesake->anchor_name;
     is_inflated |= task->weight > task->n_calls;
-    fsc_table_add(table, task->namesake->function->name);
     fsc_table_addf(table, "%u", task->n_calls);
     fsc_table_addf(table, "%s%u", task->weight > task->n_calls ? "! " : "", task->weight);
     fsc_table_addf(table, "%.*s", FSC_SLICE_ARGS(anchor.data ? anchor : fsc_slice("")));
+    fsc_table_add(table, task->namesake->function->name);
     append_kernels(g_string_truncate(text, 0), task);
-    fsc_table_add(table, text->str);
+    if (has_merges)
+      fsc_table_add(table, text->str);
   }
   fsc_table_flush(table, terminal);
   if (sorted->len == 0)

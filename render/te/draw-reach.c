@@ -9,6 +9,9 @@ typedef struct {
   FscTeCanvas *canvas;
   FscBoxId *pills;               /* by dimension id */
   const FscTeScanAxis **carried; /* by dimension id: the axis that reaches it, of the inmost scan */
+  GHashTable *dead_ends;         /* operation -> the axes that it spoils with no axis of its own */
+  const char **remarks;          /* by dimension id: what goes wrong there */
+  gboolean follows_scans;        /* so that only their axes have arrows */
 } Drawing;
 
 static FscHue hue_of(const FscTeScanAxis *axis) {
@@ -41,9 +44,8 @@ static GPtrArray *choose_ops(Drawing *self) {
     }
   }
   GPtrArray *ops = g_ptr_array_new();
-  gboolean takes_all = scans->len == 0 || canvas->ops->len < canvas->te->order->len;
   for (guint i = 0; i < canvas->ops->len; i++)
-    if (takes_all || g_hash_table_contains(inside, canvas->ops->pdata[i]))
+    if (!self->follows_scans || g_hash_table_contains(inside, canvas->ops->pdata[i]))
       g_ptr_array_add(ops, canvas->ops->pdata[i]);
   return ops;
 }
@@ -63,8 +65,10 @@ static FscBoxId add_pill(Drawing *self, FscRegionId region, FscTeDimension at) {
     const char *verdict = axis->verdict == FSC_TE_FIXED ? "fixed" : "not fixed";
     pill.tag.tooltip =
         fsc_arena_printf(canvas->arena, "carries %s, which is %s", axis->name, verdict);
-    if (axis->state.tensor == at.tensor)
-      pill.title = fsc_arena_printf(canvas->arena, "%s: %s", pill.title, verdict);
+    const char *remark =
+        axis->state.tensor == at.tensor ? verdict : self->remarks[fsc_te_dimension_id(at)];
+    if (remark)
+      pill.title = fsc_arena_printf(canvas->arena, "%s: %s", pill.title, remark);
     fsc_scene_add_key(
         canvas->scene,
         (FscKey){FSC_KEY_BOX, FSC_BOX_PILL, pill.hue,
@@ -78,10 +82,13 @@ static void add_op(Drawing *self, const FscTeOp *op) {
   FscTeCanvas *canvas = self->canvas;
   FscTePlace *place = fsc_te_place(canvas, op);
   const char *label = fsc_te_label(canvas->te, op);
+  fsc_append_te_element(canvas->text, canvas->te, op->outputs.items[0]);
+  const char *element = fsc_te_take_text(canvas);
   if (!fsc_te_add_fold(canvas, op, FSC_WHOLE_SCENE))
     place->region = fsc_scene_add_region(
-        canvas->scene, (FscRegion){FSC_WHOLE_SCENE, FSC_REGION_FRAME, FSC_HUE_SLATE, label,
-                                   place->role, .tag = {"op", label}});
+        canvas->scene,
+        (FscRegion){FSC_WHOLE_SCENE, FSC_REGION_FRAME, FSC_HUE_SLATE,
+                    op->outputs.length == 1 ? element : label, place->role, .tag = {"op", label}});
   for (guint32 i = 0; i < op->outputs.length; i++)
     for (FscTeDimension at = {op->outputs.items[i], 0}; at.index < at.tensor->shape.length;
          at.index++)
@@ -123,36 +130,57 @@ static gboolean has_axis(const FscTeOp *op, const FscTeExpr *index) {
   return FALSE;
 }
 
-/* A constant or a reduce axis spoils an axis, and has no edge in the reach graph. */
-static void add_dead_end(Drawing *self, const FscTeScanAxis *axis) {
+static void mark_culprit(Drawing *self, const FscTeScanAxis *axis) {
   const FscTeStep *step = axis->last;
-  FscRegionId region = fsc_te_place(self->canvas, step->op)->region;
-  if (axis->verdict != FSC_TE_INDEXED || region == FSC_WHOLE_SCENE ||
-      has_axis(step->op, step->load->operands.items[step->previous->at.index]))
-    return;
-  FscBox end = {region, FSC_BOX_STUB, FSC_HUE_RED, .title = "no axis"};
-  add_arrow(self, step->previous->at, fsc_scene_add_box(self->canvas->scene, end),
-            index_text(self->canvas, step->load, step->previous->at.index));
+  if (axis->verdict == FSC_TE_MIXED || axis->verdict == FSC_TE_MOVED)
+    self->remarks[fsc_te_dimension_id(step->at)] =
+        axis->verdict == FSC_TE_MIXED ? "two axes meet" : "another dimension's axis";
+  if (axis->verdict == FSC_TE_INDEXED &&
+      !has_axis(step->op, step->load->operands.items[step->previous->at.index])) {
+    GSList *steps = NULL;
+    g_hash_table_steal_extended(self->dead_ends, step->op, NULL, (gpointer *)&steps);
+    g_hash_table_insert(self->dead_ends, (gpointer)step->op, g_slist_append(steps, (gpointer)step));
+  }
+}
+
+/* A constant or a reduce axis spoils an axis, and has no edge in the reach graph. */
+static void add_dead_ends(Drawing *self, const FscTeOp *op) {
+  FscBox end = {fsc_te_place(self->canvas, op)->region, FSC_BOX_STUB, FSC_HUE_RED,
+                .title = "no axis"};
+  for (const GSList *item = g_hash_table_lookup(self->dead_ends, op); item; item = item->next) {
+    const FscTeStep *step = item->data;
+    add_arrow(self, step->previous->at, fsc_scene_add_box(self->canvas->scene, end),
+              index_text(self->canvas, step->load, step->previous->at.index));
+  }
 }
 
 void fsc_te_draw_reach(FscTeCanvas *canvas) {
   guint32 n_dimensions = canvas->te->program->n_dimensions;
-  Drawing self = {canvas, FSC_NEW(canvas->arena, FscBoxId, n_dimensions),
-                  FSC_NEW(canvas->arena, const FscTeScanAxis *, n_dimensions)};
+  g_autoptr(GHashTable) dead_ends =
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_slist_free);
+  Drawing self = {canvas,
+                  FSC_NEW(canvas->arena, FscBoxId, n_dimensions),
+                  FSC_NEW(canvas->arena, const FscTeScanAxis *, n_dimensions),
+                  dead_ends,
+                  FSC_NEW(canvas->arena, const char *, n_dimensions),
+                  canvas->te->scans->len > 0 && canvas->ops->len == canvas->te->order->len};
   for (guint32 i = 0; i < n_dimensions; i++)
     self.pills[i] = FSC_NONE;
-  g_autoptr(GPtrArray) ops = choose_ops(&self);
-  g_autoptr(GArray) edges = fsc_te_reach_graph(ops);
-  for (guint i = 0; i < ops->len; i++)
-    add_op(&self, ops->pdata[i]);
-  for (guint i = 0; i < edges->len; i++) {
-    const FscTeReach *edge = &g_array_index(edges, FscTeReach, i);
-    add_arrow(&self, edge->to, self.pills[fsc_te_dimension_id(edge->from)],
-              edge->is_bare ? NULL : index_text(canvas, edge->load, edge->to.index));
-  }
   for (guint i = 0; i < canvas->te->scans->len; i++) {
     const FscTeScan *scan = canvas->te->scans->pdata[i];
     for (guint32 k = 0; k < scan->n_axes; k++)
-      add_dead_end(&self, &scan->axes[k]);
+      mark_culprit(&self, &scan->axes[k]);
+  }
+  g_autoptr(GPtrArray) ops = choose_ops(&self);
+  g_autoptr(GArray) edges = fsc_te_reach_graph(ops);
+  for (guint i = 0; i < ops->len; i++) {
+    add_op(&self, ops->pdata[i]);
+    add_dead_ends(&self, ops->pdata[i]);
+  }
+  for (guint i = 0; i < edges->len; i++) {
+    const FscTeReach *edge = &g_array_index(edges, FscTeReach, i);
+    if (!self.follows_scans || self.carried[fsc_te_dimension_id(edge->to)])
+      add_arrow(&self, edge->to, self.pills[fsc_te_dimension_id(edge->from)],
+                edge->is_bare ? NULL : index_text(canvas, edge->load, edge->to.index));
   }
 }

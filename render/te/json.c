@@ -96,9 +96,17 @@ static void write_feeds(FscJson *json, const FscTe *te, GString *text) {
   fsc_json_end_array(json);
 }
 
+static void write_path(FscJson *json, const FscTe *te, const FscTeStage *stage) {
+  fsc_json_array(json, "path");
+  for (FscTePathCursor at = {stage, 0}; fsc_te_path_next(te->attachments, &at);)
+    fsc_json_string(json, NULL, fsc_te_loop(at.stage, at.position)->axis->variable->word);
+  fsc_json_end_array(json);
+}
+
 static void write_attachments(FscJson *json, const FscTe *te) {
   static const char *const kinds[] = {"root", "inlined", "at_loop", "in_scan"};
   const GPtrArray *stages = te->program->schedule->stages;
+  gboolean has_paths = fsc_te_fits_json(te, NULL);
   fsc_json_array(json, "attach");
   for (guint i = 0; i < stages->len; i++) {
     const FscTeStage *stage = stages->pdata[i];
@@ -108,10 +116,9 @@ static void write_attachments(FscJson *json, const FscTe *te) {
     open_op(json, te, stage->op);
     fsc_json_string(json, "kind", kinds[te->attachments[i].decider->attach_kind]);
     fsc_json_string(json, "parent", parent ? fsc_te_stage_name(parent) : NULL);
-    fsc_json_array(json, "path");
-    for (FscTePathCursor at = {stage, 0}; fsc_te_path_next(te->attachments, &at);)
-      fsc_json_string(json, NULL, fsc_te_loop(at.stage, at.position)->axis->variable->word);
-    fsc_json_end_array(json);
+    fsc_json_integer(json, "parent_loops", te->attachments[i].n_loops);
+    if (has_paths)
+      write_path(json, te, stage);
     fsc_json_array(json, "loops");
     for (guint k = 0; k < stage->loops->len; k++)
       fsc_json_string(json, NULL, fsc_te_loop(stage, k)->axis->variable->word);

@@ -13,6 +13,6 @@ void fsc_print_te(FscTerminal terminal, const FscTe *te, const GPtrArray *part);
 void fsc_print_te_summary(FscTerminal terminal, const FscTe *te);
 
 /* JSON spells out each attach path, which for a chain of attachments is quadratic. This refuses
- * what would be too long. */
+ * what would be too long, and fsc_json_te() then leaves the paths out. */
 gboolean fsc_te_fits_json(const FscTe *te, GError **error);
 void fsc_json_te(FscJson *json, const FscTe *te, const GPtrArray *part);

@@ -80,12 +80,15 @@ static void test_long_chain(void) {
   g_auto(TestRun) json = test_run(folder, "te chain.py --json");
   g_assert_cmpint(json.status, ==, 2);
   assert_contains(json.err, "the attach paths have 24496500 loops in all");
+  g_auto(TestRun) report = test_run(folder, "chain.py");
+  g_assert_cmpint(report.status, ==, 0);
+  assert_contains(report.err, "only each stage's parent");
 }
 
 static void test_tasks(void) {
   static const char *const cases[][2] = {
       {"", "Tasks by --equality: structural 5, ignore-tensor 5, anchor-block 3"},
-      {"--equality anchor-block", "5     ! 7  matmul  fused_matmul_add_relu (2)"},
+      {"--equality anchor-block", "5     ! 7  matmul  matmul     fused_matmul_add_relu (2)"},
       {"--equality anchor-block --json", "\"inflated\": true"},
       {"matmul matmul1", "structural, ignore-tensor: two tasks\n  the kernels first differ in a "
                          "buffer's shape"},

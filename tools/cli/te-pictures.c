@@ -52,7 +52,11 @@ FscStatus fsc_report_te(FscRun *run, const FscTe *te, GError **error) {
   g_autofree char *folder = fsc_run_report_folder(run);
   g_autoptr(FscFiles) files = fsc_files_new(run);
   g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-  if (!fsc_te_fits_json(te, error) || !fsc_files_make_folder(files, folder, error) ||
+  if (!fsc_te_fits_json(te, NULL))
+    fsc_note(
+        run,
+        "the attach paths are too long to spell out, so the JSON has only each stage's parent");
+  if (!fsc_files_make_folder(files, folder, error) ||
       !add_files(run, te, files, folder, names, error) || !fsc_files_commit(files, error))
     return FSC_STATUS_FAILED;
   if (run->arguments.json) {
