@@ -3,6 +3,7 @@ sources += files(
   'forms.c',
   'legalize.c',
   'operands.c',
+  'override.c',
   'plan.c',
   'prediction.c',
   'refine-moves.c',

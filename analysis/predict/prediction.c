@@ -211,45 +211,6 @@ void fsc_prediction_free(FscPrediction *prediction) {
   g_free(prediction);
 }
 
-static void override_kernel(FscPredictedKernel *kernel, FscKind kind) {
-  kernel->kind = kernel->other_kind = kind;
-  kernel->is_overridden = TRUE;
-}
-
-/* The first kernel of R.add is called add, so R.add is how to name them all. */
-gboolean fsc_prediction_override(FscPrediction *prediction, const char *name, FscKind kind) {
-  const GPtrArray *kernels = prediction->kernels;
-  for (guint i = 0; i < kernels->len; i++) {
-    FscPredictedKernel *kernel = kernels->pdata[i];
-    if (g_str_equal(kernel->name, name)) {
-      override_kernel(kernel, kind);
-      return TRUE;
-    }
-  }
-  if (g_str_has_prefix(name, "R.") || g_str_has_prefix(name, "relax."))
-    name = strchr(name, '.') + 1;
-  gboolean is_found = FALSE;
-  for (guint i = 0; i < kernels->len; i++) {
-    FscPredictedKernel *kernel = kernels->pdata[i];
-    if (g_str_equal(kernel->first_call->expr->name, name)) {
-      override_kernel(kernel, kind);
-      is_found = TRUE;
-    }
-  }
-  return is_found;
-}
-
-void fsc_prediction_names(const FscPrediction *prediction, GPtrArray *names) {
-  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-  for (guint i = 0; i < prediction->kernels->len; i++) {
-    const FscPredictedKernel *kernel = prediction->kernels->pdata[i];
-    const char *both[] = {kernel->name, kernel->first_call->expr->name};
-    for (gsize j = 0; j < G_N_ELEMENTS(both); j++)
-      if (g_hash_table_add(seen, (gpointer)both[j]))
-        g_ptr_array_add(names, (gpointer)both[j]);
-  }
-}
-
 typedef struct {
   GHashTable *seen;
   GPtrArray *names;

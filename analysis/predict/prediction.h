@@ -68,7 +68,7 @@ static inline const FscExpr *fsc_predicted_expr(const FscPrediction *prediction,
 }
 
 /* Gives this kind to the predicted kernel called `name`, or else to all kernels of the operator
- * called so. Returns whether there is one. */
+ * called so; one that LegalizeOps leaves alone then gets a kernel. Returns whether there is one. */
 gboolean fsc_prediction_override(FscPrediction *prediction, const char *name, FscKind kind);
 /* Adds the strings that fsc_prediction_override() takes. */
 void fsc_prediction_names(const FscPrediction *prediction, GPtrArray *names);

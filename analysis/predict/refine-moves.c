@@ -37,9 +37,14 @@ static FscForm form_by_length(const FscCall *call) {
   return dims.at[axis]->has_symbols ? FSC_FORM_SYMBOLIC_INDEX : FSC_FORM_MOVE;
 }
 
+/* The result has as many elements, so it can stand in for an operand of unknown type. */
 FSC_REFINE(reshape) {
   const FscType *operand = fsc_tensor_at(call, 0);
-  usual->form = form_of_wrapping(call, operand ? operand : result);
+  const FscExpr *shape = fsc_argument(call, "shape");
+  const FscType *model = operand ? operand : result;
+  if (!model && shape && shape->kind == FSC_EXPR_SHAPE)
+    model = fsc_type_tensor(call->store, shape->type->dims, shape->type->rank, NULL);
+  usual->form = form_of_wrapping(call, model);
   if (operand && result && operand->rank == 0 && result->rank == 0)
     usual->form = FSC_FORM_NOTHING_MOVES;
 }
@@ -67,7 +72,7 @@ FSC_REFINE(same_shape) {
 
 FSC_REFINE(permute_dims) {
   const FscTerm *axes = fsc_list_argument(call, "axes");
-  int rank = axes ? (int)axes->n_items : fsc_dims_of(result).rank;
+  int rank = axes ? (int)MIN(axes->n_items, FSC_MAX_RANK) : fsc_dims_of(result).rank;
   for (int i = 0; i < rank; i++)
     if (fsc_permuted_axis(call, rank, i) != i)
       return;
@@ -142,7 +147,7 @@ FSC_REFINE(strided_slice) {
   const FscTerm *axes = fsc_list_argument(call, "axes");
   FscDims dims = fsc_dims_of(fsc_tensor_at(call, 0));
   usual->form = FSC_FORM_NOTHING_MOVES;
-  for (int i = 0; axes && i < (int)axes->n_items; i++) {
+  for (int i = 0; axes && i < (int)MIN(axes->n_items, FSC_MAX_RANK); i++) {
     int axis = fsc_axis_of(axes->items[i], dims.rank);
     FscForm form = form_of_slice(call, i, axis < 0 ? NULL : dims.at[axis]);
     if (fsc_form_facts(form)->other_kind > fsc_form_facts(usual->form)->other_kind ||
@@ -161,7 +166,7 @@ FSC_REFINE(slice_scatter) {
   int axis = fsc_axis_of(fsc_term_argument(call, "axis"), dims.rank);
   if (axis >= 0 && fsc_term_is(fsc_term_argument(call, "start"), 0) &&
       fsc_term_argument(call, "end") == dims.at[axis] && fsc_integer_argument(call, "step") == 1)
-    usual->form = FSC_FORM_NOTHING_MOVES;
+    usual->form = FSC_FORM_ELEMENTWISE;
 }
 
 /* An index that is wrapped or clipped to an axis of length 1 is 0, whatever it was. */

@@ -134,15 +134,6 @@ FSC_REFINE(linear) {
     usual->form = FSC_FORM_SEVERAL;
 }
 
-/* Without an arrow, the result has the letters that occur once, in order. */
-static char *einsum_result(const char *operands) {
-  GString *letters = g_string_new(strchr(operands, '.') ? "..." : "");
-  for (char letter = 'A'; letter <= 'z'; letter++)
-    if (strchr(operands, letter) && strchr(operands, letter) == strrchr(operands, letter))
-      g_string_append_c(letters, letter);
-  return g_string_free(letters, FALSE);
-}
-
 static gboolean is_subsequence(const char *part, const char *whole) {
   for (; *part && whole; part++)
     whole = strchr(whole, *part);
@@ -150,16 +141,11 @@ static gboolean is_subsequence(const char *part, const char *whole) {
 }
 
 FSC_REFINE(einsum) {
-  const char *subscripts = fsc_string_argument(call, "subscripts");
-  if (!subscripts)
+  g_auto(GStrv) letters = fsc_einsum_letters(call);
+  if (!letters)
     return;
-  g_autoptr(GString) text = g_string_new(subscripts);
-  g_string_replace(text, " ", "", 0);
-  g_auto(GStrv) sides = g_strsplit(text->str, "->", 2);
-  if (!sides[0])
-    return;
-  g_autofree char *out = sides[1] ? g_strdup(sides[1]) : einsum_result(sides[0]);
-  g_auto(GStrv) operands = g_strsplit(sides[0], ",", -1);
+  const char *out = letters[0];
+  char **operands = letters + 1;
   gboolean sums = FALSE;
   gboolean all_reused = g_strv_length(operands) == 2;
   gboolean all_ordered = TRUE;

@@ -83,6 +83,14 @@ const FscType *fsc_tensor_at(const FscCall *call, guint position) {
   return fsc_type_is(type, FSC_TYPE_TENSOR) ? type : NULL;
 }
 
+const FscType *fsc_tensors_at(const FscCall *call, guint position) {
+  const FscExpr *argument = fsc_argument_at(call, position);
+  const FscType *tuple = argument ? fsc_infer_type(call->module, argument) : NULL;
+  gboolean has_tensors = fsc_type_is(tuple, FSC_TYPE_TUPLE) && tuple->n_fields > 0 &&
+                         fsc_type_is(tuple->fields[0], FSC_TYPE_TENSOR);
+  return has_tensors ? tuple : NULL;
+}
+
 static const FscTerm *new_list(FscStore *store, const FscTerm *const *items, guint32 n_items) {
   return fsc_term_new(store, FSC_TERM_LIST, NULL, items, n_items);
 }

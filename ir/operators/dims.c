@@ -33,6 +33,14 @@ void fsc_dims_extend(FscDims *dims, const FscDims *other, int first, int end) {
     fsc_dims_append(dims, other->at[i]);
 }
 
+FscDims fsc_dims_spliced(const FscDims *old, int axis, int end, const FscDims *middle) {
+  FscDims dims = {0};
+  fsc_dims_extend(&dims, old, 0, axis);
+  fsc_dims_extend(&dims, middle, 0, middle->rank);
+  fsc_dims_extend(&dims, old, end, old->rank);
+  return dims;
+}
+
 const FscTerm *fsc_dims_product(FscStore *store, const FscDims *dims, int first, int end) {
   const FscTerm *product = dims->rank < 0 ? NULL : fsc_term_integer(store, 1);
   for (int i = first; i < MIN(end, dims->rank); i++)
@@ -90,7 +98,7 @@ const FscType *fsc_tensor_like(FscStore *store, const FscType *model, const FscD
                    .dtype = dtype ? dtype : model->dtype,
                    .device = model->device};
   for (int i = 0; i < dims->rank; i++)
-    if (!dims->at[i])
+    if (!dims->at[i] || (dims->at[i]->kind != FSC_TERM_INTEGER && !dims->at[i]->has_symbols))
       draft.dims = NULL;
   const FscType *plain = fsc_type_tensor(store, draft.dims, draft.rank, draft.dtype);
   draft.dims = plain->dims;

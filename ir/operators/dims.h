@@ -16,6 +16,8 @@ FscDims fsc_dims_argument(const FscCall *call, const char *name);
 void fsc_dims_append(FscDims *dims, const FscTerm *dim);
 /* Appends those of `other` from `first` up to `end`. */
 void fsc_dims_extend(FscDims *dims, const FscDims *other, int first, int end);
+/* `old` with its dimensions from `axis` up to `end` replaced by `middle`. */
+FscDims fsc_dims_spliced(const FscDims *old, int axis, int end, const FscDims *middle);
 const FscTerm *fsc_dims_product(FscStore *store, const FscDims *dims, int first, int end);
 /* Aligned at their ends. A dimension that cannot be proved to fit is not known. */
 FscDims fsc_dims_broadcast(FscStore *store, const FscDims *a, const FscDims *b);

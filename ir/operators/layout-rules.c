@@ -1,11 +1,10 @@
 /* Result types of the operators that move elements about. */
 
-#include "ir/infer.h"
 #include "ir/operators/dims.h"
 #include "ir/operators/rules.h"
 
 enum {
-  MOST_SECTIONS = 1 << 16,
+  MOST_SECTIONS = 4096,
 };
 
 static FscDims operand_dims(const FscCall *call) {
@@ -114,16 +113,8 @@ const FscType *fsc_infer_permute_dims(const FscCall *call) {
   return with_dims(call, &dims);
 }
 
-static const FscType *tuple_operand(const FscCall *call) {
-  const FscExpr *argument = fsc_argument_at(call, 0);
-  const FscType *tuple = argument ? fsc_infer_type(call->module, argument) : NULL;
-  gboolean has_tensors = fsc_type_is(tuple, FSC_TYPE_TUPLE) && tuple->n_fields > 0 &&
-                         fsc_type_is(tuple->fields[0], FSC_TYPE_TENSOR);
-  return has_tensors ? tuple : NULL;
-}
-
 const FscType *fsc_infer_concat(const FscCall *call) {
-  const FscType *tuple = tuple_operand(call);
+  const FscType *tuple = fsc_tensors_at(call, 0);
   FscDims dims = fsc_dims_of(tuple ? tuple->fields[0] : NULL);
   int axis = axis_argument(call, dims.rank);
   if (!tuple || axis < 0)
@@ -138,23 +129,14 @@ const FscType *fsc_infer_concat(const FscCall *call) {
   return fsc_tensor_like(call->store, tuple->fields[0], &dims, NULL);
 }
 
-/* `old` with its dimensions from `axis` up to `end` replaced by `middle`. */
-static FscDims spliced(const FscDims *old, int axis, int end, const FscDims *middle) {
-  FscDims dims = {0};
-  fsc_dims_extend(&dims, old, 0, axis);
-  fsc_dims_extend(&dims, middle, 0, middle->rank);
-  fsc_dims_extend(&dims, old, end, old->rank);
-  return dims;
-}
-
 const FscType *fsc_infer_stack(const FscCall *call) {
-  const FscType *tuple = tuple_operand(call);
+  const FscType *tuple = fsc_tensors_at(call, 0);
   FscDims old = fsc_dims_of(tuple ? tuple->fields[0] : NULL);
   int axis = axis_argument(call, old.rank + 1);
   if (!tuple || axis < 0)
     return NULL;
-  FscDims dims =
-      spliced(&old, axis, axis, &(FscDims){1, {fsc_term_integer(call->store, tuple->n_fields)}});
+  FscDims dims = fsc_dims_spliced(&old, axis, axis,
+                                  &(FscDims){1, {fsc_term_integer(call->store, tuple->n_fields)}});
   return fsc_tensor_like(call->store, tuple->fields[0], &dims, NULL);
 }
 
@@ -212,7 +194,9 @@ const FscType *fsc_infer_strided_slice(const FscCall *call) {
   FscDims dims = operand_dims(call);
   const FscTerm *axes = fsc_list_argument(call, "axes");
   const FscTerm *strides = fsc_list_argument(call, "strides");
-  for (int i = 0; axes && i < (int)axes->n_items; i++) {
+  if (!axes || axes->n_items > FSC_MAX_RANK)
+    return NULL;
+  for (int i = 0; i < (int)axes->n_items; i++) {
     int axis = fsc_axis_of(axes->items[i], dims.rank);
     gint64 step = 1;
     if (axis < 0 || (strides && !fsc_term_to_integer(fsc_cyclic_item(strides, i), &step)) ||
@@ -226,7 +210,7 @@ const FscType *fsc_infer_strided_slice(const FscCall *call) {
     dims.at[axis] =
         fsc_dim_with(store, fsc_dim_with(store, span, "+", ABS(step) - 1), "//", ABS(step));
   }
-  return axes ? with_dims(call, &dims) : NULL;
+  return with_dims(call, &dims);
 }
 
 const FscType *fsc_infer_take(const FscCall *call) {
@@ -236,7 +220,7 @@ const FscType *fsc_infer_take(const FscCall *call) {
   if (axis < 0 || (!indices && !fsc_term_argument_at(call, 1)))
     return NULL;
   FscDims middle = indices ? fsc_dims_of(indices) : (FscDims){0};
-  FscDims dims = spliced(&old, axis, axis + 1, &middle);
+  FscDims dims = fsc_dims_spliced(&old, axis, axis + 1, &middle);
   return with_dims(call, &dims);
 }
 

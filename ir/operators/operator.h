@@ -44,6 +44,8 @@ const FscExpr *fsc_argument(const FscCall *call, const char *name);
 const FscExpr *fsc_argument_at(const FscCall *call, guint position);
 /* The type of the argument at `position`, if that is a tensor; else NULL. */
 const FscType *fsc_tensor_at(const FscCall *call, guint position);
+/* The same for a tuple of tensors. */
+const FscType *fsc_tensors_at(const FscCall *call, guint position);
 
 /* What is known of an argument at compile time, or else its default. Shapes and tuples become
  * lists, and T.int64(8) and R.prim_value(8) become 8. NULL for None, and for a tensor. */
@@ -63,6 +65,10 @@ gboolean fsc_axes_argument(const FscCall *call, const char *name, int rank, guin
 
 /* The axis of its operand that permute_dims puts at `position`; -1 if its axes do not fit. */
 int fsc_permuted_axis(const FscCall *call, int rank, int position);
+
+/* The subscripts of an einsum's result, and then of each operand; or NULL. The caller frees them.
+ */
+GStrv fsc_einsum_letters(const FscCall *call);
 
 static inline gboolean fsc_term_is(const FscTerm *term, gint64 value) {
   return term && term->kind == FSC_TERM_INTEGER && term->integer == value;

@@ -30,6 +30,17 @@ FscInfer fsc_infer_shape_to_tensor;
 FscInfer fsc_infer_unique;
 FscInfer fsc_infer_where;
 
+/* index-rules.c */
+FscInfer fsc_infer_dynamic_slice;
+FscInfer fsc_infer_einsum;
+FscInfer fsc_infer_gather_nd;
+FscInfer fsc_infer_index_tensor;
+FscInfer fsc_infer_median;
+FscInfer fsc_infer_meshgrid;
+FscInfer fsc_infer_nll_loss;
+FscInfer fsc_infer_one_hot;
+FscInfer fsc_infer_topk;
+
 /* layout-rules.c */
 FscInfer fsc_infer_batch_flatten;
 FscInfer fsc_infer_concat;

@@ -109,7 +109,7 @@ def reduction(d: Draft, operator: str) -> str:
     return f"{x}, axis={axis}{options(d, keepdims=(True, True, False))}"
 
 
-@makes("nn.softmax nn.log_softmax flip cumsum sort argsort")
+@makes("nn.softmax nn.log_softmax flip cumsum sort argsort topk")
 def along_axis(d: Draft, _: str) -> str:
     x = d.any(1)
     return f"{x}, axis={d.axis(x)}"

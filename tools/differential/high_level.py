@@ -145,15 +145,17 @@ class Draft:
     def mentions(call: str) -> list[str]:
         return re.findall(r"\bt\d+\b", call)
 
-    def text(self, body: list[str]) -> str:
-        """The module, as a tutorial would have it: without types on its bindings."""
-        signature = ", ".join(
+    def signature(self) -> str:
+        return ", ".join(
             f'{x}: R.Tensor(({"".join(f"{dim!r}, " for dim in x.shape)}), "{x.dtype}")'
             for x in self.parameters
         )
+
+    def text(self, body: list[str]) -> str:
+        """The module, as a tutorial would have it: without types on its bindings."""
         used = sorted({dim for x in self.parameters for dim in x.shape if isinstance(dim, str)})
         lines = [*(f"{name} = T.int64()" for name in used), *body]
-        head = f"@I.ir_module\nclass Module:\n    @R.function\n    def main({signature}):\n"
+        head = f"@I.ir_module\nclass Module:\n    @R.function\n    def main({self.signature()}):\n"
         return head + "".join(f"        {line}\n" for line in lines)
 
     def load(self, text: str) -> Any:

@@ -19,7 +19,7 @@ import tvm
 
 from tools.differential.calls import MAKERS, random_call
 from tools.differential.harness import Difference, Skip, Tool
-from tools.differential.high_level import Draft, bindings, kernel_of, legalize, name_of
+from tools.differential.high_level import Draft, bindings, kernel_of, legalize, name_of, type_of
 
 KINDS = {0: "elemwise", 1: "broadcast", 2: "injective", 3: "comm-reduce", 4: "out-elemwise-fusable", 8: "opaque"}
 
@@ -53,7 +53,8 @@ class Spelling:
         return {"min": min, "max": max}.get(name, lambda *given, **named: (name, given, named))
 
 
-def check_call(operator: str, rng: random.Random, tool: Tool, seen: set[str]) -> None:
+def check_call(operator: str, rng: random.Random, tool: Tool, seen: set[str]) -> list[str] | None:
+    """Returns TVM's answer as a row for tests/data/predict/calls.tsv, if the call can be one."""
     draft = Draft(rng, constants=0.1, symbolic=rng.random() < 0.3)
     call = random_call(draft, operator)
     written = draft.text(["with R.dataflow():", f"    t = {call}", "    R.output(t)", "return t"])
@@ -69,13 +70,16 @@ def check_call(operator: str, rng: random.Random, tool: Tool, seen: set[str]) ->
     if ours != theirs:
         raise Difference(f"{call} of {shapes}: {ours}, but TVM has {theirs}")
     tool.features.update(kind for _, kind in theirs)
-    if draft.weights or not theirs or "lambda" in call:
-        return
+    if draft.weights or not answer["predicted"] or "lambda" in call or "relax.Call" in call:
+        return None
     fused = tool.expect(0, "fuse", tool.save("written.py", written))
     if type_in(fused) is None:
         tool.features.add("no type rule")
     elif type_in(fused) != type_in(printed):
         raise Difference(f"{call} of {shapes}: {type_in(fused)}, but TVM has {type_in(printed)}")
+    is_plain = type_in(fused) is not None and not draft.symbolic
+    stated = str(type_of(bindings(module["main"])[-1].var)) if is_plain else "-"
+    return [draft.signature(), call, stated, " ".join(f"{name}={kind}" for name, kind in theirs)]
 
 
 def measure(operator: str, options: argparse.Namespace, folder: Path) -> Counter[str]:
@@ -84,9 +88,11 @@ def measure(operator: str, options: argparse.Namespace, folder: Path) -> Counter
     seen: set[str] = set()
     tool = Tool(options.tool.resolve(), folder)
     refusal = ""
+    rows: dict[str, list[str]] = {}
     for seed in range(options.seed, options.seed + 10 * options.count):
         try:
-            check_call(operator, random.Random(f"{operator} {seed}"), tool, seen)
+            if row := check_call(operator, random.Random(f"{operator} {seed}"), tool, seen):
+                rows[row[-1]] = min(rows.get(row[-1], row), row, key=lambda row: row[2] == "-")
         except Skip as reason:
             refusal = str(reason.__cause__ or refusal).strip().split("\n")[0]
             continue
@@ -96,6 +102,8 @@ def measure(operator: str, options: argparse.Namespace, folder: Path) -> Counter
         tally["calls"] += 1
         if tally["calls"] == options.count:
             break
+    if options.record:
+        options.record.writelines("\t".join(row) + "\n" for row in rows.values())
     remark = ", ".join(sorted(tool.features)) or "no kernel"
     print(f"{operator}: {tally['calls']} calls; {remark if tally['calls'] else refusal[:100]}")
     tally["operators" if tally["calls"] else "operators on which TVM always fails"] += 1
@@ -109,6 +117,7 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=30, help="calls of each operator")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--tool", type=Path, default=Path("build/tools/fusescope"))
+    parser.add_argument("--record", type=argparse.FileType("w"), help="a call for each outcome")
     options = parser.parse_args()
     operators = options.operators or legalized_operators()
     if missing := [operator for operator in operators if operator not in MAKERS]:

@@ -1,0 +1,314 @@
+#include "analysis/predict/fold.h"
+#include "analysis/predict/legalize.h"
+#include "tests/support/support.h"
+
+#define MATRIX "R.Tensor((4, 8), dtype=\"float32\")"
+#define WEIGHT(number) "metadata[\"ir.GenericConst\"][" #number "]"
+#define PARAMETERS                                                                                 \
+  "x: " MATRIX ", y: " MATRIX ", w: R.Tensor((8, 8), \"float32\"), "                               \
+  "row: R.Tensor((8,), \"float32\"), column: R.Tensor((4, 1), \"float32\"), "                      \
+  "vague: R.Tensor(ndim=2, dtype=\"float32\")"
+
+#define KERNEL                                                                                     \
+  "    @T.prim_func(private=True)\n"                                                               \
+  "    def add(A: T.Buffer((4, 8), \"float32\"), B: T.Buffer((4, 8), \"float32\")):\n"             \
+  "        for i, j in T.grid(4, 8):\n"                                                            \
+  "            with T.block(\"B\"):\n"                                                             \
+  "                vi, vj = T.axis.remap(\"SS\", [i, j])\n"                                        \
+  "                B[vi, vj] = A[vi, vj] + 1\n"
+
+/* `program` is bindings with "; " between them, of which `out` is the result. */
+static char *script(const char *kernels, const char *parameters, const char *program) {
+  g_autoptr(GString) body = g_string_new(program);
+  g_string_replace(body, "; ", "\n            ", 0);
+  return g_strdup_printf("@I.ir_module\nclass Module:\n%s    @R.function\n    def main(%s):\n"
+                         "        cls = Module\n        with R.dataflow():\n            %s\n"
+                         "            R.output(out)\n        return out\n",
+                         kernels, parameters, body->str);
+}
+
+static TestFusion predict(const char *program, FscFusionOptions options) {
+  g_autofree char *text = script(strstr(program, "cls.") ? KERNEL : "", PARAMETERS, program);
+  g_autoptr(GError) error = NULL;
+  TestFusion fused = {test_read(text), NULL};
+  fused.fusion = fsc_fusion_new(fused.module, options, &error);
+  g_assert_no_error(error);
+  return fused;
+}
+
+static TestRun run_on(const char *program, const char *arguments) {
+  g_autoptr(TestFolder) folder = test_folder_new();
+  g_autofree char *text = script(strstr(program, "cls.") ? KERNEL : "", PARAMETERS, program);
+  test_put_file(folder, "in.py", text);
+  return test_run(folder, "%s in.py", arguments);
+}
+
+static int compare_kernels(gconstpointer a, gconstpointer b) {
+  return strcmp((*(FscPredictedKernel *const *)a)->name, (*(FscPredictedKernel *const *)b)->name);
+}
+
+/* Each row is the parameters, a call, its type and its kernels, the last two from TVM. */
+static void test_recorded_calls(void) {
+  g_autofree char *folder = test_path("tests/data/predict");
+  g_autofree char *table = test_get_file(folder, "calls.tsv");
+  g_auto(GStrv) rows = g_strsplit(table, "\n", -1);
+  g_assert_cmpuint(g_strv_length(rows), >, 200);
+  for (char **row = rows; **row; row++) {
+    g_auto(GStrv) cells = g_strsplit(*row, "\t", 4);
+    g_autofree char *program = g_strconcat("out = ", cells[1], NULL);
+    g_autofree char *text = script("", cells[0], program);
+    g_autoptr(FscModule) module = test_read(text);
+    g_autoptr(FscPrediction) prediction = fsc_predict(module, FALSE);
+    g_assert_nonnull(prediction);
+    const FscType *type = test_value(module, "out")->type;
+    g_autoptr(GString) found = g_string_new(NULL);
+    g_string_printf(found, "%s\t%s\t", cells[0], cells[1]);
+    fsc_append_slice(found, type && *cells[2] != '-' ? type->text : fsc_slice("-"));
+    g_string_append_c(found, '\t');
+    g_ptr_array_sort(prediction->kernels, compare_kernels);
+    for (guint i = 0; i < prediction->kernels->len; i++) {
+      const FscPredictedKernel *kernel = prediction->kernels->pdata[i];
+      g_string_append_printf(found, "%s%s=%s", i > 0 ? " " : "", kernel->name,
+                             fsc_kind_name(kernel->kind));
+    }
+    g_assert_cmpstr(found->str, ==, *row);
+  }
+}
+
+static void test_tables(void) {
+  gsize n_operators = 0;
+  const FscOperator *operators = fsc_operators(&n_operators);
+  for (gsize i = 0; i < n_operators; i++)
+    g_assert_true(fsc_find_operator(operators[i].name) == &operators[i]);
+  for (FscForm form = 0; form <= FSC_FORM_NO_RULE; form++)
+    g_assert_nonnull(fsc_form_facts(form)->reason);
+}
+
+static void test_groups_of_programs(void) {
+  static const char *const cases[][2] = {
+      {"a = R.matmul(x, w); b = R.add(a, row); out = R.nn.relu(b)", "a b out"},
+      {"a = R.matmul(x, row); out = R.exp(a)", "a | out"},
+      {"a = R.mean(x, axis=1, keepdims=True); out = R.add(a, row)", "a | out"},
+      {"a = R.mean(x, 1, True); out = R.add(a, column)", "a out"},
+      {"a = R.exp(vague); out = R.add(x, y); b = R.exp(a)", "out"},
+      /* A kernel reads neither the model of zeros_like nor a named tuple. */
+      {"a = R.matmul(x, w); b = R.exp(a); c = R.sum(R.zeros_like(a)); out = (b, c)", "a b"},
+      {"a = R.exp(x); t = (a, y); out = R.concat(t)", "a out"},
+      /* Constants and unused calls go before fusion. */
+      {"a = R.sqrt(R.const(2.0)); b = a; c = R.exp(b); out = R.multiply(x, c)", "out"},
+      {"a = R.matmul(x, w); unused = R.sum(a); out = R.exp(a)", "a out"},
+      {"a = R.ones((32, 32), \"float32\"); out = R.exp(a)", ""},
+      {"a = R.ones((33, 32), \"float32\"); out = R.exp(a)", "a out"},
+      {"a = R.full((33, 32), R.const(2.0)); out = R.exp(a)", "a out"},
+      {"a = R.arange(2000); out = R.negative(a)", ""},
+      {"p = R.split(R.const([1, 2]), 2); a = p[0]; out = R.negative(a)", "a out"},
+      {"out = R.index_tensor(R.const([1, 2]), (R.const([0]),))", "out"},
+      {"a = R.call_tir(cls.add, (x,), " MATRIX "); out = R.exp(a)", "a out"},
+      {"a = R.exp(x); b = R.cumsum(a, axis=0); out = R.exp(b)", "a | b | out"},
+      {"a = R.exp(x); b = R.novelty(a); out = R.exp(b)", "a | b | out"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_auto(TestFusion) fused = predict(cases[i][0], FSC_FUSION_DEFAULTS);
+    g_autofree char *groups = test_groups(fused.fusion);
+    g_assert_nonnull(fused.fusion->prediction);
+    g_assert_cmpstr(groups, ==, cases[i][1]);
+  }
+}
+
+static void test_without_folding(void) {
+  FscFusionOptions options = FSC_FUSION_DEFAULTS;
+  options.no_fold_constants = TRUE;
+  g_auto(TestFusion) fused =
+      predict("a = R.sqrt(R.const(2.0)); b = R.sum(x); out = R.multiply(x, a)", options);
+  g_autofree char *groups = test_groups(fused.fusion);
+  g_assert_cmpstr(groups, ==, "a out | b");
+}
+
+static void test_kernel_names(void) {
+  static const char *const cases[][2] = {
+      {"a = R.add(x, y); out = R.add(a, a)", "add add"},
+      {"a = R.add(x, y); out = R.add(a, row)", "add add1"},
+      {"a = R.add(x, R.const(1.0)); out = R.add(a, R.const(2.0))", "add add1"},
+      {"a = R.sum(x, axis=-1); out = R.sum(y, [1])", "sum sum"},
+      {"a = R.nn.softmax(x); out = R.nn.softmax(a, axis=0)", "softmax softmax1"},
+      {"a = R.flatten(x); out = R.reshape(y, (-1,))", "reshape reshape"},
+      {"a = R.astype(x, \"float32\"); out = R.add(a, R.const(0.0))", "cast cast"},
+      {"a = R.call_tir(cls.add, (x,), " MATRIX "); out = R.add(a, y)", "add add1"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_auto(TestFusion) fused = predict(cases[i][0], FSC_FUSION_DEFAULTS);
+    const FscKinds *kinds = fused.fusion->kinds;
+    g_autofree char *names =
+        g_strjoin(" ", fsc_kernel_name(kinds, test_value(fused.module, "a")),
+                  fsc_kernel_name(kinds, test_value(fused.module, "out")), NULL);
+    g_assert_cmpstr(names, ==, cases[i][1]);
+  }
+}
+
+static void test_exact_modules(void) {
+  const char *program =
+      "a = R.call_tir(cls.add, (" WEIGHT(0) ",), " MATRIX "); b = R.exp(vague); "
+                                            "c = R.call_tir(cls.add, (x,), " MATRIX
+                                            "); out = (R.cumsum(a), b, c)";
+  g_auto(TestFusion) fused = predict(program, FSC_FUSION_DEFAULTS);
+  g_assert_null(fused.fusion->prediction);
+  g_assert_nonnull(fsc_group_of(fused.fusion->groups, test_value(fused.module, "a")));
+  g_autofree guint8 *is_foldable = fsc_foldable_values(fused.module, NULL);
+  g_assert_true(is_foldable[test_value(fused.module, "a")->id]);
+  g_assert_false(is_foldable[test_value(fused.module, "c")->id]);
+  g_auto(TestRun) run = run_on(program, "groups");
+  assert_contains(run.err, "FoldConstant would remove 1 call");
+  assert_lacks(run.out, "predicted");
+}
+
+static void test_labels(void) {
+  const char *program = "a = R.sqrt(R.const(2.0)); b = R.add(x, a); c = R.exp(b); out = R.odd(c)";
+  g_auto(TestRun) text = run_on(program, "groups");
+  assert_contains(text.out, "(predicted; 1 more call folded away)");
+  assert_contains(text.out, "fused_add_tir_exp");
+  assert_contains(text.err, "this answer is predicted");
+  assert_contains(text.err, "counted as opaque: R.odd");
+  g_auto(TestRun) json = run_on(program, "groups --json");
+  g_assert_true(g_regex_match_simple("\"predicted\": ?true", json.out, 0, 0));
+  g_assert_true(g_regex_match_simple("\"folded\": ?\\[\\s*\"a\"\\s*\\]", json.out, 0, 0));
+  g_auto(TestRun) kinds = run_on(program, "kinds");
+  assert_contains(kinds.out, "predicted for R.add");
+  g_auto(TestRun) as_is = run_on(program, "groups --as-is");
+  assert_contains(as_is.out, "4 calls in 4 kernels\n");
+}
+
+static void test_what_if(void) {
+  const char *program = "a = R.add(x, y); b = R.add(a, row); c = R.cumsum(b, 0); out = R.exp(c)";
+  static const char *const cases[][2] = {
+      {"groups", "4 calls in 3 kernels"},
+      {"groups --kind add1=opaque", "4 calls in 4 kernels"},
+      {"groups --kind cumsum=injective", "fused_add_add1_cumsum_tir_exp"},
+      {"groups --kind cumsum=injective --kind add=opaque", "fused_add1_cumsum_tir_exp"},
+      {"groups --kind cumsum=injective --kind R.add=opaque", "fused_cumsum_tir_exp"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_auto(TestRun) run = run_on(program, cases[i][0]);
+    assert_contains(run.out, cases[i][1]);
+  }
+  g_auto(TestRun) unknown = run_on(program, "groups --kind add2=opaque");
+  g_assert_cmpint(unknown.status, ==, 2);
+  assert_contains(unknown.err, "add1");
+}
+
+/* Whether the anchor takes in the sum depends on whether the weight is as large as the result. */
+static void test_deciding_type(void) {
+  const char *program = "a = R.mean(x, 1, True); out: " MATRIX " = R.add(a, " WEIGHT(0) ")";
+  g_auto(TestRun) refused = run_on(program, "groups");
+  g_assert_cmpint(refused.status, ==, 2);
+  g_assert_cmpstr(refused.out, ==, "");
+  assert_contains(refused.err, "in.py:8:13: error: the kernel of 'out'");
+  assert_contains(refused.err, "show_meta=True");
+  g_auto(TestRun) chosen = run_on(program, "groups --kind add=elemwise");
+  assert_contains(chosen.out, "fused_mean_add");
+  g_auto(TestRun) harmless =
+      run_on("a = R.exp(column); out: " MATRIX " = R.add(a, " WEIGHT(0) ")", "groups");
+  assert_contains(harmless.out, "fused_tir_exp_add");
+}
+
+static void test_fused_text(void) {
+  g_auto(TestRun) run = run_on(
+      "a: " MATRIX " = R.matmul(x, " WEIGHT(0) "); b: " MATRIX " = R.add(a, " WEIGHT(
+          1) "); "
+             "unused = R.tanh(b); c = R.multiply(b, R.const(2.0)); out = R.add(c, R.ones_like(b))",
+      "fuse");
+  g_assert_cmpint(run.status, ==, 0);
+  assert_contains(run.out, "# Predicted by fusescope");
+  assert_contains(run.out, "def fused_matmul_add_multiply_add1(x: " MATRIX
+                           ", param_0: R.Tensor((8, 8), dtype=\"float32\"), lv: ");
+  assert_contains(run.out, "R.add(a, " WEIGHT(1) ")");
+  assert_contains(run.out, "R.multiply(b, R.const(2.0))");
+  assert_contains(run.out, "R.ones(R.shape([4, 8]), \"float32\")");
+  assert_lacks(run.out, "R.tanh");
+}
+
+static void test_shape_name_stays_inside(void) {
+  g_auto(TestFusion) fused = predict(
+      "s = R.shape([4, 8]); a = R.broadcast_to(row, s); out = (a, R.exp(x))", FSC_FUSION_DEFAULTS);
+  const FscType *result = fsc_module_function(fused.module, 0)->result_type;
+  g_assert_nonnull(test_value(fused.module, "a")->type->shape_variable);
+  g_assert_null(result->fields[0]->shape_variable);
+  g_assert_null(fsc_kernel_name(fused.fusion->kinds, test_value(fused.module, "a")));
+}
+
+/* Whatever its arguments, a call is predicted or refused for a missing type, and then is either
+ * in a group or removed. */
+static void test_arbitrary_arguments(void) {
+  static const char *const arguments[] = {"x",
+                                          "w",
+                                          "row",
+                                          "vague",
+                                          "image",
+                                          "long",
+                                          "(x, y)",
+                                          "(row, long)",
+                                          "()",
+                                          "[]",
+                                          "None",
+                                          "0",
+                                          "1",
+                                          "-1",
+                                          "3",
+                                          "-9223372036854775807",
+                                          "9223372036854775807",
+                                          "0.5",
+                                          "[0]",
+                                          "[1, 1]",
+                                          "[2, -1]",
+                                          "[0, 0, 7, 70]",
+                                          "R.shape([n, 8])",
+                                          "R.const(1.0)",
+                                          WEIGHT(0),
+                                          "\"NHWC\"",
+                                          "\"ij,jk->\"",
+                                          "\"\"",
+                                          "n"};
+  g_autoptr(GRand) random = g_rand_new_with_seed(6);
+  gsize n_operators = 0;
+  const FscOperator *operators = fsc_operators(&n_operators);
+  for (gsize round = 0; round < 40 * n_operators; round++) {
+    const FscOperator *definition = &operators[round % n_operators];
+    if (*definition->parameters == '\0')
+      continue;
+    g_autoptr(GString) program = g_string_new(NULL);
+    g_string_printf(program, "first = R.exp(x); a = R.%s(", definition->name);
+    for (int i = 0, count = g_rand_int_range(random, 0, 8); i < count; i++)
+      g_string_append_printf(program, "%s, ",
+                             arguments[g_rand_int_range(
+                                 random, 0, i == 0 && round % 4 ? 8 : G_N_ELEMENTS(arguments))]);
+    g_autofree char *text = script("",
+                                   PARAMETERS ", image: R.Tensor((1, 2, \"n\", 4), \"float32\"), "
+                                              "long: R.Tensor((\"n\",), \"int64\")",
+                                   g_string_append(program, "); out = (first, R.exp(a))")->str);
+    g_autoptr(FscModule) module = test_read(text);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(FscFusion) fusion = fsc_fusion_new(module, FSC_FUSION_DEFAULTS, &error);
+    const FscValue *call = test_value(module, "a");
+    if (fusion)
+      g_assert_true(fsc_is_removed(fusion->prediction, call) !=
+                    !!fsc_group_of(fusion->groups, call));
+    else
+      assert_contains(error->message, "does not tell");
+  }
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/predict/recorded-calls", test_recorded_calls);
+  g_test_add_func("/predict/tables", test_tables);
+  g_test_add_func("/predict/groups", test_groups_of_programs);
+  g_test_add_func("/predict/without-folding", test_without_folding);
+  g_test_add_func("/predict/kernel-names", test_kernel_names);
+  g_test_add_func("/predict/exact-modules", test_exact_modules);
+  g_test_add_func("/predict/labels", test_labels);
+  g_test_add_func("/predict/what-if", test_what_if);
+  g_test_add_func("/predict/deciding-type", test_deciding_type);
+  g_test_add_func("/predict/fused-text", test_fused_text);
+  g_test_add_func("/predict/shape-name", test_shape_name_stays_inside);
+  g_test_add_func("/predict/arbitrary-arguments", test_arbitrary_arguments);
+  return g_test_run();
+}
