@@ -18,6 +18,7 @@ programs = [
   'analysis/partition',
   'analysis/tasks',
   'analysis/te',
+  'analysis/predict',
   'ir/outline',
   'ir/simplify',
   'ir/te-read',

@@ -104,9 +104,9 @@ const FscType *fsc_infer_dynamic_slice(const FscCall *call) {
 /* Without an arrow, the result has the letters that occur once, in order. */
 static char *implied_result(const char *operands) {
   GString *letters = g_string_new(strchr(operands, '.') ? "..." : "");
-  for (char letter = 'A'; letter <= 'z'; letter++)
+  for (int letter = 'A'; letter <= 'z'; letter++)
     if (strchr(operands, letter) && strchr(operands, letter) == strrchr(operands, letter))
-      g_string_append_c(letters, letter);
+      g_string_append_c(letters, (char)letter);
   return g_string_free(letters, FALSE);
 }
 

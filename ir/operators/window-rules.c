@@ -70,8 +70,15 @@ static const FscTerm *count_windows(const FscCall *call, int index, const FscTer
       fsc_dim(store, fsc_dim(store, room, "+", fsc_dim_with(store, stride, "-", 1)), "//", stride);
   const FscTerm *excess = fsc_dim(store, fsc_dim(store, last, "*", stride), "-",
                                   fsc_dim(store, length, "+", item_of(call, "padding", index)));
-  gboolean starts_behind = excess && excess->kind == FSC_TERM_INTEGER && excess->integer >= 0;
-  return fsc_dim_with(store, last, "+", !starts_behind);
+  const FscTerm *all = fsc_dim_with(store, last, "+", 1);
+  if (!excess || !all)
+    return NULL;
+  if (excess->kind == FSC_TERM_INTEGER)
+    return excess->integer >= 0 ? last : all;
+  g_autofree char *choose = g_strconcat(store->dialect.tir_prefix, ".if_then_else", NULL);
+  const FscTerm *parts[] = {fsc_term_binary(store, fsc_term_integer(store, 0), "<=", excess), last,
+                            all};
+  return fsc_term_new(store, FSC_TERM_CALL, choose, parts, G_N_ELEMENTS(parts));
 }
 
 static const FscTerm *spread_length(const FscCall *call, int index, const FscTerm *length,

@@ -238,35 +238,12 @@ static void test_shape_name_stays_inside(void) {
 /* Whatever its arguments, a call is predicted or refused for a missing type, and then is either
  * in a group or removed. */
 static void test_arbitrary_arguments(void) {
-  static const char *const arguments[] = {"x",
-                                          "w",
-                                          "row",
-                                          "vague",
-                                          "image",
-                                          "long",
-                                          "(x, y)",
-                                          "(row, long)",
-                                          "()",
-                                          "[]",
-                                          "None",
-                                          "0",
-                                          "1",
-                                          "-1",
-                                          "3",
-                                          "-9223372036854775807",
-                                          "9223372036854775807",
-                                          "0.5",
-                                          "[0]",
-                                          "[1, 1]",
-                                          "[2, -1]",
-                                          "[0, 0, 7, 70]",
-                                          "R.shape([n, 8])",
-                                          "R.const(1.0)",
-                                          WEIGHT(0),
-                                          "\"NHWC\"",
-                                          "\"ij,jk->\"",
-                                          "\"\"",
-                                          "n"};
+  g_auto(GStrv) arguments = g_strsplit(
+      "x w row vague image long (x,y) (row,long) () [] None 0 1 -1 3 -9223372036854775807 "
+      "9223372036854775807 0.5 [0] [1,1] [2,-1] [0,0,7,70] R.shape([n,8]) R.const(1.0) "
+      "'NHWC' 'ij,jk->' '' n " WEIGHT(0),
+      " ", -1);
+  int n_arguments = (int)g_strv_length(arguments);
   g_autoptr(GRand) random = g_rand_new_with_seed(6);
   gsize n_operators = 0;
   const FscOperator *operators = fsc_operators(&n_operators);
@@ -276,10 +253,12 @@ static void test_arbitrary_arguments(void) {
       continue;
     g_autoptr(GString) program = g_string_new(NULL);
     g_string_printf(program, "first = R.exp(x); a = R.%s(", definition->name);
-    for (int i = 0, count = g_rand_int_range(random, 0, 8); i < count; i++)
-      g_string_append_printf(program, "%s, ",
-                             arguments[g_rand_int_range(
-                                 random, 0, i == 0 && round % 4 ? 8 : G_N_ELEMENTS(arguments))]);
+    /* With one argument, the reader takes R.astype for a method. */
+    int least = g_str_equal(definition->name, "astype") ? 2 : 0;
+    for (int i = 0, count = g_rand_int_range(random, least, 8); i < count; i++)
+      g_string_append_printf(
+          program, "%s, ",
+          arguments[g_rand_int_range(random, 0, i == 0 && round % 4 ? 8 : n_arguments)]);
     g_autofree char *text = script("",
                                    PARAMETERS ", image: R.Tensor((1, 2, \"n\", 4), \"float32\"), "
                                               "long: R.Tensor((\"n\",), \"int64\")",

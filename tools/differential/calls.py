@@ -163,7 +163,9 @@ def rearrangement(d: Draft, operator: str) -> str:
         return f"{x}, {[d.pick(1, 1, 2) for _ in range(d.rng.randint(1, x.rank + 1))]}"
     if operator == "nn.pad":
         widths = [d.pick(0, 0, 0, 1) for _ in range(2 * x.rank)]
-        return f"{x}, {widths}{options(d, pad_mode=('constant', 'reflect', 'replicate', 'circular'))}"
+        return (
+            f"{x}, {widths}{options(d, pad_mode=('constant', 'reflect', 'replicate', 'circular'))}"
+        )
     indices = [f"i{i}" for i in order]
     indices[-1] = d.pick(indices[-1], f"{indices[-1]} // 2, {indices[-1]} % 2")
     return f"{x}, lambda {', '.join(f'i{i}' for i in range(x.rank))}: ({', '.join(indices)},)"
@@ -203,7 +205,9 @@ def cutting(d: Draft, operator: str) -> str:
         return f"{x}, {part}, {begin}, {end}, {step}, axis={axis}"
     begin, end = d.pick(begin, begin, -1), d.pick(end, end, 2**63 - 1, x.shape[axis])
     inbound = options(d, assume_inbound=(False, end != 2**63 - 1 and begin >= 0))
-    return f"{x}, axes=[{axis}], begin=[{begin}], end=[{end}]{options(d, strides=([step],))}{inbound}"
+    return (
+        f"{x}, axes=[{axis}], begin=[{begin}], end=[{end}]{options(d, strides=([step],))}{inbound}"
+    )
 
 
 @makes("matmul outer einsum linear")
@@ -220,7 +224,10 @@ def product(d: Draft, operator: str) -> str:
         return f"{x}, {y}{options(d, out_dtype=('float32', None))}"
     sizes = dict(zip("ijkl", x.shape, strict=False)) | {"p": d.dim()}
     terms = ["ijkl"[: x.rank]]
-    terms += ["".join(d.rng.sample(list(sizes), d.rng.randint(1, len(sizes)))) for _ in range(d.pick(0, 1, 1, 2))]
+    terms += [
+        "".join(d.rng.sample(list(sizes), d.rng.randint(1, len(sizes))))
+        for _ in range(d.pick(0, 1, 1, 2))
+    ]
     letters = sorted(set("".join(terms)))
     result = "".join(d.rng.sample(letters, d.rng.randint(0, len(letters))))
     operands = [x, *(d.of(tuple(sizes[letter] for letter in term)) for term in terms[1:])]
@@ -229,7 +236,12 @@ def product(d: Draft, operator: str) -> str:
 
 
 def window(d: Draft, n: int) -> str:
-    return options(d, strides=([1] * n, [2] * n), padding=([0] * n, [1] * n), dilation=([1] * n, [1] * n, [2] * n))
+    return options(
+        d,
+        strides=([1] * n, [2] * n),
+        padding=([0] * n, [1] * n),
+        dilation=([1] * n, [1] * n, [2] * n),
+    )
 
 
 @makes(" ".join(f"nn.conv{n}d nn.conv{n}d_transpose" for n in (1, 2, 3)))
@@ -273,7 +285,9 @@ def normalization(d: Draft, operator: str) -> str:
     count = {"nn.batch_norm": 4, "nn.prelu": 1}.get(operator, 2)
     operands = ", ".join([str(x), *(str(d.of(x.shape[1:2])) for _ in range(count))])
     if count != 2:
-        return f"{operands}, axis=1" + (options(d, training=(False, False, True)) if count > 1 else "")
+        return f"{operands}, axis=1" + (
+            options(d, training=(False, False, True)) if count > 1 else ""
+        )
     groups = f", num_groups={d.pick(1, 2)}" if "group" in operator else ""
     return f"{operands}{groups}, channel_axis=1, axes={list(range(2, x.rank))}"
 
@@ -357,7 +371,9 @@ def image(d: Draft, operator: str) -> str:
     if operator == "image.grid_sample":
         grid = d.of((x.shape[0], 2, d.dim(), d.dim()))
         return f"{x}, {grid}{options(d, method=('bilinear', 'nearest'))}"
-    size = d.pick(x.shape[2:], [f"{dim} * 2" for dim in x.shape[2:]], d.shape(rank - 2, rank - 2, True))
+    size = d.pick(
+        x.shape[2:], [f"{dim} * 2" for dim in x.shape[2:]], d.shape(rank - 2, rank - 2, True)
+    )
     ways = options(
         d,
         method=("linear", "nearest_neighbor", "nearest_neighbor", "cubic")[: 8 - rank],

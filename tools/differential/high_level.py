@@ -85,7 +85,9 @@ class Draft:
     def axes(self, x: Tensor) -> list[int]:
         return sorted(self.rng.sample(range(x.rank), self.rng.randint(1, x.rank)))
 
-    def any(self, least: int = 0, most: int = 4, dtype: str = "float32", static: bool = False) -> Tensor:
+    def any(
+        self, least: int = 0, most: int = 4, dtype: str = "float32", static: bool = False
+    ) -> Tensor:
         """The main operand of a call: mostly a recent value."""
         fitting = [
             value

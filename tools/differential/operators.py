@@ -19,9 +19,17 @@ import tvm
 
 from tools.differential.calls import MAKERS, random_call
 from tools.differential.harness import Difference, Skip, Tool
-from tools.differential.high_level import Draft, bindings, kernel_of, legalize, name_of, type_of
+from tools.differential.high_level import Draft, bindings, kernel_of, legalize, name_of
 
-KINDS = {0: "elemwise", 1: "broadcast", 2: "injective", 3: "comm-reduce", 4: "out-elemwise-fusable", 8: "opaque"}
+KINDS = {
+    0: "elemwise",
+    1: "broadcast",
+    2: "injective",
+    3: "comm-reduce",
+    4: "out-elemwise-fusable",
+    8: "opaque",
+}
+TYPE = r"(?m)^ *t: (.*?) = R\."
 
 
 def legalized_operators() -> list[str]:
@@ -37,7 +45,7 @@ def kernels_in_tvm(module: Any) -> list[tuple[str, str]]:
 
 def type_in(text: str) -> str | None:
     """The type of `t`, with numbers for its shape variables, so that spelling does not count."""
-    found = re.search(r"^ *t: (.*?) = R\.", text, re.M)
+    found = re.search(TYPE, text)
     if not found:
         return None
     try:
@@ -50,7 +58,8 @@ class Spelling:
     """Stands in for R and T in a type."""
 
     def __getattr__(self, name: str) -> Any:
-        return {"min": min, "max": max}.get(name, lambda *given, **named: (name, given, named))
+        functions = {"min": min, "max": max, "if_then_else": lambda test, a, b: a if test else b}
+        return functions.get(name, lambda *given, **named: (name, given, named))
 
 
 def check_call(operator: str, rng: random.Random, tool: Tool, seen: set[str]) -> list[str] | None:
@@ -78,7 +87,7 @@ def check_call(operator: str, rng: random.Random, tool: Tool, seen: set[str]) ->
     elif type_in(fused) != type_in(printed):
         raise Difference(f"{call} of {shapes}: {type_in(fused)}, but TVM has {type_in(printed)}")
     is_plain = type_in(fused) is not None and not draft.symbolic
-    stated = str(type_of(bindings(module["main"])[-1].var)) if is_plain else "-"
+    stated = re.findall(TYPE, printed)[0] if is_plain else "-"
     return [draft.signature(), call, stated, " ".join(f"{name}={kind}" for name, kind in theirs)]
 
 

@@ -1,6 +1,7 @@
 """Prediction: the groups and their names for a high-level program, typed or as a tutorial writes
 it, are those of LegalizeOps, AnnotateTIROpPattern, FoldConstant and FuseOps."""
 
+import itertools
 import json
 import random
 from typing import Any
@@ -40,7 +41,11 @@ def random_plumbing(draft: Draft) -> list[tuple[str, str]]:
     if call.startswith(("(", "R.split")):
         return [first, draft.bind(draft.pick(f"{name}[1]", f"R.concat({name})"))]
     if call.startswith("R.shape"):
-        uses = (f"R.shape_to_tensor({name})", f"R.reshape({x}, {name})", f"R.ones({name}, 'float32')")
+        uses = (
+            f"R.shape_to_tensor({name})",
+            f"R.reshape({x}, {name})",
+            f"R.ones({name}, 'float32')",
+        )
         second = draft.bind(draft.pick(*uses, f"R.broadcast_to({x}, {name})"))
         return [first, second, draft.bind(f"R.negative({second[0]})")]
     if call.startswith("R.unique"):
@@ -81,9 +86,11 @@ def random_program(draft: Draft) -> str:
 
     results = [n for n, _ in steps[:-1] if rng.random() < (0.05 if is_read(n, steps) else 0.85)]
     results.append(steps[-1][0])
-    cuts = sorted({0, len(steps), *(rng.randint(0, len(steps)) for _ in range(rng.choice([0, 0, 2])))})
+    cuts = sorted(
+        {0, len(steps), *(rng.randint(0, len(steps)) for _ in range(rng.choice([0, 0, 2])))}
+    )
     lines = []
-    for index, (start, end) in enumerate(zip(cuts, cuts[1:], strict=False)):
+    for index, (start, end) in enumerate(itertools.pairwise(cuts)):
         block = [f"{name} = {call}" for name, call in steps[start:end]]
         outputs = [n for n, _ in steps[start:end] if n in results or is_read(n, steps[end:])]
         if index % 2 == 0 and outputs:
@@ -94,7 +101,7 @@ def random_program(draft: Draft) -> str:
 
 
 def compare_groups(answer: Any, module: Any, folds: bool) -> list[tuple[str, str]]:
-    """Raises unless the groups and the removed calls are TVM's. Returns both names of each group."""
+    """Raises unless groups and removed calls are TVM's. Returns both names of each group."""
     theirs, removed = groups_in_tvm(module, folds)
     judged = {member for members in theirs for member in members}
     (function,) = (function for function in answer["functions"] if function["name"] == "main")
