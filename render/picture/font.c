@@ -38,15 +38,17 @@ float fsc_text_width(FscFont font, FscSlice text) {
 FscSlice fsc_take_line(FscFont font, FscSlice *text, float width) {
   const char *end = fsc_slice_end(*text);
   const char *next = text->data;
-  const char *pause = NULL;
+  const char *space = NULL;
+  const char *joint = NULL;
   for (guint64 sum = 0; next < end; next = g_utf8_next_char(next)) {
     sum += advance_of(font, next);
     /* A text must fit the width that was measured for it, whatever the rounding. */
     if ((float)sum * font.size / 1000 > width + 0.05F && next > text->data)
       break;
-    if (strchr(" ,_", *next))
-      pause = next + 1;
+    space = *next == ' ' ? next + 1 : space;
+    joint = strchr(" ,_", *next) ? next + 1 : joint;
   }
+  const char *pause = space && space - text->data > (next - text->data) / 2 ? space : joint;
   FscSlice line = fsc_slice_between(text->data, next < end && pause ? pause : next);
   *text = fsc_slice_between(fsc_slice_end(line), end);
   return line;

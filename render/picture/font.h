@@ -14,6 +14,6 @@ typedef struct {
 /* `text` is valid UTF-8. Beyond ASCII the width is an estimate, and a generous one. */
 float fsc_text_width(FscFont font, FscSlice text);
 
-/* Takes from `text` the first line that fits `width`, and ends it after a space, comma or
- * underscore if it can. The line is never empty, unless `text` is. */
+/* Takes from `text` the first line that fits `width`, and ends it after a space if it can, or
+ * else after a comma or an underscore. The line is never empty, unless `text` is. */
 FscSlice fsc_take_line(FscFont font, FscSlice *text, float width);

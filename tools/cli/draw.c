@@ -52,7 +52,7 @@ static gboolean read_focus(const FscRun *run, const FscDecisions *decisions,
     g_autoptr(GPtrArray) values = fsc_lookup_all(decisions, *name, error);
     guint n_before = highlights->len;
     for (guint i = 0; values && i < values->len; i++) {
-      FscHighlight highlight = {values->pdata[i], "focus", FSC_HUE_BLUE, FALSE};
+      FscHighlight highlight = {values->pdata[i], "focus", .hue = FSC_HUE_BLUE};
       if (!function || fsc_place(decisions, highlight.value)->function == function)
         g_array_append_val(highlights, highlight);
     }

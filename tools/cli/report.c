@@ -132,6 +132,11 @@ static FscStatus report_module(FscRun *run, GError **error) {
 }
 
 static FscStatus run_report(FscRun *run, GError **error) {
+  if (g_strcmp0(run->arguments.output, "-") == 0) {
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
+                "a report is a folder, and cannot go to standard output; see draw and fuse");
+    return FSC_STATUS_FAILED;
+  }
   return fsc_run_te_or(run, fsc_report_te, report_module, error);
 }
 

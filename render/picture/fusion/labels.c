@@ -55,8 +55,11 @@ static const char *equal_names(const FscLabeller *self, const FscValue *value) {
   return take(self);
 }
 
-/* What the partitioner never saw, as in a branch, is never fused. */
+/* In Relax the partitioner does not enter branches, but the calls there have kinds all the same. */
 static FscKind kind_of(const FscLabeller *self, const FscValue *value) {
+  const FscPlace *place = fsc_place(self->flow->decisions, value);
+  if (place->is_nested && !fusion_of(self)->module->store->dialect.is_relay)
+    return fsc_value_kind(fusion_of(self)->kinds, place->function, value).kind;
   const FscNode *node = fsc_value_node(fusion_of(self), value);
   return node ? node->kind : FSC_KIND_OPAQUE;
 }

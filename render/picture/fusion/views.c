@@ -167,7 +167,14 @@ static void add_opened(Builder *self, const FscUnit *unit, FscRegionId region) {
     if (fsc_step(self->flow, value)->role != FSC_ROLE_BOX)
       continue;
     note_edges(self, fsc_step(self->flow, value), value, region);
-    FscBoxId box = fsc_add_value_box(&self->labeller, value, draft_for(self, value, inside));
+    FscBox draft = draft_for(self, value, inside);
+    FscRegion *kernel = fsc_scene_region(self->scene, inside);
+    if (draft.badge && highlight_of(self, value)->is_for_kernel &&
+        kernel->shape == FSC_REGION_HEADED) {
+      kernel->note = fsc_arena_printf(self->scene->arena, "%s", g_steal_pointer(&draft.badge));
+      kernel->hue = draft.badge_hue;
+    }
+    FscBoxId box = fsc_add_value_box(&self->labeller, value, draft);
     end_edges(self, first, box);
     self->drawn[value->id].box = box + 1;
   }
@@ -299,13 +306,13 @@ static void add_tree_edge(Builder *self, const FscValue *value) {
     return;
   const FscGroup *group = fsc_group_of(self->fusion->groups, value);
   gboolean is_merged = group && group == fsc_group_of(self->fusion->groups, parent);
-  FscArrow arrow = fsc_edge_draft(&self->labeller, value, parent,
-                                  is_merged ? NULL : fsc_main_cut(self->flow->decisions, value));
+  const FscCut *cut = is_merged ? NULL : fsc_main_cut(self->flow->decisions, value);
+  FscArrow arrow = fsc_edge_draft(&self->labeller, value, parent, NULL);
+  arrow.label = cut ? fsc_reason(cut->reason)->label : NULL;
   arrow.from = box_for(self, value);
   arrow.to = box_for(self, parent);
   arrow.line = is_merged ? FSC_LINE_BOLD : FSC_LINE_DASHED;
   arrow.hue = is_merged ? FSC_HUE_SLATE : FSC_HUE_RED;
-  arrow.note = NULL;
   arrow.tag.role = "post-dominator";
   fsc_scene_add_arrow(self->scene, arrow);
 }

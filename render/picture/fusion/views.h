@@ -22,7 +22,8 @@ typedef struct {
   const FscValue *value;
   const char *badge; /* may be NULL */
   FscHue hue;
-  gboolean is_on_path; /* an edge between two such is bold */
+  gboolean is_on_path;    /* an edge between two such is bold */
+  gboolean is_for_kernel; /* the badge is on the value's kernel, if that is fused */
 } FscHighlight;
 
 /* All zero is the whole module before fusion, folded. */

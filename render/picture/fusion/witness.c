@@ -72,14 +72,14 @@ static void mark_paths(const Marks *self, const FscFusion *fusion, const FscCut 
         is_reached[&nodes[node->readers[i].node] - first] = TRUE;
   }
   const char *badge = fsc_arena_printf(self->arena, "post-dominator of %s", cut->producer->name);
-  mark(self, (FscHighlight){cut->sink, badge, FSC_HUE_PURPLE, TRUE});
+  mark(self, (FscHighlight){cut->sink, badge, FSC_HUE_PURPLE, .is_on_path = TRUE});
 }
 
 static void mark_answer(const Marks *self, const FscWhy *why) {
   const FscCut *verdict = &why->verdict;
-  mark(self, (FscHighlight){why->first, "asked", FSC_HUE_BLUE, TRUE});
-  mark(self, (FscHighlight){why->second, "asked", FSC_HUE_BLUE, TRUE});
-  mark(self, (FscHighlight){why->meeting, "the two meet", FSC_HUE_PURPLE, TRUE});
+  mark(self, (FscHighlight){why->first, "asked", FSC_HUE_BLUE, .is_on_path = TRUE});
+  mark(self, (FscHighlight){why->second, "asked", FSC_HUE_BLUE, .is_on_path = TRUE});
+  mark(self, (FscHighlight){why->meeting, "the two meet", FSC_HUE_PURPLE, .is_on_path = TRUE});
   for (guint i = 0; why->cuts && i < why->cuts->len; i++)
     mark_cut(self, &g_array_index(why->cuts, FscCut, i));
   for (guint i = 0; why->entries && i < why->entries->len; i++)
@@ -94,7 +94,7 @@ static void mark_answer(const Marks *self, const FscWhy *why) {
   if (verdict->producer && verdict->sink)
     mark_paths(self, why->decisions->fusion, verdict);
   for (guint32 i = 0; i < verdict->n_blockers; i++)
-    mark(self, (FscHighlight){verdict->blockers[i].value, "blocker", FSC_HUE_RED, FALSE});
+    mark(self, (FscHighlight){verdict->blockers[i].value, "blocker", .hue = FSC_HUE_RED});
 }
 
 static void append_sentence(GString *out, const char *text) {
@@ -141,7 +141,8 @@ static void mark_change(const Marks *self, const FscChange *change, int side) {
   FscHighlight draft = {.badge = words[change->kind],
                         .hue = is_gain   ? FSC_HUE_GREEN
                                : is_loss ? FSC_HUE_RED
-                                         : FSC_HUE_BLUE};
+                                         : FSC_HUE_BLUE,
+                        .is_for_kernel = change->kind != FSC_CHANGE_REASON};
   for (guint i = 0; i < change->groups[side]->len; i++) {
     const FscGroup *group = change->groups[side]->pdata[i];
     draft.value = group->members[group->n_members - 1];

@@ -15,6 +15,7 @@ typedef enum {
 typedef struct {
   FscItemKind kind;
   gboolean stands_alone; /* nothing is put beside it */
+  gboolean is_reached;   /* by a link that is drawn */
   float breadth;
   float length;
   guint32 rank;

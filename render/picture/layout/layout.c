@@ -252,7 +252,7 @@ static void lay_out_levels(const Builder *self) {
     Level *level = &self->levels[id];
     if (level->parts->len == 0)
       continue;
-    if (fsc_region_is_close(region))
+    if (fsc_region_is_close(region) && self->is_down)
       widen_cards(self, region, level);
     measure_items(self, level);
     level->layers.widest = MAX(widest - (float)region->depth * NESTING_ROOM, LEAST_WIDEST);
@@ -271,12 +271,20 @@ static FscPoint on_page(const Builder *self, const Level *level, float across, f
                        : (FscPoint){level->content.x + along, level->content.y + across};
 }
 
-/* Items hang from the top of their rank, but a label is in the middle. */
+/* Items hang from the top of their rank, but a label is in the middle, and a box that nothing leads
+ * to sits close to its readers. */
+static float item_top(const FscLayers *layers, const FscItem *item) {
+  const FscRank *rank = &layers->ranks[item->rank];
+  float spare = rank->length - item->length;
+  if (item->kind == FSC_ITEM_BEND)
+    return rank->top + floorf(spare / 2);
+  return rank->top + (item->kind == FSC_ITEM_BOX && !item->is_reached ? spare : 0);
+}
+
 static FscRect item_rect(const Builder *self, const Level *level, guint32 index) {
   const FscItem *item = fsc_item(&level->layers, index);
-  const FscRank *rank = &level->layers.ranks[item->rank];
-  float lead = item->kind == FSC_ITEM_BEND ? floorf((rank->length - item->length) / 2) : 0;
-  FscPoint corner = on_page(self, level, item->x - item->breadth / 2, rank->top + lead);
+  FscPoint corner =
+      on_page(self, level, item->x - item->breadth / 2, item_top(&level->layers, item));
   return self->is_down ? (FscRect){corner.x, corner.y, item->breadth, item->length}
                        : (FscRect){corner.x, corner.y, item->length, item->breadth};
 }
@@ -330,10 +338,10 @@ static void trace_leg(const Builder *self, Leg leg, gboolean is_upward, Pen *pen
   const FscRank *rank = &layers->ranks[upper->rank];
   gboolean keeps_borders = self->scene->captions[0] != NULL;
   float x = upper->x + link->upper_offset;
-  move_pen(pen, on_page(self, level, x, rank->top + upper->length), keeps_borders);
+  float bottom = item_top(layers, upper) + upper->length;
+  move_pen(pen, on_page(self, level, x, bottom), keeps_borders);
   float stem = is_upward && upper->kind == FSC_ITEM_BOX ? STEM + 1 : 0;
-  move_pen(pen, on_page(self, level, x, rank->top + MAX(rank->length, upper->length + stem)),
-           FALSE);
+  move_pen(pen, on_page(self, level, x, MAX(rank->top + rank->length, bottom + stem)), FALSE);
   for (guint32 i = 0; i < link->n_bends; i++) {
     x = fsc_item(layers, link->first_bend + i)->x;
     rank++;

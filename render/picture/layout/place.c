@@ -9,6 +9,7 @@
 enum {
   LINE_SPACING = 12,
   N_SLIDES = 4,
+  MOST_SPREAD = 700, /* the breadth that straight lines may cost */
 };
 
 /* A list entry of a column: it wants to be at, or must keep from, `other`'s x plus `distance`. */
@@ -258,9 +259,12 @@ static float gap_below(FscLayers *layers, FscRank *rank) {
 }
 
 void fsc_layers_place(FscLayers *layers, FscArena *scratch) {
+  centre_ranks(layers);
+  start_at_zero(layers);
+  float widest = MIN(layers->breadth + MOST_SPREAD, layers->widest);
   place_columns(layers, scratch);
   start_at_zero(layers);
-  if (layers->breadth > layers->widest) {
+  if (layers->breadth > widest) {
     centre_ranks(layers);
     start_at_zero(layers);
   }

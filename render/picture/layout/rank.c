@@ -144,6 +144,9 @@ static void add_bends(FscLayers *layers, FscLink *link) {
 
 static void add_hops(FscLayers *layers, guint32 index) {
   const FscLink *link = fsc_link(layers, index);
+  /* The boxes of a close region make a column, even if a longer path comes in at the side. */
+  gboolean yields = layers->is_close && fsc_item(layers, link->upper)->kind == FSC_ITEM_ENTRY;
+  guint32 priority = yields && link->n_bends > 0 ? 0 : link->priority;
   for (guint32 i = 0; i <= link->n_bends; i++) {
     gboolean is_first = i == 0;
     gboolean is_last = i == link->n_bends;
@@ -152,9 +155,10 @@ static void add_hops(FscLayers *layers, guint32 index) {
         .lower = is_last ? link->lower : link->first_bend + i,
         .upper_offset = is_first ? link->upper_offset : 0,
         .lower_offset = is_last ? link->lower_offset : 0,
-        .priority = 2 * link->priority + (!is_first && !is_last),
+        .priority = 2 * priority + (!is_first && !is_last),
         .link = index,
     };
+    fsc_item(layers, hop.lower)->is_reached = TRUE;
     FscRank *rank = &layers->ranks[fsc_item(layers, hop.upper)->rank];
     rank->hops[rank->n_hops++] = hop;
   }
