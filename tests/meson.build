@@ -25,10 +25,13 @@ programs = [
   'relay/fusion',
   'relay/hooks',
   'relay/text',
+  'render/layout',
+  'render/views',
   'tools/command-line',
   'tools/doc-builds',
   'tools/library',
   'tools/manual',
+  'tools/pictures',
   'tools/te-and-tasks',
 ]
 
