@@ -8,8 +8,13 @@
 #include "ir/rewrite/rewriter.h"
 #include "ir/symbols.h"
 
+enum {
+  MOST_EXPANSIONS = 200 /* of variables within the arithmetic for one variable */
+};
+
 typedef struct {
-  GHashTable *known;   /* symbol -> dimension */
+  GHashTable *values;  /* symbol -> the dimension that replaces it */
+  GHashTable *formulas; /* symbol -> the arithmetic that a cast gave it, as the input has it */
   GHashTable *defined; /* the symbols in scope */
 } Scope;
 
@@ -37,18 +42,19 @@ static GHashTable *copy_table(GHashTable *table) {
 /* Returns the scope to go back to. */
 static Scope enter_scope(Shapes *self) {
   Scope outer = self->scope;
-  self->scope = (Scope){copy_table(outer.known), copy_table(outer.defined)};
+  self->scope = (Scope){copy_table(outer.values), copy_table(outer.formulas), copy_table(outer.defined)};
   return outer;
 }
 
 static void leave_scope(Shapes *self, Scope outer) {
-  g_hash_table_unref(self->scope.known);
+  g_hash_table_unref(self->scope.values);
+  g_hash_table_unref(self->scope.formulas);
   g_hash_table_unref(self->scope.defined);
   self->scope = outer;
 }
 
 static const FscType *substitute(const Shapes *self, const FscType *type) {
-  return fsc_substitute_type(self->store, type, self->scope.known);
+  return fsc_substitute_type(self->store, type, self->scope.values);
 }
 
 static void add_symbol(const FscTerm *symbol, gpointer symbols) {
@@ -82,6 +88,42 @@ static gboolean differ_for_certain(FscStore *store, const FscTerm *a, const FscT
   return difference->kind == FSC_TERM_INTEGER && difference->integer != 0;
 }
 
+/* TVM substitutes again within arithmetic that it has put in, but not in a bare variable. NULL
+ * once `budget` is spent. */
+static const FscTerm *expand(const Shapes *self, const FscTerm *term, guint *budget) {
+  if (!term->has_symbols)
+    return term;
+  if (term->kind == FSC_TERM_SYMBOL) {
+    const FscTerm *formula = g_hash_table_lookup(self->scope.formulas, term);
+    if (!formula)
+      return fsc_term_substitute(self->store, term, self->scope.values);
+    return (*budget)-- > 0 ? expand(self, formula, budget) : NULL;
+  }
+  g_autofree const FscTerm **items = g_new(const FscTerm *, term->n_items);
+  for (guint32 i = 0; i < term->n_items; i++)
+    if (!(items[i] = expand(self, term->items[i], budget)))
+      return NULL;
+  return fsc_term_new(self->store, term->kind, term->word, items, term->n_items);
+}
+
+static void learn(Shapes *self, const FscValue *cast, const FscTerm *symbol, const FscTerm *dim) {
+  g_hash_table_insert(self->scope.values, (gpointer)symbol, (gpointer)dim);
+  if (dim->has_symbols && dim->kind != FSC_TERM_SYMBOL)
+    g_hash_table_insert(self->scope.formulas, (gpointer)symbol, (gpointer)dim);
+  GHashTableIter formulas;
+  g_hash_table_iter_init(&formulas, self->scope.formulas);
+  for (gpointer key = NULL; !self->error && g_hash_table_iter_next(&formulas, &key, NULL);) {
+    const FscTerm *value = expand(self, key, &(guint){MOST_EXPANSIONS});
+    if (value)
+      g_hash_table_insert(self->scope.values, key, (gpointer)value);
+    else
+      fsc_source_error(self->store->source, &self->error, cast->where,
+                       "this match_cast makes %s %s, which leads back to itself, so that TVM's "
+                       "CanonicalizeBindings crashes; or else through more than %d variables",
+                       symbol->text, dim->text, MOST_EXPANSIONS);
+  }
+}
+
 /* Returns whether the cast must stay as it is, to define a variable for its uses as a value. */
 static gboolean learn_from_cast(Shapes *self, const FscValue *binding) {
   const FscExpr *cast = binding->expr;
@@ -94,10 +136,11 @@ static gboolean learn_from_cast(Shapes *self, const FscValue *binding) {
   for (guint i = 0; i < symbols->len; i++) {
     const FscTerm *symbol = symbols->pdata[i];
     const FscTerm *dim = g_hash_table_lookup(dims, symbol);
-    const FscTerm *earlier = g_hash_table_lookup(self->scope.known, symbol);
+    const FscTerm *earlier = g_hash_table_lookup(self->scope.formulas, symbol);
+    earlier = earlier ? earlier : g_hash_table_lookup(self->scope.values, symbol);
     must_stay |= g_hash_table_contains(self->at_run_time, symbol);
     if (!earlier)
-      g_hash_table_insert(self->scope.known, (gpointer)symbol, (gpointer)dim);
+      learn(self, binding, symbol, dim);
     else if (!self->error && differ_for_certain(self->store, earlier, dim))
       fsc_source_error(self->store->source, &self->error, binding->where,
                        "TVM's CanonicalizeBindings fails here: this match_cast makes %s %s, and "
@@ -112,6 +155,8 @@ static FscFunction *rewrite_function(Shapes *self, const FscFunction *function) 
   FscFunction *copy = fsc_arena_copy(self->store->arena, function, sizeof *function);
   const FscValue **parameters = FSC_NEW(self->store->arena, const FscValue *, copy->n_parameters);
   Scope outer = enter_scope(self);
+  /* To TVM, an inner function has in scope only the shape variables of its own parameters. */
+  g_hash_table_remove_all(self->scope.defined);
   GHashTable *outer_uses = self->at_run_time;
   g_autoptr(GHashTable) uses = self->at_run_time = g_hash_table_new(NULL, NULL);
   fsc_expr_visit(&(FscExpr){.kind = FSC_EXPR_FUNCTION, .function = function}, find_run_time_uses,
@@ -149,7 +194,7 @@ static void rewrite_if(Shapes *self, const FscValue *binding, FscValue *copy) {
   for (int i = 0; i < 2 && !is_new; i++) {
     const FscExpr *result = fsc_rewrite_expr(&self->rewriter, old->branches[i].result);
     is_new = self->rewriter.n_retyped > n_retyped ||
-             fsc_substitute_expr(self->store, result, self->scope.known, FALSE) != result;
+             fsc_substitute_expr(self->store, result, self->scope.values, FALSE) != result;
   }
   FscBody *branches = FSC_NEW(self->store->arena, FscBody, 2);
   copy->type = is_new ? substitute(self, binding->type) : binding->type;
@@ -185,7 +230,7 @@ static const FscValue *rewrite_binding(Shapes *self, const FscValue *binding) {
     gboolean stays = expr->kind == FSC_EXPR_MATCH_CAST && learn_from_cast(self, binding);
     guint n_retyped = self->rewriter.n_retyped;
     expr = fsc_rewrite_expr(&self->rewriter, expr);
-    copy->expr = stays ? expr : fsc_substitute_expr(self->store, expr, self->scope.known, FALSE);
+    copy->expr = stays ? expr : fsc_substitute_expr(self->store, expr, self->scope.values, FALSE);
     if (expr->kind == FSC_EXPR_MATCH_CAST) {
       copy->type = copy->expr->type;
       fsc_define_symbols(self->store, copy, self->scope.defined);
@@ -200,7 +245,7 @@ static const FscTerm *keep_if_defined(const FscTerm *dim, gpointer defined) {
   return fsc_term_is_closed(dim, defined) ? dim : NULL;
 }
 
-/* With `cast`, a result that has another type outside of the body is cast to that. */
+/* With `cast`, a result that has another type is cast to that. */
 static FscBody rewrite_body(Shapes *self, const FscBody *body, const FscType *cast,
                             const char *cast_name) {
   g_auto(FscBuilder) builder = fsc_builder_new(self->store);
@@ -210,17 +255,17 @@ static FscBody rewrite_body(Shapes *self, const FscBody *body, const FscType *ca
       fsc_builder_add(&builder, rewrite_binding(self, body->blocks[i].bindings[j]),
                       body->blocks[i].is_dataflow);
   const FscExpr *result = fsc_substitute_expr(
-      self->store, fsc_rewrite_expr(&self->rewriter, body->result), self->scope.known, FALSE);
-  leave_scope(self, outer);
+      self->store, fsc_rewrite_expr(&self->rewriter, body->result), self->scope.values, FALSE);
 
   const FscType *type = cast ? fsc_infer_type(self->rewriter.module, result) : NULL;
-  if (type && fsc_type_map_dims(self->store, type, keep_if_defined, outer.defined) != cast) {
+  if (type && fsc_type_map_dims(self->store, type, keep_if_defined, self->scope.defined) != cast) {
     FscExpr draft = {.kind = FSC_EXPR_MATCH_CAST, .items = &result, .n_items = 1, .type = cast};
     FscValue *value = fsc_value_new(self->store, fsc_intern_string(self->store, cast_name), cast,
                                     fsc_expr_new(self->store, draft));
     fsc_builder_add(&builder, value, FALSE);
     result = &value->use;
   }
+  leave_scope(self, outer);
   return fsc_builder_finish(&builder, result);
 }
 
@@ -239,7 +284,7 @@ const FscFunction *fsc_canonicalize_shapes(const FscModule *module, const FscFun
   g_autoptr(GHashTable) nothing = g_hash_table_new(NULL, NULL);
   Shapes self = {.rewriter = fsc_rewriter_new(module, fsc_rewrite_bindings, NULL),
                  .store = module->store,
-                 .scope = {nothing, nothing}};
+                 .scope = {nothing, nothing, nothing}};
   const FscFunction *result = rewrite_function(&self, function);
   fsc_rewriter_clear(&self.rewriter);
   if (self.error)
