@@ -15,7 +15,7 @@ typedef struct {
   GHashTable *kernel_places;
 } Runs;
 
-static FscPlace place_of_operator(const FscExpr *call) {
+static FscPlaceCode place_of_operator(const FscExpr *call) {
   /* Those whose FPurity is false. */
   static const char *const impure[] = {"print",
                                        "assert_op",
@@ -34,19 +34,19 @@ static FscPlace place_of_operator(const FscExpr *call) {
 }
 
 /* A kernel that takes a buffer is there to write to one. */
-static FscPlace place_of_kernel(Runs *self, const FscFunction *kernel) {
+static FscPlaceCode place_of_kernel(Runs *self, const FscFunction *kernel) {
   gpointer known = NULL;
   if (g_hash_table_lookup_extended(self->kernel_places, kernel, NULL, &known))
     return GPOINTER_TO_UINT(known);
   g_autoptr(GPtrArray) signature = fsc_kernel_signature(self->module->store, kernel, NULL);
-  FscPlace place = signature ? FSC_PLACE_BLOCK : FSC_PLACE_KERNEL_CALL;
+  FscPlaceCode place = signature ? FSC_PLACE_BLOCK : FSC_PLACE_KERNEL_CALL;
   for (guint i = 0; signature && i < signature->len; i++)
     place = signature->pdata[i] ? FSC_PLACE_KERNEL_CALL : place;
   g_hash_table_insert(self->kernel_places, (gpointer)kernel, GUINT_TO_POINTER(place));
   return place;
 }
 
-static FscPlace place_of(Runs *self, const FscExpr *expr) {
+static FscPlaceCode place_of(Runs *self, const FscExpr *expr) {
   if (expr->kind == FSC_EXPR_IF)
     return FSC_PLACE_BRANCH;
   if (expr->kind == FSC_EXPR_OPERATOR)
@@ -101,7 +101,7 @@ static void find_runs(Runs *self, const FscBody *body) {
         find_runs(self, &expr->function->body);
       for (int branch = 0; expr->kind == FSC_EXPR_IF && branch < 2; branch++)
         find_runs(self, &expr->branches[branch]);
-      FscPlace place = block->is_dataflow ? FSC_PLACE_BLOCK : place_of(self, expr);
+      FscPlaceCode place = block->is_dataflow ? FSC_PLACE_BLOCK : place_of(self, expr);
       if (place == FSC_PLACE_BLOCK) {
         g_ptr_array_add(members, (gpointer)binding);
       } else {

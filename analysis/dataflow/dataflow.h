@@ -16,10 +16,10 @@ typedef enum {
   FSC_PLACE_KERNEL_CALL,     /* without call_tir, so that it writes to its arguments */
   FSC_PLACE_SHORT_RUN,
   FSC_PLACE_ADDED_CAST, /* which CanonicalizeBindings puts at the end of a branch */
-} FscPlace;
+} FscPlaceCode;
 
 typedef struct {
-  FscPlace place;
+  FscPlaceCode place;
   /* Of a short run: its length, and the bindings that end it; NULL for an end of the body. */
   guint32 run_length;
   const FscValue *before;

@@ -13,9 +13,9 @@ enum {
 };
 
 typedef struct {
-  GHashTable *values;  /* symbol -> the dimension that replaces it */
+  GHashTable *values;   /* symbol -> the dimension that replaces it */
   GHashTable *formulas; /* symbol -> the arithmetic that a cast gave it, as the input has it */
-  GHashTable *defined; /* the symbols in scope */
+  GHashTable *defined;  /* the symbols in scope */
 } Scope;
 
 typedef struct {
@@ -42,7 +42,8 @@ static GHashTable *copy_table(GHashTable *table) {
 /* Returns the scope to go back to. */
 static Scope enter_scope(Shapes *self) {
   Scope outer = self->scope;
-  self->scope = (Scope){copy_table(outer.values), copy_table(outer.formulas), copy_table(outer.defined)};
+  self->scope =
+      (Scope){copy_table(outer.values), copy_table(outer.formulas), copy_table(outer.defined)};
   return outer;
 }
 

@@ -1,1 +1,1 @@
-sources += files('text.c')
+sources += files('picture.c', 'text.c')

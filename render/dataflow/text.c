@@ -25,11 +25,15 @@ static const struct {
                               "its if"},
 };
 
-const char *fsc_place_label(FscPlace place) {
+const char *fsc_place_label(FscPlaceCode place) {
   return places[place].label;
 }
 
 void fsc_append_block_counts(GString *out, FscBlockCounts counts) {
+  if (counts.n_blocks == 0) {
+    fsc_append_count(g_string_append(out, "no blocks, "), counts.n_outside, "binding");
+    return;
+  }
   fsc_append_count(out, counts.n_inside, "binding");
   fsc_append_count(g_string_append(out, " in "), counts.n_blocks, "block");
   g_string_append_printf(out, ", %u outside", counts.n_outside);
@@ -70,7 +74,10 @@ static void append_end(GString *out, const FscDataflow *dataflow, const FscValue
     return;
   }
   fsc_append_binding_role(out, end);
-  g_string_append_printf(out, " (line %zu)", line_of(dataflow, end));
+  if (end->expr->kind == FSC_EXPR_IF)
+    g_string_append_printf(out, " (%s)", end->name);
+  else
+    g_string_append_printf(out, " (line %zu)", line_of(dataflow, end));
 }
 
 void fsc_append_placement(GString *out, const FscDataflow *dataflow, const FscValue *binding,

@@ -1,9 +1,12 @@
 #include "tests/fuzz/paths.h"
 
+#include "analysis/pattern/backends.h"
+#include "ir/pattern/file/file.h"
 #include "ir/read/input.h"
 #include "ir/relay/text.h"
 #include "ir/te/read.h"
 #include "ir/write/output.h"
+#include "render/dataflow/views.h"
 #include "render/explain/check.h"
 #include "render/relay/views.h"
 #include "render/te/views.h"
@@ -27,6 +30,19 @@ static gboolean fuse(const FscModule *module, FscFusionOptions options, FILE *ou
   return fused != NULL;
 }
 
+/* Whether the conversion fails does not count, since fusion does not need it. */
+static void convert(const FscModule *module, FILE *out) {
+  g_autoptr(FscDataflow) dataflow =
+      fsc_dataflow_new(module, FSC_DEFAULT_MIN_SIZE, FSC_RESULT_AS_PRINTED, NULL);
+  if (!dataflow)
+    return;
+  fsc_write_module(dataflow->module, out);
+  fsc_print_dataflow((FscTerminal){out, FALSE}, dataflow);
+  g_autoptr(FscModule) converted = fsc_convert_for_fusion(module, FSC_DEFAULT_MIN_SIZE, NULL);
+  if (converted)
+    fuse(converted, FSC_FUSION_DEFAULTS, out, NULL);
+}
+
 static gboolean run_module(FscSource *source, FILE *out, GError **error) {
   g_autoptr(FscDumps) dumps = fsc_dumps_new(source, error);
   if (!dumps)
@@ -34,6 +50,8 @@ static gboolean run_module(FscSource *source, FILE *out, GError **error) {
   FscChoice choice = fsc_choose_dump(dumps, FSC_GOAL_FUSE_OPS);
   fsc_print_dumps((FscTerminal){out, FALSE}, dumps, choice);
   g_autoptr(FscModule) module = fsc_read_dump(fsc_dump_at(dumps, choice.index), error);
+  if (module)
+    convert(module, out);
   return module && fuse(module, FSC_FUSION_DEFAULTS, out, error);
 }
 
@@ -53,6 +71,26 @@ static gboolean run_relay(FscSource *source, FILE *out, GError **error) {
   return fuse(module, options, out, error);
 }
 
+static gboolean run_patterns(FscSource *source, FILE *out, GError **error) {
+  static const char model[] =
+      "@R.function\n"
+      "def main(x: R.Tensor((\"n\", 8), \"float32\"), w: R.Tensor((8, 8), \"float32\")):\n"
+      "  with R.dataflow():\n"
+      "    a = R.nn.relu(R.add(R.matmul(x, w), R.const(1.0)))\n"
+      "    t = R.split(R.multiply(R.exp(a), a), 2, axis=1)\n"
+      "    b = R.subtract(t[0], R.abs(t[1]))\n"
+      "    R.output(b)\n"
+      "  return b\n";
+  g_autoptr(FscPatternList) patterns = fsc_read_pattern_file(source, fsc_add_backend, error);
+  if (!patterns)
+    return FALSE;
+  g_autoptr(FscSource) text = fsc_source_new_from_text("model.py", model);
+  g_autoptr(FscModule) module = fsc_read_module(text, NULL);
+  FscFusionOptions options = FSC_FUSION_DEFAULTS;
+  options.offload.patterns = patterns;
+  return fuse(module, options, out, error);
+}
+
 static gboolean run_te(FscSource *source, FILE *out, GError **error) {
   g_autoptr(FscTeProgram) program = fsc_read_te(source, error);
   g_autoptr(FscTe) te = program ? fsc_te_new(program, error) : NULL;
@@ -62,10 +100,8 @@ static gboolean run_te(FscSource *source, FILE *out, GError **error) {
 }
 
 const FuzzPath fuzz_paths[] = {
-    {"tvmscript", run_module},
-    {"relay", run_relay},
-    {"te", run_te},
-    {0},
+    {"tvmscript", run_module},  {"relay", run_relay}, 
+    {"patterns", run_patterns}, {"te", run_te},       {0},
 };
 
 gboolean fuzz_run(const FuzzPath *path, const guint8 *data, gsize size) {

@@ -1,5 +1,33 @@
+#include "tools/cli/dataflow.h"
+
+#include "ir/lookup.h"
 #include "render/dataflow/views.h"
 #include "tools/cli/open.h"
+#include "tools/cli/pictures.h"
+
+/* Passes a NULL module through. */
+static FscDataflow *convert(const FscRun *run, const FscModule *module, GError **error) {
+  if (!module || !fsc_check_has_graph(module, error))
+    return NULL;
+  return fsc_dataflow_new(module, (guint32)run->arguments.min_size, FSC_RESULT_AS_PRINTED, error);
+}
+
+FscStatus fsc_run_draw_blocks(FscRun *run, GError **error) {
+  const char *name = run->arguments.function;
+  if (run->arguments.focus || run->arguments.radius) {
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "--view blocks has no focus; try --function");
+    return FSC_STATUS_FAILED;
+  }
+  run->arguments.convert_dataflow = FALSE;
+  g_autoptr(FscModule) module = fsc_run_open_for(run, 0, FSC_GOAL_DATAFLOW, error);
+  g_autoptr(FscDataflow) dataflow = convert(run, module, error);
+  const FscFunction *only =
+      dataflow && name ? fsc_lookup_function(module, name, FSC_FUNCTION_GRAPH, error) : NULL;
+  if (!dataflow || (name && !only))
+    return FSC_STATUS_FAILED;
+  g_autoptr(FscScene) scene = fsc_dataflow_scene(dataflow, only);
+  return fsc_run_write_scene(run, scene, error);
+}
 
 static void note_outsiders(const FscRun *run, const FscDataflow *dataflow) {
   g_autoptr(GString) text = g_string_new(NULL);
@@ -11,10 +39,7 @@ static void note_outsiders(const FscRun *run, const FscDataflow *dataflow) {
 static FscStatus run_dataflow(FscRun *run, GError **error) {
   const FscArguments *given = &run->arguments;
   g_autoptr(FscModule) module = fsc_run_open_for(run, 0, FSC_GOAL_DATAFLOW, error);
-  g_autoptr(FscDataflow) dataflow =
-      module && fsc_check_has_graph(module, error)
-          ? fsc_dataflow_new(module, (guint32)given->min_size, FSC_RESULT_AS_PRINTED, error)
-          : NULL;
+  g_autoptr(FscDataflow) dataflow = convert(run, module, error);
   gboolean writes_module = given->output || !(given->json || given->explain);
   if (!dataflow ||
       (writes_module && fsc_run_write_module(run, dataflow->module, error) != FSC_STATUS_DONE))

@@ -201,15 +201,6 @@ def reload(module: Any) -> Any:
     return parse(module.script())
 
 
-def is_well_formed(module: Any) -> bool:
-    """But for calls within casts, which TVM's own check refuses and its parser mends."""
-    try:
-        reload(module)
-    except Exception:
-        return False
-    return True
-
-
 def crashes_tvm(module: Any, size: int) -> bool:
     child = os.fork()
     if child == 0:
@@ -240,14 +231,14 @@ def check(rng: random.Random, tool: Tool) -> None:
         tool.features.add("TVM raises an error, and so do we")
         return
     tool.save("theirs.py", result.script())
-    if ours.returncode == 1 and not is_well_formed(result):
-        tool.features.add("TVM's result is ill-formed, and we say so")
-        return
     try:
         # A cast that holds a call loads as two bindings, so both sides go through the parser.
         theirs = reload(result)
     except Exception as error:
-        raise Difference(f"TVM cannot load its own result, and we do not say so: {error}") from error
+        if ours.returncode != 1:
+            raise Difference(f"we miss that TVM's result is ill-formed: {error}") from error
+        tool.features.add("TVM's result is ill-formed, and we say so")
+        return
     text = ours.stdout if ours.returncode == 0 else tool.expect(0, *arguments)
     require_equal(tool, parse_ours(tool, text), theirs)
     tool.features.update(name for name, sign in FEATURES.items() if re.search(sign, text))
