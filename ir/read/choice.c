@@ -116,7 +116,7 @@ static void choose_by_stages(const FscDumps *dumps, FscChoice *choice) {
     }
     /* A model may call kernels of its own from the start, and even annotated ones. */
     if (is_at(fsc_dump_at(dumps, i), FSC_MOMENT_BEFORE, "LegalizeOps"))
-      stage = MIN(stage, FSC_STAGE_OPERATORS);
+      best = stage = MIN(stage, FSC_STAGE_OPERATORS);
     if (stage >= best && stage <= goals[choice->goal].latest) {
       best = stage;
       choice->index = i;

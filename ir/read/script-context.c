@@ -155,8 +155,9 @@ static gboolean read_assignment(FscScriptReader *reader, FscSlice text, gboolean
   FscPyBlock block = fsc_py_top_block();
   const FscPyStmt *stmt = fsc_py_next(parser, &block);
   reader->parser = parser;
-  gboolean is_needed =
-      stmt && assign(reader, stmt->target, stmt->word.length == 1 ? stmt->value : NULL, captures);
+  gboolean is_needed = stmt != NULL;
+  for (const FscPyExpr *target = stmt ? stmt->target : NULL; target; target = target->next)
+    is_needed &= assign(reader, target, stmt->word.length == 1 ? stmt->value : NULL, captures);
   reader->parser = NULL;
   return is_needed;
 }

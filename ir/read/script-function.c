@@ -158,6 +158,8 @@ static FscValue *read_assignment(FscScriptReader *reader, const FscPyStmt *stmt)
     fsc_py_fail(reader->parser, stmt->target->text,
                 "'%.*s' has no definition, which is how TVM prints an ill-formed module",
                 FSC_SLICE_ARGS(stmt->target->text));
+  } else if (stmt->target->next) {
+    fsc_py_fail(reader->parser, stmt->target->next->text, "Relax binds one name at a time");
   } else if (stmt->word.length != 1) {
     fsc_py_fail(reader->parser, stmt->word, "Relax binds with = only");
   } else if (stmt->target->kind == FSC_PY_NAME &&
@@ -314,8 +316,9 @@ static FscValue *read_if(FscScriptReader *reader, const FscPyStmt *stmt, FscPyBl
   const FscExpr *expr = fsc_expr_new(
       reader->store,
       (FscExpr){.kind = FSC_EXPR_IF, .items = &condition, .n_items = 1, .branches = branches});
-  FscValue *value = fsc_script_emit(reader, first->name, expr,
-                                    first->type == second->type ? first->type : NULL, first->where);
+  FscValue *value = fsc_script_emit(
+      reader, first->name, expr, fsc_script_common_type(reader->store, first->type, second->type),
+      first->where);
   bind(reader, value);
   return value;
 }

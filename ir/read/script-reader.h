@@ -89,6 +89,8 @@ const FscExpr *fsc_script_read_sugar(FscScriptReader *reader, const FscPyExpr *c
 const FscExpr *fsc_script_read_operation(FscScriptReader *reader, const FscPyExpr *syntax);
 
 const FscType *fsc_script_read_type(FscScriptReader *reader, const FscPyExpr *syntax);
+/* The most that holds of both, as of the two branches of an if. NULL if either is. */
+const FscType *fsc_script_common_type(FscStore *store, const FscType *a, const FscType *b);
 gboolean fsc_script_is_type(const FscPyExpr *syntax);
 /* The type or constant that a name has from the script around the module, or NULL. */
 const FscExpr *fsc_script_outer_expr(const FscScriptReader *reader, const FscPyExpr *syntax);

@@ -189,3 +189,26 @@ const FscType *fsc_script_read_type(FscScriptReader *reader, const FscPyExpr *sy
   g_hash_table_insert(reader->types, fsc_script_cache_key(reader, syntax), (gpointer)type);
   return type;
 }
+
+const FscType *fsc_script_common_type(FscStore *store, const FscType *a, const FscType *b) {
+  if (a == b || !a || !b)
+    return a == b ? a : NULL;
+  if (a->kind != b->kind || a->kind > FSC_TYPE_TUPLE || a->n_fields != b->n_fields) {
+    g_autofree char *spelling = g_strconcat(store->dialect.relax_prefix, ".Object", NULL);
+    return fsc_type_new(store, (FscType){.kind = FSC_TYPE_OTHER, .spelling = spelling});
+  }
+  g_autofree const FscType **fields = g_new(const FscType *, a->n_fields);
+  for (guint32 i = 0; i < a->n_fields; i++)
+    fields[i] = fsc_script_common_type(store, a->fields[i], b->fields[i]);
+  gboolean has_dims = a->dims && b->dims && a->rank == b->rank;
+  for (int i = 0; has_dims && i < a->rank; i++)
+    has_dims = fsc_term_simplify(store, a->dims[i]) == fsc_term_simplify(store, b->dims[i]);
+  return fsc_type_new(store,
+                      (FscType){.kind = a->kind,
+                                .rank = a->rank == b->rank ? a->rank : -1,
+                                .dims = has_dims ? a->dims : NULL,
+                                .dtype = g_strcmp0(a->dtype, b->dtype) == 0 ? a->dtype : NULL,
+                                .device = g_strcmp0(a->device, b->device) == 0 ? a->device : NULL,
+                                .n_fields = a->n_fields,
+                                .fields = fields});
+}
