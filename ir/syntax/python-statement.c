@@ -162,6 +162,10 @@ static void parse_assignment_or_expression(FscPyParser *parser, FscPyStmt *stmt)
   stmt->word = token->text;
   if (fsc_py_accept(parser, '=') || fsc_py_accept(parser, TOKEN_ASSIGNMENT))
     stmt->value = fsc_py_expressions(parser);
+  for (FscPyExpr *last = stmt->target; stmt->word.length == 1 && fsc_py_accept(parser, '=');) {
+    last = last->next = stmt->value;
+    stmt->value = fsc_py_expressions(parser);
+  }
 }
 
 typedef struct {

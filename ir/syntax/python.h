@@ -79,7 +79,7 @@ struct FscPyStmt {
   FscSlice word;
   FscPyExpr *decorators; /* a list */
   FscPyExpr *type_parameters;
-  FscPyExpr *target;
+  FscPyExpr *target; /* in a = b = value, b is its sibling */
   FscPyExpr *annotation;
   FscPyExpr *value;
   FscPyStmt *body; /* these two are set by fsc_py_parse_block() */

@@ -3,6 +3,7 @@
 #include "analysis/explain/names.h"
 #include "ir/lookup.h"
 #include "render/picture/fusion/views.h"
+#include "tools/cli/dataflow.h"
 #include "tools/cli/pictures.h"
 #include "tools/cli/te.h"
 
@@ -84,6 +85,8 @@ static FscScene *fusion_scene(FscRun *run, const FscModule *module, GError **err
 }
 
 static FscStatus draw_module(FscRun *run, GError **error) {
+  if (g_strcmp0(run->arguments.view, "blocks") == 0)
+    return fsc_run_draw_blocks(run, error);
   g_autoptr(FscModule) module = fsc_run_open(run, 0, error);
   g_autoptr(FscScene) scene = module ? fusion_scene(run, module, error) : NULL;
   g_clear_pointer(&module, fsc_module_free);

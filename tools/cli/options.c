@@ -82,7 +82,7 @@ const FscOption fsc_options[] = {
     {"hook-kind", 0, FSC_OPTIONS_HOOKS, TEXTS(hook_kinds, "KIND"),
      "This kind has a RelayToTIR hook in your build of TVM; may be repeated"},
     {"view", 0, FSC_OPTIONS_VIEW, TEXT(view, "VIEW"),
-     "before (the default), after, both or postdom; for TE, reads, reach or attach"},
+     "before (the default), after, both, postdom or blocks; for TE, reads, reach or attach"},
     {"function", 0, FSC_OPTIONS_VIEW, TEXT(function, "NAME"), "Draw only this function"},
     {"focus", 0, FSC_OPTIONS_VIEW, TEXTS(focus, "NAME"),
      "Draw only what is near this binding or kernel; may be repeated"},

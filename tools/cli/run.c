@@ -45,7 +45,8 @@ FscDumps *fsc_run_dumps(const FscRun *run, guint operand, GError **error) {
 }
 
 FscModule *fsc_run_open(FscRun *run, guint operand, GError **error) {
-  return fsc_run_open_for(run, operand, FSC_GOAL_FUSE_OPS, error);
+  return fsc_run_open_for(run, operand, run->patterns ? FSC_GOAL_PATTERNS : FSC_GOAL_FUSE_OPS,
+                          error);
 }
 
 static guint count_kernels(const FscKinds *kinds, FscKindOrigin origin) {

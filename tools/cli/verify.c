@@ -74,7 +74,7 @@ static FscStatus run_verify(FscRun *run, GError **error) {
              choices[0].index + 1, first->len);
   g_autoptr(FscModule) after = open_output(run, second, last, choices[1], error);
   g_autoptr(FscModule) before =
-      after ? fsc_read_dump(fsc_dump_at(first, choices[0].index), error) : NULL;
+      after ? fsc_run_read(run, fsc_dump_at(first, choices[0].index), error) : NULL;
   return before ? compare(run, before, after, error) : FSC_STATUS_FAILED;
 }
 
