@@ -122,10 +122,9 @@ typedef struct {
   const FscValue *unregistered;
 } Check;
 
-static void check_node(const FscExpr *use, guint32 rank G_GNUC_UNUSED, gpointer data) {
+static void check_call(const FscValue *value, const FscBlock *block G_GNUC_UNUSED, gpointer data) {
   Check *check = data;
-  const FscValue *value = use->kind == FSC_EXPR_VALUE ? use->value : NULL;
-  if (!value || !fsc_expr_is_call(value->expr))
+  if (!fsc_expr_is_call(value->expr))
     return;
   gboolean is_typed = value->type != NULL;
   if (value->expr->kind == FSC_EXPR_OPERATOR) {
@@ -160,12 +159,8 @@ static void refuse_operator(const FscSource *source, const FscValue *call, GErro
 }
 
 static Check check_calls(const FscKinds *kinds) {
-  const FscModule *module = kinds->module;
   Check check = {.kinds = kinds};
-  g_autoptr(FscWalker) walker = fsc_walker_new(module->store, check_node, FALSE, &check);
-  for (guint i = 0; i < module->functions->len; i++)
-    if (fsc_function_is_fusable(fsc_module_function(module, i)))
-      fsc_walk(walker, fsc_module_function(module, i));
+  fsc_visit_fusable(kinds->module, check_call, &check);
   return check;
 }
 

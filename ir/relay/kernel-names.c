@@ -100,10 +100,10 @@ static const char *name_of(Namer *self, const FscFunction *function) {
   return name;
 }
 
-static void name_callee(const FscExpr *use, guint32 rank G_GNUC_UNUSED, gpointer data) {
+static void name_callee(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                        gpointer data) {
   Namer *self = data;
-  const FscFunction *callee =
-      use->kind == FSC_EXPR_VALUE ? fsc_relay_inline_callee(use->value->expr) : NULL;
+  const FscFunction *callee = fsc_relay_inline_callee(binding->expr);
   if (callee && fsc_relay_is_fused(callee) && !g_hash_table_contains(self->names, callee))
     g_hash_table_insert(self->names, (gpointer)callee, (gpointer)name_of(self, callee));
 }
@@ -116,10 +116,7 @@ GHashTable *fsc_relay_kernel_names(const FscModule *fused) {
   g_autoptr(GString) key = g_string_new(NULL);
   g_autoptr(GString) stem = g_string_new(NULL);
   Namer self = {store, g_hash_table_new(NULL, NULL), by_key, suffixes, NULL, positions, key, stem};
-  g_autoptr(FscWalker) outside = fsc_walker_new(store, name_callee, FALSE, &self);
   g_autoptr(FscWalker) inside = self.inside = fsc_walker_new(store, describe, TRUE, &self);
-  for (guint i = 0; i < fused->functions->len; i++)
-    if (fsc_function_is_fusable(fsc_module_function(fused, i)))
-      fsc_walk(outside, fsc_module_function(fused, i));
+  fsc_visit_fusable(fused, name_callee, &self);
   return self.names;
 }

@@ -1,4 +1,4 @@
-/* One walk in TVM's order lists the members of each group. Then the bodies are copied, and each
+/* One sweep lists the members of each group. Then the bodies are copied, and each
  * group's function is made when its last member is reached. */
 
 #include "ir/relay/outline.h"
@@ -31,16 +31,15 @@ typedef struct {
   FscBuilder members;
 } Outliner;
 
-static void list_member(const FscExpr *use, guint32 rank G_GNUC_UNUSED, gpointer data) {
+static void list_member(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                        gpointer data) {
   Outliner *self = data;
-  if (use->kind != FSC_EXPR_VALUE)
-    return;
-  FscGroupId id = self->plan->group_of[use->value->id];
+  FscGroupId id = self->plan->group_of[binding->id];
   if (id == FSC_NONE)
     return;
   Group *group = &self->groups[id];
-  *(group->last ? &self->next_member[group->last->id] : &group->first) = use->value;
-  group->last = use->value;
+  *(group->last ? &self->next_member[group->last->id] : &group->first) = binding;
+  group->last = binding;
 }
 
 static const FscExpr *parameter_for(Outliner *self, const FscExpr *argument, const FscType *type) {
@@ -175,7 +174,7 @@ FscOutline *fsc_relay_outline(const FscModule *module, const FscOutlinePlan *pla
       .parameters = parameters,
       .members = fsc_builder_new(module->store),
   };
-  g_autoptr(FscWalker) walker = fsc_walker_new(module->store, list_member, FALSE, &self);
+  fsc_visit_fusable(module, list_member, &self);
 
   FscOutline *outline = g_new0(FscOutline, 1);
   outline->module = fsc_module_copy(module);
@@ -183,10 +182,8 @@ FscOutline *fsc_relay_outline(const FscModule *module, const FscOutlinePlan *pla
   outline->faults = g_array_new(FALSE, FALSE, sizeof(FscFault));
   for (guint i = 0; i < module->functions->len; i++) {
     const FscFunction *function = fsc_module_function(module, i);
-    if (fsc_function_is_fusable(function)) {
-      fsc_walk(walker, function);
+    if (fsc_function_is_fusable(function))
       fsc_module_put(outline->module, fsc_relay_copy_function(&self.copier, function));
-    }
   }
   fsc_builder_clear(&self.members);
   g_autoptr(GHashTable) names = fsc_relay_kernel_names(outline->module);

@@ -23,7 +23,9 @@ struct FscWalker {
   FscWalkVisitor visit;
   gboolean enters_all;
   gpointer data;
-  GArray *frames;
+  Frame *frames;
+  guint n_frames;
+  guint capacity;
   guint32 *value_marks; /* by id: the last walk that met it */
   guint32 *constant_marks;
   guint32 n_walks;
@@ -76,17 +78,25 @@ FscWalker *fsc_walker_new(const FscStore *store, FscWalkVisitor visit, gboolean 
   *walker = (FscWalker){.visit = visit,
                         .enters_all = enters_all,
                         .data = data,
-                        .frames = g_array_new(FALSE, FALSE, sizeof(Frame)),
                         .value_marks = g_new0(guint32, store->n_values),
                         .constant_marks = g_new0(guint32, store->n_constants)};
   return walker;
 }
 
 void fsc_walker_free(FscWalker *walker) {
-  g_array_unref(walker->frames);
+  g_free(walker->frames);
   g_free(walker->value_marks);
   g_free(walker->constant_marks);
   g_free(walker);
+}
+
+/* A GArray would cost a call for each frame, and a walk does little else. */
+static void push(FscWalker *self, Frame frame) {
+  if (self->n_frames == self->capacity) {
+    self->capacity = 2 * self->capacity + 16;
+    self->frames = g_renew(Frame, self->frames, self->capacity);
+  }
+  self->frames[self->n_frames++] = frame;
 }
 
 static void reach(FscWalker *self, const FscExpr *use, const FscBody *body, Place place) {
@@ -100,7 +110,7 @@ static void reach(FscWalker *self, const FscExpr *use, const FscBody *body, Plac
   guint32 rank = self->n_entered++;
   if (use->kind == FSC_EXPR_VALUE && use->value->expr) {
     Frame frame = {.binding = use->value, .body = body, .place = place, .rank = rank};
-    g_array_append_val(self->frames, frame);
+    push(self, frame);
   } else if (self->visit) {
     self->visit(use, rank, self->data);
   }
@@ -115,11 +125,7 @@ static void reach_operand(FscWalker *self, const FscExpr *operand, Place place) 
 static void open_body(FscWalker *self, const FscFunction *owner, Frame frame) {
   for (guint32 i = 0; owner && i < owner->n_parameters; i++)
     reach(self, &owner->parameters[i]->use, frame.body, frame.place);
-  g_array_append_val(self->frames, frame);
-}
-
-static void pop(FscWalker *self) {
-  g_array_set_size(self->frames, self->frames->len - 1);
+  push(self, frame);
 }
 
 static void step_binding(FscWalker *self, Frame *frame) {
@@ -143,7 +149,7 @@ static void step_binding(FscWalker *self, Frame *frame) {
   }
   if (self->visit)
     self->visit(&frame->binding->use, frame->rank, self->data);
-  pop(self);
+  self->n_frames--;
 }
 
 static void step_body(FscWalker *self, Frame *frame) {
@@ -158,20 +164,20 @@ static void step_body(FscWalker *self, Frame *frame) {
       return;
     }
   }
-  pop(self);
+  self->n_frames--;
   reach_operand(self, body->result, inside);
 }
 
 const FscBody *fsc_walker_body(const FscWalker *walker) {
-  return g_array_index(walker->frames, Frame, walker->frames->len - 1).body;
+  return walker->frames[walker->n_frames - 1].body;
 }
 
 guint fsc_walk(FscWalker *walker, const FscFunction *function) {
   guint deepest = 0;
   walker->n_walks++;
   open_body(walker, function, (Frame){.body = &function->body, .place = {&function->body, 0}});
-  while (walker->frames->len > 0) {
-    Frame *frame = &g_array_index(walker->frames, Frame, walker->frames->len - 1);
+  while (walker->n_frames > 0) {
+    Frame *frame = &walker->frames[walker->n_frames - 1];
     deepest = MAX(deepest, frame->depth);
     if (frame->binding)
       step_binding(walker, frame);

@@ -7,6 +7,10 @@
 #include "ir/relay/text.h"
 #include "ir/relay/walk.h"
 
+enum {
+  FLUSH_SIZE = 8192
+};
+
 typedef struct {
   FscSlice text;    /* of its expression, once composed; inner lines are indented from its start */
   const char *name; /* once it has one */
@@ -20,6 +24,9 @@ typedef struct {
 
 typedef struct {
   FscStore *store;
+  FILE *file;
+  GString *text;      /* that is ready for the file */
+  GString *outermost; /* the lines of a global function's body that follow it */
   FscArena *arena;
   Entry *entries; /* by value id */
   GArray *frames;
@@ -48,6 +55,23 @@ static void append_indented(GString *out, FscSlice text) {
     g_string_append_len(g_string_append_len(out, "  ", 2), line, next - line);
     line = next;
   }
+}
+
+/* Copied text has the input's line ends already. */
+static void write_lines(Writer *self) {
+  GString *text = self->text;
+  append_indented(text, (FscSlice){self->outermost->str, self->outermost->len});
+  const char *start = text->str;
+  for (const char *next = start; self->store->dialect.newline[0] == '\r' && *next; next++) {
+    if (*next == '\n' && (next == text->str || next[-1] != '\r')) {
+      fwrite(start, 1, (gsize)(next - start), self->file);
+      fputc('\r', self->file);
+      start = next;
+    }
+  }
+  fwrite(start, 1, (gsize)(text->str + text->len - start), self->file);
+  g_string_truncate(text, 0);
+  g_string_truncate(self->outermost, 0);
 }
 
 static void append_block(GString *out, const char *brackets, FscSlice text) {
@@ -138,6 +162,8 @@ static const char *temporary_of(Writer *self, const FscValue *binding) {
         fsc_arena_strndup(self->arena, self->lines->str + start, self->lines->len - start);
     append_bound(self, g_string_append(self->lines, " = "), binding, FALSE);
     g_string_append(self->lines, ";\n");
+    if (self->lines == self->outermost && self->lines->len > FLUSH_SIZE)
+      write_lines(self);
   }
   return entry->name;
 }
@@ -219,7 +245,7 @@ static void append_body(Writer *self, GString *out, const FscBody *body) {
   self->lines = outer;
 }
 
-static void append_function(Writer *self, GString *out, const FscFunction *function) {
+static void append_signature(Writer *self, GString *out, const FscFunction *function) {
   fsc_append_slice(out, function->head);
   g_string_append_c(out, '(');
   for (guint32 i = 0; i < function->n_parameters; i++)
@@ -230,7 +256,7 @@ static void append_function(Writer *self, GString *out, const FscFunction *funct
   g_string_append(out, function->result_type ? ") -> " : ")");
   if (function->result_type)
     fsc_append_slice(out, function->result_type->text);
-  append_body(self, g_string_append_c(out, ' '), &function->body);
+  g_string_append_c(out, ' ');
 }
 
 /* The pattern is copied, with the names that its variables have now. */
@@ -289,7 +315,8 @@ static void append_expr(Writer *self, GString *out, const FscValue *binding) {
     fsc_append_number(g_string_append_c(out, '.'), expr->index);
     break;
   case FSC_EXPR_FUNCTION:
-    append_function(self, g_string_append(out, "fn "), expr->function);
+    append_signature(self, g_string_append(out, "fn "), expr->function);
+    append_body(self, out, &expr->function->body);
     break;
   case FSC_EXPR_IF:
     append_operand(self, g_string_append(out, "if ("), expr->items[0]);
@@ -376,17 +403,14 @@ static void count_readers(const FscExpr *use, guint32 rank G_GNUC_UNUSED, gpoint
     count_reader(self, body->result);
 }
 
-/* Copied text has the input's line ends already. */
-static void write_text(const FscDialect *dialect, FILE *file, const GString *text) {
-  if (dialect->newline[0] == '\n') {
-    fwrite(text->str, 1, text->len, file);
-    return;
-  }
-  for (gsize i = 0; i < text->len; i++) {
-    if (text->str[i] == '\n' && (i == 0 || text->str[i - 1] != '\r'))
-      fputc('\r', file);
-    fputc(text->str[i], file);
-  }
+static void write_function(Writer *self, const FscFunction *function) {
+  g_hash_table_remove_all(self->local);
+  append_signature(self, g_string_append(g_string_append(self->text, "def @"), function->name),
+                   function);
+  g_string_append(self->text, "{\n");
+  append_statements(self, self->outermost, &function->body);
+  write_lines(self);
+  g_string_append(self->text, "\n}");
 }
 
 void fsc_write_relay(const FscModule *module, FILE *file) {
@@ -396,13 +420,14 @@ void fsc_write_relay(const FscModule *module, FILE *file) {
   g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(Frame));
   g_autoptr(GHashTable) suffixes = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) local = g_hash_table_new(g_str_hash, g_str_equal);
-  Writer self = {store, arena, entries, frames, NULL, suffixes, local, 0};
+  g_autoptr(GString) outermost = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(NULL);
+  Writer self = {store,  file,      text,     outermost, arena, entries,
+                 frames, outermost, suffixes, local,     0};
   g_autoptr(FscWalker) walker = fsc_walker_new(store, count_readers, TRUE, &self);
-
   for (guint i = 0; i < module->functions->len; i++)
     fsc_walk(walker, fsc_module_function(module, i));
 
-  g_autoptr(GString) text = g_string_new(NULL);
   fsc_append_slice(text, store->dialect.preamble);
   g_string_append(text, text->len > 0 ? "\n" : "");
   for (guint i = 0; i < module->statements->len; i++) {
@@ -410,13 +435,11 @@ void fsc_write_relay(const FscModule *module, FILE *file) {
     g_string_append(text, "\n\n");
   }
   for (guint i = 0; i < module->functions->len; i++) {
-    const FscFunction *function = fsc_module_function(module, i);
-    g_hash_table_remove_all(local);
-    g_string_append(g_string_append(text, i > 0 ? "\n\ndef @" : "def @"), function->name);
-    append_function(&self, text, function);
+    g_string_append(text, i > 0 ? "\n\n" : "");
+    write_function(&self, fsc_module_function(module, i));
   }
   FscSlice trailer = store->dialect.trailer;
   g_string_append(text, trailer.length > 0 ? "" : "\n");
-  write_text(&store->dialect, file, text);
+  write_lines(&self);
   fwrite(trailer.data, 1, trailer.length, file);
 }
