@@ -1,4 +1,5 @@
 sources += files(
+  'hooks-scene.c',
   'hooks.c',
   'kinds.c',
 )

@@ -3,11 +3,14 @@
 
 #include "analysis/kinds.h"
 #include "analysis/relay/hooks.h"
+#include "render/picture/scene.h"
 #include "render/text/json.h"
 #include "render/text/terminal.h"
 
 void fsc_print_hooks(FscTerminal terminal, const FscHookPlan *plan);
 void fsc_json_hooks(FscJson *json, const FscHookPlan *plan);
+/* The caller frees it. */
+FscScene *fsc_hooks_scene(const FscHookPlan *plan);
 /* "@part_0", or "%3 in @main". */
 void fsc_append_hook_site(GString *out, const FscHookSite *site);
 

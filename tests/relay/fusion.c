@@ -186,6 +186,7 @@ static void test_commands(void) {
        "no call of the operator 'srot'; choose from sort"},
       {layers, "annotate in.relay", 2, "nothing to annotate"},
       {"exp(%x) /* span=a:0:0 */", "fuse in.relay", 2, "InferType"},
+      {"exp(%x) /* span=a:0:0 */", "draw in.relay", 0, "data-name=\"main:result\""},
       {"nn.layer_norm(%x, %y, %y)", "fuse in.relay", 2, "SimplifyInference"},
       {"qnn.softmax(%x)", "groups in.relay", 2, "CanonicalizeOps"},
       {"acme.gelu(%x)", "fuse in.relay", 2, "--kind acme.gelu=KIND"},

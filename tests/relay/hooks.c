@@ -98,6 +98,10 @@ static void test_command(void) {
   assert_contains(text.out, "Passed over, for lack of a hook");
   g_auto(TestRun) json = test_run(folder, "hooks in.relay --json --hook-kind hidden");
   assert_contains(json.out, "not-reached");
+  g_auto(TestRun) svg = test_run(folder, "hooks in.relay --hook-kind callee --format svg");
+  assert_contains(svg.out, "class=\"function\" data-name=\"main:%2\"");
+  assert_contains(svg.out, "class=\"function\" data-name=\"Z:%6\"");
+  assert_contains(svg.out, "causes pass 1");
   g_auto(TestRun) twice = test_run(folder, "hooks in.relay --target llvm --target 'llvm -O3'");
   g_assert_cmpint(twice.status, ==, 2);
   assert_contains(twice.err, "two targets of the kind 'llvm'");

@@ -1,4 +1,5 @@
 #include "tools/cli/hooks.h"
+#include "tools/cli/pictures.h"
 
 #include "render/relay/views.h"
 
@@ -19,6 +20,12 @@ static FscStatus run_hooks(FscRun *run, GError **error) {
   g_autoptr(FscHookPlan) plan = module ? fsc_hook_plan_new(hooks, module, error) : NULL;
   if (!plan)
     return FSC_STATUS_FAILED;
+  if (fsc_run_wants_picture(run)) {
+    g_autoptr(FscScene) scene = fsc_hooks_scene(plan);
+    FscStatus status = fsc_run_write_scene(run, scene, error);
+    if (status != FSC_STATUS_DONE || fsc_run_draws_to_output(run))
+      return status;
+  }
   if (run->arguments.json) {
     FscJson *json = fsc_json_begin(run->out.file);
     fsc_json_hooks(json, plan);
@@ -34,9 +41,10 @@ const FscCommand fsc_hooks_command = {
     .operands = "FILE",
     .least_operands = 1,
     .most_operands = 1,
-    .option_sets = FSC_OPTIONS_JSON | FSC_OPTIONS_HOOKS,
+    .option_sets = FSC_OPTIONS_JSON | FSC_OPTIONS_FOR_DRAWING | FSC_OPTIONS_HOOKS,
     .summary = "Relay: the RelayToTIR hooks that run, in order",
     .description = "Each comes with the function that causes it, and the target in scope.\n"
+                   "With -o it also draws the functions that each hook takes.\n"
                    "ccompiler, cutlass, example_target_hook and tensorrt have hooks in TVM itself.",
     .run = run_hooks,
 };
