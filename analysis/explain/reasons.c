@@ -178,7 +178,8 @@ static const FscReasonRow rows[FSC_N_REASONS] = {
                            "{producer} is the result of a function, a branch or a let.",
                            "The result of a body must be in memory, so its kernel ends there.",
                            "Move the work that follows into each branch, or into the function."},
-    [FSC_REASON_CONTROL] = {"control-flow", "control flow", "{blocker} is in the way.",
+    [FSC_REASON_CONTROL] = {"control-flow", "control flow",
+                            "{blocker} is control flow, a reference or data.",
                             "An if, a match, a let, a reference and a constructor are opaque, and "
                             "all that they read is in memory.",
                             "FoldConstant removes an if whose condition is constant, and "

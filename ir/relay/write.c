@@ -425,8 +425,10 @@ void fsc_write_relay(const FscModule *module, FILE *file) {
   Writer self = {store,  file,      text,     outermost, arena, entries,
                  frames, outermost, suffixes, local,     0};
   g_autoptr(FscWalker) walker = fsc_walker_new(store, count_readers, TRUE, &self);
-  for (guint i = 0; i < module->functions->len; i++)
+  for (guint i = 0; i < module->functions->len; i++) {
     fsc_walk(walker, fsc_module_function(module, i));
+    count_reader(&self, fsc_module_function(module, i)->body.result);
+  }
 
   fsc_append_slice(text, store->dialect.preamble);
   g_string_append(text, text->len > 0 ? "\n" : "");

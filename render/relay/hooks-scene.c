@@ -53,6 +53,8 @@ static void add_passes(Painter *self) {
     g_string_printf(self->text, "target: %s", kind->target ? kind->target->text : "none");
     fsc_scene_add_row(self->scene, box,
                       (FscRow){.text = self->text->str, .is_faint = !kind->target});
+    g_string_printf(self->text, "taken by %s", kind->kind);
+    fsc_scene_add_key(self->scene, (FscKey){.hue = hue_of(plan, i), .text = self->text->str});
     if (i > 0)
       fsc_scene_add_arrow(self->scene,
                           (FscArrow){.from = box - 1, .to = box, .line = FSC_LINE_DASHED});

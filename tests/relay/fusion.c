@@ -98,6 +98,8 @@ static void test_reasons(void) {
       {"%0 = add(%x, %y); %1 = add(%0, %y); %1", 4, "fused"},
       {"%0 = exp(%x); %7 = add(%x, %y); %8 = sort(%7); %1 = add(%0, %8); %1", 2, "postponed"},
       {"%0 = exp(%x); %7 = add(%x, %y); %8 = sort(%7); %1 = add(%0, %8); %1", 3, "fused"},
+      {"%0 = nn.softmax(%x); %7 = sort(%y); %8 = nn.softmax(%7); %1 = add(%0, %8); %1", 9,
+       "postponed-anchor"},
       {"%0 = exp(%x); %7 = nn.dense(%x, %y); %8 = add(%7, 1f16); %1 = add(%0, %8); %1", 9, "fused"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -107,7 +109,8 @@ static void test_reasons(void) {
     g_autoptr(FscWhy) why = ask(decisions, "%0", "%1");
     g_assert_cmpstr(fsc_reason(why->verdict.reason)->code, ==, cases[i].code);
     if (cases[i].max_args > 0 && !why->is_fused)
-      g_assert_cmpuint(why->remedy->max_args, ==, cases[i].max_args + 1);
+      g_assert_cmpuint(why->remedy->max_args, ==,
+                       cases[i].max_args < 9 ? cases[i].max_args + 1 : 0);
   }
 }
 
@@ -165,6 +168,8 @@ static void test_commands(void) {
                        "%1 = add(%0, %y) /* ty=T span=fc:0:0 */; "
                        "%2 = sort(%1) /* ty=T span=top:0:0 */; exp(%2)";
   const char *loose = "%0 = fn (%a: T, Compiler=\"acme\") { exp(%a) }; %0(%x)";
+  const char *late = "%0 = nn.dense(%x, %y); %1 = exp(%y); %2 = abs(%1); %3 = where(%c, %0, %2); "
+                     "reshape_like(%3, %1)";
   const struct {
     const char *body;
     const char *arguments;
@@ -192,6 +197,9 @@ static void test_commands(void) {
       {"acme.gelu(%x)", "fuse in.relay", 2, "--kind acme.gelu=KIND"},
       {"acme.gelu(%x)", "groups in.relay --kind acme.gelu=elemwise", 0, "fused_acme_gelu"},
       {"on_device(%x)", "fuse in.relay --kind on_device=0", 2, "can only be opaque"},
+      {late, "fuse in.relay --max-args 20", 2, "puts off merging the anchor '%0'"},
+      {late, "check in.relay --max-args 20", 1, "late-anchor"},
+      {late, "check in.relay", 0, ""},
       {loose, "fuse in.relay", 2, "but not Primitive=1"},
       {loose, "check in.relay", 1, "not-primitive"},
   };

@@ -84,6 +84,12 @@ static void test_temporary_above_its_definition(void) {
   g_assert_cmpstr(groups, ==, "%0 | line5 | %1 | result");
 }
 
+static void test_result_with_another_reader(void) {
+  const char *text = "def @main(%x: float32) {\n  %0 = exp(%x);\n  let %a = %0;\n  %0\n}\n";
+  g_autofree char *written = rewritten(text);
+  g_assert_cmpstr(written, ==, text);
+}
+
 static void test_nodes_shared_by_functions(void) {
   g_autofree char *written = rewritten("def @a(%x: float32) {\n  %0 = exp(1f);\n  add(%0, %x)\n}\n"
                                        "def @b(%x-malformed-ir) {\n  subtract(%0, %x)\n}\n");
@@ -185,6 +191,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/relay/text/old-comments", test_old_comments);
   g_test_add_func("/relay/text/spans", test_spans_name_layers);
   g_test_add_func("/relay/text/forward-temporary", test_temporary_above_its_definition);
+  g_test_add_func("/relay/text/shared-result", test_result_with_another_reader);
   g_test_add_func("/relay/text/shared-nodes", test_nodes_shared_by_functions);
   g_test_add_func("/relay/text/shadowing", test_shadowed_names_are_told_apart);
   g_test_add_func("/relay/text/brackets", test_brackets_for_the_parser_are_kept);

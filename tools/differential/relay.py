@@ -1,5 +1,5 @@
 """Relay's FuseOps, under TVM 0.17: TVM parses the module that we write and finds it structurally
-equal to its own, and the two texts are the same."""
+equal to its own, the two texts are the same, and `verify` agrees."""
 
 import difflib
 import random
@@ -79,6 +79,7 @@ def check(rng: random.Random, tool: Tool) -> None:
         return
     text = tool.expect(0, *arguments)
     require_same_text(tool, text, theirs.astext())
+    tool.expect(0, "verify", "in.relay", "theirs.relay", *arguments[2:])
     if is_beyond_parser(text):
         raise Skip("the texts are the same, but TVM cannot parse its own print")
     try:
