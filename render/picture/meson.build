@@ -53,5 +53,6 @@ dependencies += [
   compiler.find_library('gvplugin_dot_layout', dirs: plugin_folder),
   libm,
   dependency('dl'),
-  declare_dependency(link_args: run_path + ['-Wl,-rpath,' + plugin_folder]),
+  # The dot keeps this entry apart from meson's own for that folder, which it removes on installing.
+  declare_dependency(link_args: run_path + ['-Wl,-rpath,' + plugin_folder / '.']),
 ]
