@@ -6,15 +6,14 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
-from support import TINY, InFolder, Module
-
 import fusescope
+from support import TINY, InFolder, Module
 
 CONTEXT = SimpleNamespace(opt_level=2, config={})
 STAND_INS = {
     "tvm.ir.instrument": SimpleNamespace(PassInstrument=object),
     "tvm.target": SimpleNamespace(Target=None),
-    "tvm.transform": SimpleNamespace(PassContext=SimpleNamespace(current=lambda: CONTEXT)),
+    "tvm.ir.transform": SimpleNamespace(PassContext=SimpleNamespace(current=lambda: CONTEXT)),
 }
 with mock.patch.dict(sys.modules, STAND_INS):
     Capture = fusescope.Capture

@@ -7,9 +7,8 @@ from pathlib import Path
 from unittest import mock
 from xml.etree import ElementTree
 
-from support import TINY, InFolder, Module
-
 import fusescope
+from support import TINY, InFolder, Module
 
 
 def members(analysis: fusescope.Analysis) -> str:
@@ -30,7 +29,8 @@ class Analyze(InFolder):
     def test_groups(self) -> None:
         analysis = fusescope.analyze(TINY)
         self.assertEqual(
-            analysis.groups[2], fusescope.Group("main", "fused_tir_exp_sum", ("grown", "total"), True)
+            analysis.groups[2],
+            fusescope.Group("main", "fused_tir_exp_sum", ("grown", "total"), True),
         )
         self.assertEqual(repr(analysis), "<fusescope.Analysis: 4 kernels>")
         self.assertFalse(analysis.predicted)

@@ -60,7 +60,9 @@ def make_sites(bench: Bench, name: str, texts: list[str]) -> tuple[Path, Path]:
     ]:
         shutil.rmtree(site, ignore_errors=True)
         site.mkdir()
-        (site / "conf.py").write_text(f"extensions = [{extension!r}]\ngraphviz_output_format = 'svg'\n")
+        (site / "conf.py").write_text(
+            f"extensions = [{extension!r}]\ngraphviz_output_format = 'svg'\n"
+        )
         figures = (f".. {directive}:: {i}.{suffix}\n" for i in range(len(texts)))
         (site / "index.rst").write_text("Page\n====\n\n" + "".join(figures))
     for i, text in enumerate(texts):

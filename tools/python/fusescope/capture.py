@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from tvm.ir.instrument import PassInstrument
+from tvm.ir.transform import PassContext
 from tvm.target import Target
-from tvm.transform import PassContext
 
 from fusescope import _tool
 
@@ -138,7 +138,9 @@ class Capture(PassInstrument):  # type: ignore[misc]
 
     def _verify(self, run: Run) -> None:
         with _contained(run, "verify the groups"):
-            result = _tool.run("verify", run.folder / "before.py", [run.folder / "after.py"], run.options)
+            result = _tool.run(
+                "verify", run.folder / "before.py", [run.folder / "after.py"], run.options
+            )
             (run.folder / "verify.txt").write_bytes(result.output)
             run.verified = not result.found
             if result.found:

@@ -79,7 +79,13 @@ def _option_spec(command: str, **more: Callable[[str], object]) -> dict[str, Cal
         "class": directives.class_option,
         "name": directives.unchanged,
     }
-    for name in set(_tool.COMMANDS[command]) - {"depfile", "format", "json", "output", "stdin-name"}:
+    for name in set(_tool.COMMANDS[command]) - {
+        "depfile",
+        "format",
+        "json",
+        "output",
+        "stdin-name",
+    }:
         takes_value = _tool.OPTIONS[name]["placeholder"]
         spec[name] = directives.unchanged_required if takes_value else directives.flag
     return spec | more
@@ -170,7 +176,9 @@ class Draw(Directive):
         svg = question.draw(self.env, "svg").read_text(encoding="utf-8")
         title, *counts = re.findall("<text[^>]*>(.*?)</text>", svg.partition("<g")[0]) or [""]
         sentence = html.unescape(f"{title}. {' '.join(counts)}.".replace(" · ", ", "))
-        shown = {key: self.options[key] for key in ("align", "output", "width") if key in self.options}
+        shown = {
+            key: self.options[key] for key in ("align", "output", "width") if key in self.options
+        }
         node = picture(
             question=question,
             alt=self.options.get("alt", sentence),
