@@ -1,6 +1,7 @@
 /* A decision depends on the two ends of an edge, on all that lies between the producer and its
  * post-dominator, and on the groups that those are in. A group is read from outside only at its
- * last member, so whole groups can be lifted out: what is cut off takes no merge with it. */
+ * last member, so whole groups can be lifted out: what is cut off takes no merge with it. A
+ * pattern may look further, so the result is tried, and the whole function taken if need be. */
 
 #include "analysis/explain/extract.h"
 
@@ -63,6 +64,48 @@ static FscModule *extract_closed(const FscFusion *fusion, GHashTable *wanted, GE
   return excerpt_of(fusion->outline->module, calls, error);
 }
 
+/* The kinds are written into the kernels, so that FuseOps alone decides as it did here. */
+static FscModule *extract_open(const FscFusion *fusion, GHashTable *wanted, GError **error) {
+  g_autoptr(FscModule) annotated = fsc_annotate(fusion->kinds);
+  return excerpt_of(annotated, wanted, error);
+}
+
+static const FscValue *find_copy(const FscDecisions *decisions, const FscValue *value) {
+  for (guint i = 0; i < decisions->values->len; i++)
+    if (((const FscValue *)decisions->values->pdata[i])->origin == value->origin)
+      return decisions->values->pdata[i];
+  return NULL;
+}
+
+static gboolean decides_alike(const FscWhy *why, const FscModule *excerpt) {
+  FscFusionOptions options = why->decisions->fusion->options;
+  if (!why->decisions->fusion->prediction)
+    options.kind_overrides = NULL;
+  g_autoptr(FscFusion) fusion = fsc_fusion_new(excerpt, options, NULL);
+  g_autoptr(FscDecisions) decisions = fusion ? fsc_decisions_new(fusion) : NULL;
+  const FscValue *first = decisions ? find_copy(decisions, why->first) : NULL;
+  const FscValue *second = decisions && why->second ? find_copy(decisions, why->second) : NULL;
+  if (!first || (why->second && !second) || first == second)
+    return FALSE;
+  g_autoptr(FscWhy) again = fsc_why_new(decisions, first, second);
+  return again->verdict.reason == why->verdict.reason;
+}
+
+static void add_binding(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                        gpointer wanted) {
+  g_hash_table_add(wanted, (gpointer)binding);
+}
+
+static FscModule *extract_functions(const FscWhy *why, GError **error) {
+  const FscFusion *fusion = why->decisions->fusion;
+  g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
+  const FscValue *ends[] = {why->first, why->second};
+  for (gsize i = 0; i < G_N_ELEMENTS(ends) && ends[i]; i++) {
+    fsc_body_visit(&fsc_place(why->decisions, ends[i])->function->body, add_binding, wanted);
+  }
+  return extract_open(fusion, wanted, error);
+}
+
 FscModule *fsc_extract(const FscWhy *why, GError **error) {
   const FscDecisions *decisions = why->decisions;
   const FscFusion *fusion = decisions->fusion;
@@ -72,17 +115,27 @@ FscModule *fsc_extract(const FscWhy *why, GError **error) {
                 "module is sure to show the same decision");
     return NULL;
   }
+  if (!why->first->expr && (!why->second || !why->second->expr)) {
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
+                "'%s' is a parameter, so there is no decision to extract", why->first->name);
+    return NULL;
+  }
   g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
   add_with_group(fusion, why->first, wanted);
   add_with_group(fusion, why->second, wanted);
   add_cut(decisions, &why->verdict, wanted);
   for (guint i = 0; i < why->cuts->len; i++)
     add_cut(decisions, &g_array_index(why->cuts, FscCut, i), wanted);
-  g_autoptr(FscModule) excerpt = fusion->opened ? extract_closed(fusion, wanted, error)
-                                                : excerpt_of(fusion->module, wanted, error);
-  if (!excerpt || excerpt->functions->len > 0)
+  if (fusion->opened)
+    return extract_closed(fusion, wanted, error);
+  g_autoptr(FscModule) excerpt = extract_open(fusion, wanted, error);
+  if (!excerpt || excerpt->store->dialect.is_relay || decides_alike(why, excerpt))
     return g_steal_pointer(&excerpt);
+  g_autoptr(FscModule) whole = extract_functions(why, error);
+  if (!whole || decides_alike(why, whole))
+    return g_steal_pointer(&whole);
   g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
-              "'%s' is a parameter, so there is no decision to extract", why->first->name);
+              "this decision depends on the module's weights or on its other functions, so no "
+              "smaller module shows it");
   return NULL;
 }

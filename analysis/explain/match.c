@@ -272,7 +272,8 @@ void fsc_match(const FscDecisions *const sides[2], const FscValue **partners[2])
     self.hashes[FALSE][side] = hash_all(sides[side], FALSE);
     self.hashes[TRUE][side] = hash_all(sides[side], TRUE);
   }
-  for (gsize i = 0; i < G_N_ELEMENTS(rounds) && pair_by(&self, rounds[i].by, rounds[i].breaks_ties); i++)
+  for (gsize i = 0; i < G_N_ELEMENTS(rounds) && pair_by(&self, rounds[i].by, rounds[i].breaks_ties);
+       i++)
     pair_operands(&self);
   for (guint side = 0; side < 2; side++) {
     g_free(self.hashes[FALSE][side]);

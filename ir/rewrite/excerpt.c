@@ -40,13 +40,26 @@ static void note_wanted(const FscValue *binding, const FscBlock *block G_GNUC_UN
   self->found |= g_hash_table_contains(self->wanted, binding);
 }
 
-static void note_inside(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
-                        gpointer data) {
-  Excerpter *self = data;
+static void add_bindings(GHashTable *inside, const FscBody *body) {
+  for (const FscBlock *block = body->blocks; block < body->blocks + body->n_blocks; block++)
+    for (guint32 i = 0; i < block->n_bindings; i++)
+      g_hash_table_add(inside, (gpointer)block->bindings[i]);
+}
+
+static void add_definitions(const FscExpr *expr, gpointer inside) {
+  if (expr->kind == FSC_EXPR_IF) {
+    add_bindings(inside, &expr->branches[0]);
+    add_bindings(inside, &expr->branches[1]);
+  } else if (expr->kind == FSC_EXPR_FUNCTION) {
+    add_bindings(inside, &expr->function->body);
+    for (guint32 i = 0; i < expr->function->n_parameters; i++)
+      g_hash_table_add(inside, (gpointer)expr->function->parameters[i]);
+  }
+}
+
+static void take(Excerpter *self, const FscValue *binding) {
   g_hash_table_add(self->inside, (gpointer)binding);
-  for (guint32 i = 0;
-       binding->expr->kind == FSC_EXPR_FUNCTION && i < binding->expr->function->n_parameters; i++)
-    g_hash_table_add(self->inside, (gpointer)binding->expr->function->parameters[i]);
+  fsc_expr_visit(binding->expr, add_definitions, self->inside);
 }
 
 static gboolean unpacks_result(const Excerpter *self, const FscExpr *expr) {
@@ -62,11 +75,11 @@ static void choose(Excerpter *self, const FscValue *binding) {
   visit_within(binding, note_wanted, self);
   if (!self->found)
     return;
-  visit_within(binding, note_inside, self);
+  take(self, binding);
   const FscExpr *callee = binding->expr->kind == FSC_EXPR_CALL ? binding->expr->callee : NULL;
   if (callee && callee->kind == FSC_EXPR_VALUE && callee->value->expr &&
       callee->value->expr->kind == FSC_EXPR_FUNCTION)
-    visit_within(callee->value, note_inside, self);
+    take(self, callee->value);
 }
 
 static void note_input(const FscExpr *expr, gpointer data) {
@@ -168,6 +181,8 @@ static gboolean add_parameter(Excerpter *self, FscRewriter *rewriter, const FscE
                               : fsc_arena_printf(self->store->arena, "weight%u", parameters->len);
   FscValue *parameter =
       fsc_value_new(self->store, fsc_intern_string(self->store, name), type, NULL);
+  if (is_value)
+    parameter->origin = input->value->origin;
   fsc_rewriter_replace(rewriter, input, &parameter->use);
   g_ptr_array_add(parameters, parameter);
   return TRUE;
@@ -198,6 +213,13 @@ static gboolean make_signature(Excerpter *self, FscRewriter *rewriter, FscFuncti
   return TRUE;
 }
 
+static const FscExpr *make_result(const Excerpter *self) {
+  const GPtrArray *results = self->results;
+  return results->len == 1
+             ? results->pdata[0]
+             : fsc_expr_tuple(self->store, (const FscExpr *const *)results->pdata, results->len);
+}
+
 static gboolean add_excerpt(Excerpter *self, GError **error) {
   g_autoptr(GHashTable) inside = self->inside = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) leaving = self->leaving = g_hash_table_new(NULL, NULL);
@@ -217,11 +239,7 @@ static gboolean add_excerpt(Excerpter *self, GError **error) {
   g_auto(FscBuilder) builder = fsc_builder_new(self->store);
   for (guint32 i = 0; i < function->body.n_blocks; i++)
     copy_block(&rewriter, &function->body.blocks[i], &builder);
-  function->body = fsc_builder_finish(
-      &builder,
-      results->len == 1
-          ? results->pdata[0]
-          : fsc_expr_tuple(self->store, (const FscExpr *const *)results->pdata, results->len));
+  function->body = fsc_builder_finish(&builder, make_result(self));
   function->result_type =
       fsc_type_outside(self->store, function, fsc_infer_type(self->module, function->body.result));
   function->text = (FscSlice){0};

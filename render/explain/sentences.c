@@ -172,7 +172,8 @@ void fsc_append_kind_origin(GString *out, const FscFusion *fusion, const FscValu
     g_string_append(g_string_append(out, ", "), origins[node->origin]);
   const FscPredictedKernel *kernel = fsc_forecast(fusion->prediction, value).kernel;
   if (node->origin == FSC_ORIGIN_PREDICTED)
-    g_string_append_printf(out, ", as predicted for its kernel %s: %s", kernel->name, kernel->reason);
+    g_string_append_printf(out, ", as predicted for its kernel %s: %s", kernel->name,
+                           kernel->reason);
   else if (value->expr)
     append_loops(out, fusion, node);
 }

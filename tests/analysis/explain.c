@@ -1,0 +1,276 @@
+/* Asks why about every edge, and holds each answer against the groups and against a fresh run. */
+
+#include "analysis/explain/diff.h"
+#include "analysis/explain/extract.h"
+#include "analysis/explain/missed.h"
+#include "analysis/explain/names.h"
+#include "ir/validate.h"
+#include "render/explain/sentences.h"
+#include "tests/support/support.h"
+
+static gboolean are_fused(const FscFusion *fusion, const FscValue *a, const FscValue *b) {
+  const FscGroup *group = fsc_group_of(fusion->groups, a);
+  return group && group == fsc_group_of(fusion->groups, b);
+}
+
+/* Under the remedy, less its kind at `left_out`. */
+static gboolean remedy_joins(const FscWhy *why, guint left_out, int *n_more_kernels) {
+  const FscFusion *fusion = why->decisions->fusion;
+  g_autoptr(GArray) kinds = g_array_copy(why->remedy->kinds);
+  if (left_out < kinds->len)
+    g_array_remove_index(kinds, left_out);
+  FscFusionOptions options = fusion->options;
+  options.kind_overrides = kinds;
+  options.max_depth = why->remedy->max_depth ? why->remedy->max_depth : options.max_depth;
+  options.opt_level = why->remedy->turns_on ? 2 : options.opt_level;
+  g_autoptr(FscFusion) again = fsc_fusion_new(fusion->module, options, NULL);
+  for (guint32 i = 0; i < again->groups->n_groups; i++)
+    *n_more_kernels += again->groups->groups[i].n_calls > 0;
+  for (guint32 i = 0; i < fusion->groups->n_groups; i++)
+    *n_more_kernels -= fusion->groups->groups[i].n_calls > 0;
+  return are_fused(again, why->first, why->second);
+}
+
+static void check_remedy(const FscWhy *why, const FscFusion *loosest) {
+  if (!why->remedy) {
+    g_assert_false(are_fused(loosest, why->first, why->second));
+    return;
+  }
+  int n_more_kernels = 0;
+  g_assert_true(remedy_joins(why, FSC_NONE, &n_more_kernels));
+  g_assert_cmpint(n_more_kernels, ==, why->remedy->n_more_kernels);
+  for (guint i = 0; !why->remedy->max_depth && i < why->remedy->kinds->len; i++)
+    g_assert_false(remedy_joins(why, i, &n_more_kernels));
+}
+
+static void check_pair(const FscDecisions *decisions, const FscFusion *loosest, const FscValue *a,
+                       const FscValue *b, guint *counts) {
+  g_autoptr(FscWhy) why = fsc_why_new(decisions, a, b);
+  FscReason reason = why->verdict.reason;
+  counts[reason]++;
+  g_assert_cmpint(why->is_fused, ==, are_fused(decisions->fusion, a, b));
+  g_assert_cmpint(why->is_fused, ==, reason == FSC_REASON_FUSED);
+  g_assert_cmpint(reason, !=, FSC_REASON_ALREADY_FUSED);
+  g_autoptr(GString) finding = g_string_new(NULL);
+  fsc_append_finding(finding, &why->verdict);
+  assert_lacks(finding->str, "{");
+  if (why->is_fused)
+    g_assert_cmpuint(why->merges->len, >, 0);
+  else
+    check_remedy(why, loosest);
+}
+
+/* Every kernel is elemwise, and there is no limit. */
+static FscFusion *fuse_loosest(const FscFusion *fusion, GArray *kinds) {
+  const GPtrArray *values = fusion->module->functions;
+  for (guint i = 0; i < values->len; i++) {
+    FscKindOverride override = {fsc_module_function(fusion->module, i)->name, FSC_KIND_ELEMWISE};
+    if (fsc_module_function(fusion->module, i)->kind == FSC_FUNCTION_KERNEL)
+      g_array_append_val(kinds, override);
+  }
+  FscFusionOptions options = FSC_FUSION_DEFAULTS;
+  options.max_depth = G_MAXINT32;
+  options.kind_overrides = kinds;
+  return fsc_fusion_new(fusion->module, options, NULL);
+}
+
+/* Every edge, and with `random` as many other pairs. */
+static void check_edges(const FscFusion *fusion, GRand *random, guint *counts) {
+  g_autoptr(GArray) kinds = g_array_new(FALSE, FALSE, sizeof(FscKindOverride));
+  g_autoptr(FscFusion) loosest = fuse_loosest(fusion, kinds);
+  g_autoptr(FscDecisions) decisions = fsc_decisions_new(fusion);
+  g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+  for (guint i = 0; i < decisions->values->len; i++) {
+    const FscValue *reader = decisions->values->pdata[i];
+    g_ptr_array_set_size(inputs, 0);
+    fsc_value_inputs(reader, inputs);
+    for (guint j = 0; j < inputs->len; j++) {
+      const FscValue *producer = inputs->pdata[j];
+      check_pair(decisions, loosest, producer, reader, counts);
+      gboolean is_cut = fsc_group_of(fusion->groups, producer) &&
+                        fsc_group_of(fusion->groups, reader) &&
+                        !are_fused(fusion, producer, reader);
+      g_assert_cmpint(fsc_find_cut(decisions, producer, reader) != NULL, ==, is_cut);
+    }
+    if (random && i > 0)
+      check_pair(decisions, loosest, reader,
+                 decisions->values->pdata[g_rand_int_range(random, 0, (gint32)i)], counts);
+  }
+}
+
+static FscFusionOptions random_options(GRand *random) {
+  FscFusionOptions options = FSC_FUSION_DEFAULTS;
+  if (g_rand_int_range(random, 0, 4) == 0)
+    options.max_depth = (guint32)g_rand_int_range(random, 1, 6);
+  options.opt_level = g_rand_int_range(random, 0, 20) == 0 ? 0 : 2;
+  return options;
+}
+
+static void test_random_edges(void) {
+  static const FscReason reached[] = {
+      FSC_REASON_FUSED,           FSC_REASON_INTO_ANCHOR,   FSC_REASON_TWO_ANCHORS,
+      FSC_REASON_READER_TAKEN,    FSC_REASON_AFTER_ANCHOR,  FSC_REASON_INTO_REDUCTION,
+      FSC_REASON_AFTER_REDUCTION, FSC_REASON_OPAQUE_READER, FSC_REASON_OPAQUE_PRODUCER,
+      FSC_REASON_BLOCKED_PATH,    FSC_REASON_LEAVES_BLOCK,  FSC_REASON_NO_POST_DOMINATOR,
+      FSC_REASON_DEPTH_LIMIT,     FSC_REASON_DISABLED,      FSC_REASON_NO_PATH};
+  g_autoptr(GRand) random = g_rand_new_with_seed(4);
+  guint counts[FSC_N_REASONS] = {0};
+  for (guint i = 0; i < 150; i++) {
+    g_autofree char *program = test_random_program(random, 14);
+    g_auto(TestFusion) fused = test_fuse(program, random_options(random));
+    check_edges(fused.fusion, random, counts);
+  }
+  for (gsize i = 0; i < G_N_ELEMENTS(reached); i++)
+    g_assert_cmpuint(counts[reached[i]], >, 0);
+}
+
+static void test_model_edges(void) {
+  g_autoptr(FscModule) module = test_open("docs/dumps/decoder.py");
+  g_autoptr(FscFusion) fusion = fsc_fusion_new(module, FSC_FUSION_DEFAULTS, NULL);
+  guint counts[FSC_N_REASONS] = {0};
+  check_edges(fusion, NULL, counts);
+  g_assert_cmpuint(counts[FSC_REASON_FUSED], >, 100);
+  g_assert_cmpuint(counts[FSC_REASON_INTO_ANCHOR], >, 20);
+}
+
+static void check_answer(const char *program, const char *a, const char *b, const char *wanted) {
+  g_auto(TestFusion) fused = test_fuse(program, FSC_FUSION_DEFAULTS);
+  g_autoptr(FscDecisions) decisions = fsc_decisions_new(fused.fusion);
+  g_autoptr(FscWhy) why =
+      fsc_why_new(decisions, test_value(fused.module, a), b ? test_value(fused.module, b) : NULL);
+  g_autoptr(GString) answer = g_string_new(fsc_reason(why->verdict.reason)->code);
+  for (guint32 i = 0; i < why->verdict.n_blockers; i++)
+    g_string_append_printf(answer, " %s", why->verdict.blockers[i].value->name);
+  g_auto(GStrv) arguments = why->remedy ? fsc_remedy_arguments(why->remedy) : NULL;
+  for (char **argument = arguments; argument && *argument; argument++)
+    g_string_append_printf(answer, " %s", *argument);
+  g_assert_cmpstr(answer->str, ==, wanted);
+}
+
+static void test_answers(void) {
+  check_answer("a = opq(x); b = ew(a); return b", "b", "a",
+               "opaque-producer a --kind opq=injective");
+  check_answer("a = ew(x); b = red(a); c = opq(a); d = ew(a, b, c); return d", "a", "d",
+               "blocked-path b c --kind red=injective --kind opq=injective");
+  check_answer("a = ew(x); b = red(a); c = ew(b); d = ew(c); return d", "a", "d",
+               "after-reduction b --kind red=out-elemwise-fusable");
+  check_answer("a = mm(x); b = ew(a); c = inj(b); return c", "a", NULL,
+               "after-anchor c --kind mm=injective");
+  check_answer("a = ew(x); b = cast(a); c = ew(b); return c", "a", "c", "match-cast b");
+  /* The anchor in front would take an elemwise kernel for itself. */
+  check_answer("a = mm(x); t = inj(y); b = opq(a, t); return b", "t", "b",
+               "opaque-reader b --kind opq=injective");
+}
+
+static void test_missed(void) {
+  g_auto(TestFusion) fused = test_fuse("a = red(x); b = red(a); c = red(b); k = opq(1); "
+                                       "d = ew(c, k); e = ew(d); f = mm(e); g = mm(e); return f, g",
+                                       FSC_FUSION_DEFAULTS);
+  g_autoptr(FscDecisions) decisions = fsc_decisions_new(fused.fusion);
+  g_autoptr(FscMissed) missed = fsc_missed_new(decisions, NULL, NULL);
+  const FscMissedRow *first = &g_array_index(missed->rows, FscMissedRow, 0);
+  g_assert_cmpuint(missed->rows->len, ==, 3);
+  g_assert_cmpuint(first->cuts->len, ==, 2);
+  g_assert_cmpint(first->total->integer, ==, 2 * 128);
+  g_assert_cmpint(missed->passed->integer, ==, 4 * 128);
+  g_assert_cmpint(missed->saved->integer, ==, 128);
+  g_assert_cmpuint(missed->n_on_constants, ==, 1);
+}
+
+static guint count_changes(const FscFusion *older, const FscFusion *newer, FscDiffDepth depth) {
+  g_autoptr(FscDecisions) old_decisions = fsc_decisions_new(older);
+  g_autoptr(FscDecisions) new_decisions = fsc_decisions_new(newer);
+  g_autoptr(FscDiff) diff = fsc_diff_new(old_decisions, new_decisions, depth);
+  return diff->changes->len;
+}
+
+/* The written module is renamed and reordered. Opened again, it has the same groups, and its cuts
+ * have their own reasons. */
+static void test_fused_dumps(void) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(5);
+  guint n_cuts = 0;
+  guint n_unexplained = 0;
+  for (guint i = 0; i < 200; i++) {
+    g_autofree char *program = test_random_program(random, 20);
+    g_auto(TestFusion) fused = test_fuse(program, FSC_FUSION_DEFAULTS);
+    g_autofree char *text = test_write(fsc_fused_module(fused.fusion, NULL));
+    g_autoptr(FscModule) module = test_read(text);
+    FscFusionOptions untouched = {.max_depth = FSC_DEFAULT_MAX_DEPTH};
+    g_autoptr(FscFusion) given = fsc_fusion_new(module, untouched, NULL);
+    g_assert_cmpuint(count_changes(fused.fusion, given, FSC_DIFF_GROUPS), ==, 0);
+
+    FscFusionOptions shallow = FSC_FUSION_DEFAULTS;
+    shallow.max_depth = 2;
+    g_autoptr(FscFusion) other = fsc_fusion_new(fused.module, shallow, NULL);
+    if (other->groups->n_kernels != fused.fusion->groups->n_kernels)
+      g_assert_cmpuint(count_changes(other, given, FSC_DIFF_GROUPS), >, 0);
+
+    g_autoptr(FscFusion) opened = fsc_fusion_new(module, FSC_FUSION_DEFAULTS, NULL);
+    g_autoptr(FscDecisions) decisions = fsc_decisions_new(opened);
+    n_cuts += decisions->n_cuts;
+    for (guint32 j = 0; j < decisions->n_cuts; j++)
+      n_unexplained += decisions->cuts[j].reason == FSC_REASON_ALREADY_FUSED;
+  }
+  g_assert_cmpuint(n_unexplained * 100, <, n_cuts);
+}
+
+static void test_diff_follows_an_edit(void) {
+  g_auto(TestFusion) older =
+      test_fuse("a = mm(x); b = ew(a); c = mm(b); d = ew(c); e = bc(d); f = mm(e); return f",
+                FSC_FUSION_DEFAULTS);
+  g_auto(TestFusion) newer = test_fuse(
+      "p = mm(x); q = ew(p); r = mm(q); n = opq(r); s = ew(n); t = bc(s); u = mm(t); return u",
+      FSC_FUSION_DEFAULTS);
+  g_autoptr(FscDecisions) old_decisions = fsc_decisions_new(older.fusion);
+  g_autoptr(FscDecisions) new_decisions = fsc_decisions_new(newer.fusion);
+  g_autoptr(FscDiff) diff = fsc_diff_new(old_decisions, new_decisions, FSC_DIFF_REASONS);
+  g_autoptr(GString) pairs = g_string_new(NULL);
+  for (const char *name = "abcdef"; *name; name++)
+    g_string_append(pairs,
+                    diff->partners[0][test_value(older.module, (char[]){*name, 0})->id]->name);
+  g_assert_cmpstr(pairs->str, ==, "pqrstu");
+  g_assert_cmpuint(diff->changes->len, ==, 2);
+  g_assert_cmpint(g_array_index(diff->changes, FscChange, 0).kind, ==, FSC_CHANGE_REGROUPED);
+  g_assert_cmpint(g_array_index(diff->changes, FscChange, 1).kind, ==, FSC_CHANGE_ADDED);
+}
+
+/* The excerpt is written and read back, so that it stands on its own. */
+static void test_extracts(void) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(6);
+  guint n_calls = 0;
+  guint n_kept = 0;
+  for (guint i = 0; i < 40; i++) {
+    g_autofree char *program = test_random_program(random, 30);
+    FscFusionOptions options = random_options(random);
+    g_auto(TestFusion) fused = test_fuse(program, options);
+    g_autoptr(FscDecisions) decisions = fsc_decisions_new(fused.fusion);
+    for (const FscCut *cut = decisions->cuts; cut < decisions->cuts + decisions->n_cuts; cut++) {
+      g_autoptr(FscWhy) why = fsc_why_new(decisions, cut->producer, cut->reader);
+      g_autoptr(FscModule) excerpt = fsc_extract(why, NULL);
+      g_autofree char *text = test_write(excerpt);
+      g_autoptr(FscModule) module = test_read(text);
+      g_autoptr(GArray) flaws = fsc_validate(module);
+      g_autoptr(FscFusion) fusion = fsc_fusion_new(module, options, NULL);
+      g_autoptr(FscDecisions) small = fsc_decisions_new(fusion);
+      g_autoptr(FscWhy) again = fsc_why_new(small, test_value(module, cut->producer->name),
+                                            test_value(module, cut->reader->name));
+      g_assert_cmpuint(flaws->len, ==, 0);
+      g_assert_cmpint(again->verdict.reason, ==, why->verdict.reason);
+      n_calls += fused.fusion->groups->n_calls;
+      n_kept += fusion->groups->n_calls;
+    }
+  }
+  g_assert_cmpuint(n_kept * 3, <, n_calls);
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/explain/answers", test_answers);
+  g_test_add_func("/explain/random-edges", test_random_edges);
+  g_test_add_func("/explain/model-edges", test_model_edges);
+  g_test_add_func("/explain/missed", test_missed);
+  g_test_add_func("/explain/fused-dumps", test_fused_dumps);
+  g_test_add_func("/explain/diff-follows-an-edit", test_diff_follows_an_edit);
+  g_test_add_func("/explain/extracts", test_extracts);
+  return g_test_run();
+}

@@ -1,0 +1,120 @@
+/* Keeps docs/reasons.md and docs/debugging.md true: each transcript in them is what the program
+ * prints, and each reason has its entry. With FSC_UPDATE_DOCS set, it writes the pages instead. */
+
+#include "analysis/explain/reasons.h"
+#include "tests/support/support.h"
+
+#define MODULES "docs/dumps/reasons"
+#define GENERATED "<!-- tools/update-explanations writes all that follows. -->\n"
+
+static gboolean is_updating(void) {
+  return g_getenv("FSC_UPDATE_DOCS") != NULL;
+}
+
+static char *read_page(const char *path) {
+  g_autofree char *root = test_path(".");
+  return test_get_file(root, path);
+}
+
+static void check_page(const char *path, const char *wanted) {
+  g_autofree char *root = test_path(".");
+  if (is_updating())
+    test_put_file(root, path, wanted);
+  g_autofree char *found = read_page(path);
+  g_auto(GStrv) found_lines = g_strsplit(found, "\n", -1);
+  g_auto(GStrv) wanted_lines = g_strsplit(wanted, "\n", -1);
+  g_test_message("if %s is out of date, run tools/update-explanations", path);
+  for (guint i = 0; found_lines[i] || wanted_lines[i]; i++)
+    g_assert_cmpstr(found_lines[i], ==, wanted_lines[i]);
+}
+
+/* A module's first line is a comment with the question that shows its reason. */
+static void append_entry(GString *page, const FscReasonRow *row) {
+  g_autofree char *folder = test_path(MODULES);
+  g_autofree char *name = g_strconcat(row->code, ".py", NULL);
+  g_autofree char *module = test_get_file(folder, name);
+  gboolean is_relay = module == NULL;
+  if (is_relay) {
+    g_free(name);
+    module = test_get_file(folder, name = g_strconcat(row->code, ".relay", NULL));
+  }
+  if (!module)
+    g_error("%s has no module for the reason '%s'", MODULES, row->code);
+  char *code = strchr(module, '\n');
+  *code++ = '\0';
+  const char *question = strstr(module, "why ") + strlen("why ");
+  const char *options = strstr(question, " --");
+
+  g_auto(TestRun) why = test_run(folder, "why %s %s", name, question);
+  g_auto(TestRun) json = test_run(folder, "why %s %s --json", name, question);
+  g_autofree char *claim = g_strdup_printf("\n \"code\": \"%s\"", row->code);
+  g_assert_cmpint(why.status, ==, 0);
+  assert_contains(json.out, claim);
+
+  g_autofree char *picture = g_strdup_printf("docs/images/reasons/%s.svg", row->code);
+  if (is_updating()) {
+    g_auto(TestRun) draw =
+        test_run(folder, "draw %s%s -o ../../../%s", name, options ? options : "", picture);
+    g_assert_cmpint(draw.status, ==, 0);
+  }
+  g_autofree char *drawn = read_page(picture);
+  g_assert_nonnull(drawn);
+  assert_contains(drawn, "<svg");
+
+  g_string_append_printf(page, "\n### %s\n\n%s\n\n```%s\n%s```\n\n", row->code, row->rule,
+                         is_relay ? "text" : "python", code);
+  g_autofree char *pattern_file = g_strdup_printf("patterns/%s.py", row->code);
+  g_autofree char *patterns = test_get_file(folder, pattern_file);
+  if (patterns)
+    g_string_append_printf(page, "```python\n# %s\n%s```\n\n", pattern_file, patterns);
+  g_string_append_printf(page, "![%s](%s)\n\n", row->label, picture + strlen("docs/"));
+  g_string_append_printf(page, "```console\n$ fusescope why %s %s\n%s```\n", name, question,
+                         why.out);
+}
+
+static void test_reasons(void) {
+  g_autofree char *text = read_page("docs/reasons.md");
+  const char *mark = strstr(text, GENERATED);
+  g_assert_nonnull(mark);
+  g_autoptr(GString) page = g_string_new_len(text, mark + strlen(GENERATED) - text);
+  g_string_append(page, "\n| Code | In a table or picture |\n|---|---|\n");
+  for (FscReason reason = 0; reason < FSC_N_REASONS; reason++)
+    g_string_append_printf(page, "| [`%s`](#%s) | %s |\n", fsc_reason(reason)->code,
+                           fsc_reason(reason)->code, fsc_reason(reason)->label);
+  for (FscReason reason = 0; reason < FSC_N_REASONS; reason++)
+    append_entry(page, fsc_reason(reason));
+  check_page("docs/reasons.md", page->str);
+}
+
+/* Each command is followed by its standard output, up to the next command or the fence. */
+static void test_debugging(void) {
+  static const char prompt[] = "$ fusescope ";
+  g_autofree char *folder = test_path("docs/dumps");
+  g_autofree char *text = read_page("docs/debugging.md");
+  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+  g_autoptr(GString) page = g_string_new(NULL);
+  gboolean is_output = FALSE;
+  guint n_commands = 0;
+  for (char **line = lines; line[1]; line++) {
+    gboolean is_command = g_str_has_prefix(*line, prompt);
+    is_output &= !is_command && !g_str_has_prefix(*line, "```");
+    if (!is_output)
+      g_string_append_c(g_string_append(page, *line), '\n');
+    if (!is_command)
+      continue;
+    g_auto(TestRun) run = test_run(folder, "%s", *line + strlen(prompt));
+    g_assert_cmpint(run.status, <, 2);
+    g_string_append(page, run.out);
+    is_output = TRUE;
+    n_commands++;
+  }
+  g_assert_cmpuint(n_commands, >, 3);
+  check_page("docs/debugging.md", page->str);
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/docs/reasons", test_reasons);
+  g_test_add_func("/docs/debugging", test_debugging);
+  return g_test_run();
+}
