@@ -14,6 +14,7 @@ support = declare_dependency(
 
 # One program for each of these files.
 programs = [
+  'analysis/explain',
   'analysis/kernel-kind',
   'analysis/partition',
   'analysis/predict',
@@ -37,6 +38,7 @@ programs = [
   'tools/manual',
   'tools/pictures',
   'tools/te-and-tasks',
+  'tools/explaining',
 ]
 
 foreach program : programs

@@ -153,7 +153,7 @@ static void test_answers(void) {
   check_answer("a = ew(x); b = red(a); c = opq(a); d = ew(a, b, c); return d", "a", "d",
                "blocked-path b c --kind red=injective --kind opq=injective");
   check_answer("a = ew(x); b = red(a); c = ew(b); d = ew(c); return d", "a", "d",
-               "after-reduction b --kind red=out-elemwise-fusable");
+               "after-reduction b --kind red=injective");
   check_answer("a = mm(x); b = ew(a); c = inj(b); return c", "a", NULL,
                "after-anchor c --kind mm=injective");
   check_answer("a = ew(x); b = cast(a); c = ew(b); return c", "a", "c", "match-cast b");
