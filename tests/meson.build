@@ -21,6 +21,7 @@ programs = [
   'analysis/tasks',
   'analysis/te',
   'dataflow/convert',
+  'docs/explanations',
   'ir/outline',
   'ir/simplify',
   'ir/te-read',

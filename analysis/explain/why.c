@@ -186,7 +186,7 @@ static void explain_one(FscWhy *why) {
   else
     explain_last(why, last);
   if (why->verdict.reader)
-    why->remedy = fsc_remedy_new(decisions->fusion, why->verdict.producer, why->verdict.reader);
+    why->remedy = fsc_remedy_new(decisions->fusion, why->first, why->verdict.reader);
 }
 
 FscWhy *fsc_why_new(const FscDecisions *decisions, const FscValue *a, const FscValue *b) {

@@ -187,8 +187,7 @@ static void print_remedy(const Printer *self) {
   g_autofree char *line = g_strjoinv(" ", arguments);
   fsc_print_line(self->terminal, "Remedy", line);
   g_string_append_printf(text, "This joins %s and %s; the partitioner was run again to check. ",
-                         (why->second ? why->first : why->verdict.producer)->name,
-                         (why->second ? why->second : why->verdict.reader)->name);
+                         why->first->name, (why->second ? why->second : why->verdict.reader)->name);
   append_effects(text, self->fusion, remedy);
   if (remedy->kinds->len > 0)
     g_string_append(text, "A changed kind is a what-if: the kernel's loops may not justify it.");

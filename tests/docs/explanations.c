@@ -63,10 +63,6 @@ static void append_entry(GString *page, const FscReasonRow *row) {
 
   g_string_append_printf(page, "\n### %s\n\n%s\n\n```%s\n%s```\n\n", row->code, row->rule,
                          is_relay ? "text" : "python", code);
-  g_autofree char *pattern_file = g_strdup_printf("patterns/%s.py", row->code);
-  g_autofree char *patterns = test_get_file(folder, pattern_file);
-  if (patterns)
-    g_string_append_printf(page, "```python\n# %s\n%s```\n\n", pattern_file, patterns);
   g_string_append_printf(page, "![%s](%s)\n\n", row->label, picture + strlen("docs/"));
   g_string_append_printf(page, "```console\n$ fusescope why %s %s\n%s```\n", name, question,
                          why.out);

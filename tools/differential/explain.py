@@ -3,6 +3,7 @@
 The first cases take the modules of docs/dumps/reasons in turn, so every Relax reason is reached.
 """
 
+import importlib
 import itertools
 import json
 import random
@@ -16,11 +17,23 @@ from tools.differential.harness import Difference, Skip, Tool, parse, parse_ours
 
 KINDS = {"elemwise": 0, "broadcast": 1, "injective": 2, "comm-reduce": 3}
 KINDS |= {"out-elemwise-fusable": 4, "tuple": 7, "opaque": 8}
+BACKENDS = {"cublas": "cuda.cublas", "cutlass": "cuda.cutlass", "tensorrt": "contrib.tensorrt"}
 EXAMPLES = iter(sorted((Path(__file__).parents[2] / "docs/dumps/reasons").glob("*.py")))
+
+
+def offload(module: Any, options: list[str]) -> Any:
+    backend = options[options.index("--backend") + 1]
+    importlib.import_module(f"tvm.relax.backend.{BACKENDS[backend]}")
+    patterns = relax.backend.get_patterns_with_prefix(backend)
+    module = relax.transform.FuseOpsByPattern(patterns)(module)
+    merges = "--merge-composites" in options
+    return relax.transform.MergeCompositeFunctions()(module) if merges else module
 
 
 def fuse_under(module: Any, options: list[str]) -> Any:
     """TVM's FuseOps, under what our options mean."""
+    if "--backend" in options:
+        return offload(module, options)
     module, depth, level = module.clone(), 256, 2
     for option, value in itertools.pairwise(options):
         if option == "--max-depth":
@@ -52,7 +65,9 @@ def example_question(path: Path, tool: Tool) -> tuple[Any, list[str], list[str]]
     comment, text = path.read_text().split("\n", 1)
     words = comment.split()[2:]
     names = list(itertools.takewhile(lambda word: not word.startswith("--"), words))
-    module = relax.transform.LegalizeOps()(parse(text))
+    module = parse(text)
+    if "--backend" not in words:
+        module = relax.transform.LegalizeOps()(module)
     if "--as-is" not in words:
         module = relax.transform.AnnotateTIROpPattern()(module)
     tool.save("in.py", module.script())
