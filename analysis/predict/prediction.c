@@ -117,8 +117,17 @@ static FscPredictedKernel *find_kernel(Predictor *self, const FscCall *call,
   return kernel;
 }
 
-static void predict_binding(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
-                            gpointer data) {
+/* TVM takes the fields of a tuple even if they are local to an earlier block, and so makes an
+ * ill-formed module. Here such a tuple is read whole. */
+static gboolean is_in_scope(const FscExpr *expr, const FscBlock *block) {
+  for (guint32 i = 0; i < expr->n_items; i++)
+    if (!is_in_scope(expr->items[i], block))
+      return FALSE;
+  return expr->kind != FSC_EXPR_VALUE || !expr->value->is_local ||
+         expr->value->id >= block->bindings[0]->id;
+}
+
+static void predict_binding(const FscValue *binding, const FscBlock *block, gpointer data) {
   Predictor *self = data;
   FscForecast *forecast = &self->result->values[binding->id];
   FscCall call;
@@ -138,9 +147,11 @@ static void predict_binding(const FscValue *binding, const FscBlock *block G_GNU
     forecast->expr = fsc_argument_at(&call, 0);
   if (legalization.form >= FSC_FORM_CONSTANT)
     return;
-  forecast->expr = fsc_kernel_operands(&call, binding->type);
-  if (forecast->expr)
-    fsc_call_init(&call, call.module, forecast->expr);
+  const FscExpr *reduced = fsc_kernel_operands(&call, binding->type);
+  if (reduced && is_in_scope(reduced, block)) {
+    forecast->expr = reduced;
+    fsc_call_init(&call, call.module, reduced);
+  }
   FscPredictedKernel *kernel = find_kernel(self, &call, legalization, binding);
   kernel->n_calls++;
   forecast->fate = FSC_FATE_KERNEL;

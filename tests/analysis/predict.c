@@ -235,6 +235,16 @@ static void test_shape_name_stays_inside(void) {
   g_assert_null(fsc_kernel_name(fused.fusion->kinds, test_value(fused.module, "a")));
 }
 
+static void test_tuple_from_earlier_block(void) {
+  g_autofree char *text = script("", PARAMETERS, "a = R.exp(x); out = (a, y)");
+  g_autoptr(GString) longer = g_string_new(text);
+  g_string_replace(longer, "return out", "joined = R.concat(out)\n        return joined", 1);
+  g_autoptr(FscModule) module = test_read(longer->str);
+  g_autoptr(FscFusion) fusion = fsc_fusion_new(module, FSC_FUSION_DEFAULTS, NULL);
+  g_autofree char *fused = test_write(fsc_fused_module(fusion, NULL));
+  assert_contains(fused, "R.concat(out)");
+}
+
 /* Whatever its arguments, a call is predicted or refused for a missing type, and then is either
  * in a group or removed. */
 static void test_arbitrary_arguments(void) {
@@ -288,6 +298,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/predict/deciding-type", test_deciding_type);
   g_test_add_func("/predict/fused-text", test_fused_text);
   g_test_add_func("/predict/shape-name", test_shape_name_stays_inside);
+  g_test_add_func("/predict/earlier-block", test_tuple_from_earlier_block);
   g_test_add_func("/predict/arbitrary-arguments", test_arbitrary_arguments);
   return g_test_run();
 }

@@ -217,7 +217,7 @@ def product(d: Draft, operator: str) -> str:
     x = d.any(1)
     if operator == "linear":
         width = d.dim()
-        return f"{x}, {d.of((width, x.shape[-1]))}" + d.pick("", f", {d.of((width,))}")
+        return f"{x}, {d.of((width, x.shape[-1]))}" + d.rng.choice(["", f", {d.of((width,))}"])
     if operator == "matmul":
         batch = d.pick((), (), d.narrower(x.shape[:-2]), d.shape(1, 1) if x.rank < 3 else ())
         y = d.of(d.pick((x.shape[-1],), *[(*batch, x.shape[-1], d.dim())] * 4))

@@ -10,7 +10,7 @@ import tvm
 from tvm import relax
 from tvm.script import relax as script
 
-from tools.differential.harness import Skip, parse, tir
+from tools.differential.harness import Skip, parse
 
 Dim = int | str
 Shape = tuple[Dim, ...]
@@ -59,7 +59,7 @@ class Draft:
 
     def __post_init__(self) -> None:
         symbols = {name: tvm.te.var(name, "int64") for name in "nm"}
-        self.names = {"R": script, "T": tir, "metadata": {"weights": self.weights}, **symbols}
+        self.names = {"R": script, "metadata": {"weights": self.weights}, **symbols}
 
     def pick(self, *choices: Any) -> Any:
         return self.rng.choice(choices)

@@ -4,6 +4,7 @@ it, are those of LegalizeOps, AnnotateTIROpPattern, FoldConstant and FuseOps."""
 import itertools
 import json
 import random
+import re
 from typing import Any
 
 from tvm import relax
@@ -25,6 +26,9 @@ RARER = (
     "nn.group_norm grad.no_grad outer index_tensor one_hot einsum meshgrid gather_nd nn.prelu "
     "shape_to_tensor eye_like nn.conv2d_transpose scatter_elements slice_scatter median"
 )
+
+# The prediction is that of 0.27. These went otherwise before a version, or could not be read back.
+CHANGED_IN = {27: r"nn\.dropout|shape_to_tensor", 18: r"nn\.pad|\[40, 40\]|split\(.*, 1,"}
 
 
 def random_plumbing(draft: Draft) -> list[tuple[str, str]]:
@@ -119,6 +123,8 @@ def compare_groups(answer: Any, module: Any, folds: bool) -> list[tuple[str, str
 
 def present(draft: Draft, written: str) -> tuple[str, Any, str]:
     """The name of a form in which users hold a program, the module, and its text in that form."""
+    if any(version > VERSION and re.search(sign, written) for version, sign in CHANGED_IN.items()):
+        raise Skip("it has a call that this version treats otherwise")
     module = draft.load(written)
     forms = ["printed", "without metadata", "with hidden types"]
     form = draft.pick(*forms, *["mixed"] * (VERSION >= 25), *["written"] * 3 * (not draft.weights))
@@ -136,7 +142,8 @@ def present(draft: Draft, written: str) -> tuple[str, Any, str]:
 
 
 def check(rng: random.Random, tool: Tool) -> None:
-    constants = rng.choice([0, 0.3, 0.7])
+    # FoldConstant of 0.17 folds large tensors made from nothing, and no call with several results.
+    constants = rng.choice([0, 0.3, 0.7]) if VERSION >= 18 else 0
     draft = Draft(rng, reuse=0.9, constants=constants, symbolic=rng.random() < 0.25)
     form, module, text = present(draft, random_program(draft))
     folds = rng.random() < 0.85
