@@ -3,6 +3,10 @@
 
 #include "render/picture/formats.h"
 
+enum {
+  KEYS_IN_ROW = 3
+};
+
 typedef struct {
   const FscScene *scene;
   const FscPalette *palette;
@@ -48,8 +52,9 @@ static void append_cell(const Writer *self, const char *align, const char *text,
 static void append_row(const Writer *self, const char *text, const char *note, FscColour colour,
                        gboolean is_title, FscColour ground) {
   g_string_append(self->out, "<TR>");
-  append_cell(self, "\"LEFT\"", text, colour, is_title, ground);
-  append_cell(self, "\"RIGHT\"", note, colour, FALSE, ground);
+  append_cell(self, note ? "\"LEFT\"" : "\"LEFT\" COLSPAN=\"2\"", text, colour, is_title, ground);
+  if (note)
+    append_cell(self, "\"RIGHT\"", note, colour, FALSE, ground);
   g_string_append(self->out, "</TR>");
 }
 
@@ -179,12 +184,16 @@ static void write_top(const Writer *self, FscDirection direction) {
   open_table(self);
   append_row(self, scene->title, NULL, palette->text, TRUE, FSC_NO_COLOUR);
   append_row(self, scene->subtitle, NULL, palette->faint_text, FALSE, FSC_NO_COLOUR);
+  g_string_append(self->out,
+                  scene->legend->len ? "<TR><TD COLSPAN=\"2\"><TABLE BORDER=\"0\"><TR>" : "");
   for (guint i = 0; i < scene->legend->len; i++) {
     const FscKey *key = &g_array_index(scene->legend, FscKey, i);
     const FscShades *shades = &palette->hues[key->hue];
-    append_row(self, key->text, NULL, shades->ink, FALSE,
-               key->kind == FSC_KEY_ARROW ? FSC_NO_COLOUR : shades->fill);
+    g_string_append(self->out, i > 0 && i % KEYS_IN_ROW == 0 ? "</TR><TR>" : "");
+    append_cell(self, "\"LEFT\"", key->text, shades->ink, FALSE,
+                key->kind == FSC_KEY_ARROW ? FSC_NO_COLOUR : shades->fill);
   }
+  g_string_append(self->out, scene->legend->len ? "</TR></TABLE></TD></TR>" : "");
   g_string_append(self->out, "</TABLE>>];\n");
 }
 

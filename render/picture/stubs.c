@@ -1,12 +1,13 @@
 /* Keeps a scene narrow. An arrow stays a line if its ends are near in reading order and few other
- * lines pass there; the short ones go first. Any other starts from a stub that names its source,
+ * lines pass there. Each box's shortest goes first, so that few boxes seem to lead nowhere, and
+ * then the others by length. Any other starts from a stub that names its source,
  * or is a row of its reader if that has too many stubs. So the cost of layout is linear. */
 
 #include "render/picture/scene.h"
 
 enum {
   LONGEST_LINE = 120, /* in boxes */
-  MOST_LINES = 12,    /* past any one place */
+  MOST_LINES = 14,    /* past any one place */
   MOST_STUBS = 3,     /* above one box */
 };
 
@@ -31,6 +32,7 @@ static int compare_spans(gconstpointer a, gconstpointer b) {
 
 /* By arrow. */
 static guint8 *choose_lines(const FscScene *scene) {
+  g_autofree guint8 *has_line = g_new0(guint8, scene->boxes->len);
   guint8 *is_line = g_new0(guint8, scene->arrows->len);
   g_autofree guint8 *lines = g_new0(guint8, scene->boxes->len);
   g_autoptr(GPtrArray) near = g_ptr_array_sized_new(scene->arrows->len);
@@ -40,9 +42,13 @@ static guint8 *choose_lines(const FscScene *scene) {
       g_ptr_array_add(near, arrow);
   }
   g_ptr_array_sort(near, compare_spans);
-  for (guint i = 0; i < near->len; i++) {
-    const FscArrow *arrow = near->pdata[i];
-    is_line[arrow - fsc_scene_arrow(scene, 0)] = take_lane(lines, arrow);
+  for (int round = 0; round < 2; round++) {
+    for (guint i = 0; i < near->len; i++) {
+      const FscArrow *arrow = near->pdata[i];
+      guint8 *is_chosen = &is_line[arrow - fsc_scene_arrow(scene, 0)];
+      if (!*is_chosen && (round > 0 || !has_line[arrow->from]))
+        has_line[arrow->from] |= *is_chosen = take_lane(lines, arrow);
+    }
   }
   return is_line;
 }

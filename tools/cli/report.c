@@ -75,7 +75,7 @@ static gboolean add_files(const Report *self, GError **error) {
 static guint count_fused(const FscGroups *groups) {
   guint count = 0;
   for (guint32 i = 0; i < groups->n_groups; i++)
-    count += groups->groups[i].is_fused && groups->groups[i].name;
+    count += fsc_group_has_fused(&groups->groups[i]);
   return count;
 }
 

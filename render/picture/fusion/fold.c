@@ -69,7 +69,8 @@ static void describe_value(const Describer *self, const FscValue *value) {
   const FscNode *node = fsc_value_node(fusion, value);
   const FscStep *step = fsc_step(self->flow, value);
   const FscExpr *expr = value->expr;
-  add_name(self->signature, group ? group->name : NULL);
+  /* Relay numbers the names of equal kernels apart. */
+  add_name(self->signature, group && !fusion->module->store->dialect.is_relay ? group->name : NULL);
   add_name(self->signature, group ? group->pattern : NULL);
   add_word(self->signature, (guintptr)value->type);
   add_word(self->signature, (node ? node->kind : 0) << 8 | step->role);

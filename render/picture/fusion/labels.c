@@ -79,7 +79,7 @@ static FscHue backend_hue(guint index) {
 static FscHue kernel_hue(const FscLabeller *self, const FscGroup *group) {
   guint index = self->backends->len;
   if (!group->backend)
-    return group->name ? FSC_HUE_SLATE : FSC_HUE_GREY;
+    return fsc_group_has_fused(group) ? FSC_HUE_SLATE : FSC_HUE_GREY;
   if (!g_ptr_array_find_with_equal_func(self->backends, group->backend, g_str_equal, &index))
     g_ptr_array_add(self->backends, (gpointer)group->backend);
   return backend_hue(index);

@@ -278,11 +278,9 @@ static void add_edge(Builder *self, Edge edge) {
     arrow.hue = FSC_HUE_RED;
   }
   /* The layers of a repeat that all feed one kernel need say why only once. */
-  guint32 kernel = fsc_scene_box(self->scene, edge.to)->region + self->scene->boxes->len;
-  if (cut &&
-      fsc_unit(self->flow, fsc_step(self->flow, edge.producer)->unit)->original !=
-          fsc_step(self->flow, edge.producer)->unit &&
-      !join(self, from, kernel))
+  guint32 kernel = self->scene->boxes->len + (cut ? fsc_step(self->flow, edge.reader)->unit : 0);
+  guint32 source = fsc_step(self->flow, edge.producer)->unit;
+  if (cut && !join(self, from, kernel) && fsc_unit(self->flow, source)->original != source)
     arrow.label = arrow.note = NULL;
   if (is_on_path(self, edge.producer) && is_on_path(self, edge.reader))
     arrow.line = FSC_LINE_BOLD;

@@ -246,7 +246,7 @@ static void lay_out_levels(const Builder *self) {
     FscSize size = fsc_box_size(fsc_scene_box(scene, id));
     self->result->boxes[id] = (FscRect){0, 0, size.width, size.height};
   }
-  float widest = (FSC_WIDEST_PICTURE - NESTING_ROOM) / (scene->captions[0] ? 2.0F : 1.0F);
+  float n_panels = scene->captions[0] ? 2 : 1;
   for (FscRegionId id = scene->regions->len; id-- > 0;) {
     const FscRegion *region = fsc_scene_region(scene, id);
     Level *level = &self->levels[id];
@@ -255,7 +255,8 @@ static void lay_out_levels(const Builder *self) {
     if (fsc_region_is_close(region) && self->is_down)
       widen_cards(self, region, level);
     measure_items(self, level);
-    level->layers.widest = MAX(widest - (float)region->depth * NESTING_ROOM, LEAST_WIDEST);
+    float room = FSC_WIDEST_PICTURE - (float)(region->depth + 1) * NESTING_ROOM;
+    level->layers.widest = MAX(room / n_panels, LEAST_WIDEST);
     level->layers.is_close = fsc_region_is_close(region);
     level->layers.spacing = level->layers.is_close ? 14 : 22;
     fsc_layers_rank(&level->layers, self->result->arena);

@@ -1,6 +1,7 @@
 /* Coordinates. Hops that do not cross are made straight, the important ones first, which joins
  * items into rigid columns. The columns are packed to the left, and then each slides toward what
- * it is linked with. So the longest path is one straight line, and the rest hangs beside it. */
+ * it is linked with. So the longest path is one straight line, and the rest hangs beside it.
+ * Where straight lines would step ever further aside, the ranks are placed in several stretches. */
 
 #include "render/picture/layout/layers.h"
 
@@ -9,7 +10,7 @@
 enum {
   LINE_SPACING = 12,
   N_SLIDES = 4,
-  MOST_SPREAD = 700, /* the breadth that straight lines may cost */
+  MOST_SPREAD = 500, /* the breadth that straight lines may cost */
 };
 
 /* A list entry of a column: it wants to be at, or must keep from, `other`'s x plus `distance`. */
@@ -30,9 +31,18 @@ typedef struct {
   Tie *pulls;
 } Column;
 
+/* Ranks that are placed together. */
+typedef struct {
+  FscRank *first;
+  FscRank *last;
+  float breadth;
+} Stretch;
+
 typedef struct {
   FscLayers *layers;
   FscArena *scratch;
+  guint32 *items; /* of the stretch at hand */
+  guint32 n_items;
   guint32 *column_of; /* by item */
   float *shift;       /* by item: from its column's x */
   Column *columns;
@@ -88,7 +98,7 @@ static float separation(const FscLayers *layers, guint32 left, guint32 right) {
   return (a->breadth + b->breadth) / 2 + (are_solid ? layers->spacing : LINE_SPACING);
 }
 
-static void tie_rank(const Placer *self, const FscRank *rank) {
+static void tie_rank(const Placer *self, const FscRank *rank, guint32 n_hops) {
   for (guint32 i = 1; i < rank->n_items; i++) {
     guint32 left = rank->items[i - 1];
     guint32 right = rank->items[i];
@@ -98,7 +108,7 @@ static void tie_rank(const Placer *self, const FscRank *rank) {
     tie(self, &self->columns[self->column_of[left]].right, self->column_of[right], -distance);
     column->n_waiting++;
   }
-  for (const FscHop *hop = rank->hops; hop < rank->hops + rank->n_hops; hop++) {
+  for (const FscHop *hop = rank->hops; hop < rank->hops + n_hops; hop++) {
     guint32 upper = self->column_of[hop->upper];
     guint32 lower = self->column_of[hop->lower];
     float distance =
@@ -110,15 +120,17 @@ static void tie_rank(const Placer *self, const FscRank *rank) {
   }
 }
 
-/* Straight hops never cross, so "left of" has no cycle. Answers the breadth of it all. */
-static float pack_left(Placer *self) {
-  const FscLayers *layers = self->layers;
-  for (guint32 i = 0; i < layers->items->len; i++) {
-    Column *column = &self->columns[self->column_of[i]];
-    column->x = MAX(column->x, fsc_item(layers, i)->breadth / 2 - self->shift[i]);
-    column->is_solid |= fsc_item(layers, i)->kind <= FSC_ITEM_REGION;
-    if (self->column_of[i] == i && column->n_waiting == 0)
-      self->sorted[self->n_columns++] = i;
+/* Straight hops never cross, so "left of" has no cycle. */
+static void pack_left(Placer *self) {
+  self->n_columns = 0;
+  for (guint32 i = 0; i < self->n_items; i++) {
+    guint32 index = self->items[i];
+    const FscItem *item = fsc_item(self->layers, index);
+    Column *column = &self->columns[self->column_of[index]];
+    column->x = MAX(column->x, item->breadth / 2 - self->shift[index]);
+    column->is_solid |= item->kind <= FSC_ITEM_REGION;
+    if (self->column_of[index] == index && column->n_waiting == 0)
+      self->sorted[self->n_columns++] = index;
   }
   for (guint32 i = 0; i < self->n_columns; i++) {
     const Column *column = &self->columns[self->sorted[i]];
@@ -129,10 +141,22 @@ static float pack_left(Placer *self) {
         self->sorted[self->n_columns++] = right->other;
     }
   }
+}
+
+/* Gives the items the x of their columns, counted from the leftmost. Answers their breadth. */
+static float settle(const Placer *self) {
+  float left = G_MAXFLOAT;
   float breadth = 0;
-  for (guint32 i = 0; i < layers->items->len; i++)
-    breadth = MAX(breadth, self->columns[self->column_of[i]].x + self->shift[i] +
-                               fsc_item(layers, i)->breadth / 2);
+  for (guint32 i = 0; i < self->n_items; i++) {
+    FscItem *item = fsc_item(self->layers, self->items[i]);
+    item->x = self->columns[self->column_of[self->items[i]]].x + self->shift[self->items[i]];
+    left = MIN(left, item->x - item->breadth / 2);
+  }
+  for (guint32 i = 0; i < self->n_items; i++) {
+    FscItem *item = fsc_item(self->layers, self->items[i]);
+    item->x -= left;
+    breadth = MAX(breadth, item->x + item->breadth / 2);
+  }
   return breadth;
 }
 
@@ -154,61 +178,91 @@ static void slide(const Placer *self, Column *column, GArray *wishes, float midd
   column->x = x;
 }
 
-static void place_columns(FscLayers *layers, FscArena *scratch) {
-  guint32 n_items = layers->items->len;
-  Placer self = {layers,
-                 scratch,
-                 FSC_NEW(scratch, guint32, n_items),
-                 FSC_NEW(scratch, float, n_items),
-                 FSC_NEW(scratch, Column, n_items),
-                 FSC_NEW(scratch, guint32, n_items),
-                 0};
-  for (guint32 i = 0; i < n_items; i++)
-    self.column_of[i] = i;
-  for (guint32 rank = 0; rank < layers->n_ranks; rank++)
-    straighten(&self, &layers->ranks[rank]);
-  for (guint32 rank = 0; rank < layers->n_ranks; rank++)
-    tie_rank(&self, &layers->ranks[rank]);
-  float middle = roundf(pack_left(&self) / 2);
+static float place_stretch(Placer *self, FscRank *first, FscRank *last) {
+  self->n_items = 0;
+  for (const FscRank *rank = first; rank <= last; rank++) {
+    for (guint32 i = 0; i < rank->n_items; i++) {
+      guint32 item = self->items[self->n_items++] = rank->items[i];
+      self->column_of[item] = item;
+      self->shift[item] = 0;
+      self->columns[item] = (Column){0};
+    }
+  }
+  for (FscRank *rank = first; rank < last; rank++)
+    straighten(self, rank);
+  for (const FscRank *rank = first; rank <= last; rank++)
+    tie_rank(self, rank, rank < last ? rank->n_hops : 0);
+  pack_left(self);
+  float middle = roundf(settle(self) / 2);
   g_autoptr(GArray) wishes = g_array_new(FALSE, FALSE, sizeof(float));
-  for (int round = 0; round < N_SLIDES && self.n_columns > 1; round++)
-    for (guint32 i = 0; i < self.n_columns; i++)
-      slide(&self, &self.columns[self.sorted[round % 2 ? i : self.n_columns - 1 - i]], wishes,
+  for (int round = 0; round < N_SLIDES && self->n_columns > 1; round++)
+    for (guint32 i = 0; i < self->n_columns; i++)
+      slide(self, &self->columns[self->sorted[round % 2 ? i : self->n_columns - 1 - i]], wishes,
             middle);
-  for (guint32 i = 0; i < n_items; i++)
-    fsc_item(layers, i)->x = self.columns[self.column_of[i]].x + self.shift[i];
+  return settle(self);
 }
 
-/* The narrowest placement, for where straight columns would step ever further aside. */
-static void centre_ranks(FscLayers *layers) {
-  for (const FscRank *rank = layers->ranks; rank < layers->ranks + layers->n_ranks; rank++) {
-    if (rank->n_items == 0)
-      continue;
-    FscItem *first = fsc_item(layers, rank->items[0]);
-    float x = first->x = first->breadth / 2;
-    for (guint32 i = 1; i < rank->n_items; i++)
-      fsc_item(layers, rank->items[i])->x = x +=
-          separation(layers, rank->items[i - 1], rank->items[i]);
-    float half = roundf((x + fsc_item(layers, rank->items[rank->n_items - 1])->breadth / 2) / 2);
-    for (guint32 i = 0; i < rank->n_items; i++)
-      fsc_item(layers, rank->items[i])->x -= half;
+/* Halves a stretch that is too broad, near its middle and where fewest lines pass. */
+static void divide(Placer *self, FscRank *first, FscRank *last, float widest, GArray *stretches) {
+  Stretch stretch = {first, last, place_stretch(self, first, last)};
+  if (stretch.breadth <= widest || first == last) {
+    g_array_append_val(stretches, stretch);
+    self->layers->breadth = MAX(self->layers->breadth, stretch.breadth);
+    return;
   }
-}
-
-static void start_at_zero(FscLayers *layers) {
-  float left = G_MAXFLOAT;
-  for (guint32 i = 0; i < layers->items->len; i++)
-    left = MIN(left, fsc_item(layers, i)->x - fsc_item(layers, i)->breadth / 2);
-  layers->breadth = 0;
-  for (guint32 i = 0; i < layers->items->len; i++) {
-    FscItem *item = fsc_item(layers, i);
-    item->x -= left;
-    layers->breadth = MAX(layers->breadth, item->x + item->breadth / 2);
-  }
+  FscRank *seam = first + (last - first) / 2;
+  for (FscRank *rank = first + (last - first) / 4; rank < last - (last - first) / 4; rank++)
+    seam = rank->n_hops < seam->n_hops ? rank : seam;
+  divide(self, first, seam, widest, stretches);
+  divide(self, seam + 1, last, widest, stretches);
 }
 
 static float upper_x(const FscLayers *layers, const FscHop *hop) {
   return fsc_item(layers, hop->upper)->x + hop->upper_offset;
+}
+
+/* Within the room that there is, the main line into a stretch is straight. */
+static void move_stretch(const FscLayers *layers, Stretch stretch) {
+  const FscRank *above = stretch.first > layers->ranks ? stretch.first - 1 : NULL;
+  const FscHop *best = NULL;
+  for (guint32 i = 0; above && i < above->n_hops; i++)
+    best = !best || above->hops[i].priority > best->priority ? &above->hops[i] : best;
+  float room = layers->breadth - stretch.breadth;
+  float wish = best ? upper_x(layers, best) - fsc_item(layers, best->lower)->x - best->lower_offset
+                    : floorf(room / 2);
+  for (const FscRank *rank = stretch.first; rank <= stretch.last; rank++)
+    for (guint32 i = 0; i < rank->n_items; i++)
+      fsc_item(layers, rank->items[i])->x += CLAMP(wish, 0, room);
+}
+
+static float least_breadth(const FscLayers *layers) {
+  float least = 0;
+  for (const FscRank *rank = layers->ranks; rank < layers->ranks + layers->n_ranks; rank++) {
+    float breadth = 0;
+    for (guint32 i = 0; i < rank->n_items; i++)
+      breadth += fsc_item(layers, rank->items[i])->breadth + LINE_SPACING;
+    least = MAX(least, breadth);
+  }
+  return least;
+}
+
+static void place_across(FscLayers *layers, FscArena *scratch) {
+  guint32 n_items = layers->items->len;
+  Placer self = {
+      .layers = layers,
+      .scratch = scratch,
+      .items = FSC_NEW(scratch, guint32, n_items),
+      .column_of = FSC_NEW(scratch, guint32, n_items),
+      .shift = FSC_NEW(scratch, float, n_items),
+      .columns = FSC_NEW(scratch, Column, n_items),
+      .sorted = FSC_NEW(scratch, guint32, n_items),
+  };
+  g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(Stretch));
+  float least = least_breadth(layers);
+  divide(&self, layers->ranks, layers->ranks + layers->n_ranks - 1,
+         MAX(least, MIN(least + MOST_SPREAD, layers->widest)), stretches);
+  for (guint i = 0; i < stretches->len; i++)
+    move_stretch(layers, g_array_index(stretches, Stretch, i));
 }
 
 static int compare_arrivals(gconstpointer a, gconstpointer b, gpointer layers) {
@@ -259,15 +313,7 @@ static float gap_below(FscLayers *layers, FscRank *rank) {
 }
 
 void fsc_layers_place(FscLayers *layers, FscArena *scratch) {
-  centre_ranks(layers);
-  start_at_zero(layers);
-  float widest = MIN(layers->breadth + MOST_SPREAD, layers->widest);
-  place_columns(layers, scratch);
-  start_at_zero(layers);
-  if (layers->breadth > widest) {
-    centre_ranks(layers);
-    start_at_zero(layers);
-  }
+  place_across(layers, scratch);
   for (guint32 i = 0; i < layers->items->len; i++) {
     FscRank *rank = &layers->ranks[fsc_item(layers, i)->rank];
     rank->length = MAX(rank->length, fsc_item(layers, i)->length);
