@@ -19,7 +19,8 @@ typedef struct {
   FscFingerprinter *fingerprinter;
   GHashTable *kernels; /* fingerprint -> kernel */
   FscNameSupply *names;
-  GArray *traits; /* FscExpr: what tells the kernel at hand from others */
+  GArray *traits;      /* FscExpr: what tells the kernel at hand from others */
+  gboolean is_fusable; /* the function at hand */
 } Predictor;
 
 static void add_type(Predictor *self, const FscType *type) {
@@ -133,10 +134,9 @@ static void predict_binding(const FscValue *binding, const FscBlock *block, gpoi
   FscCall call;
   if (!fsc_call_init(&call, self->result->module, binding->expr))
     return;
-  fsc_deduce_constant_types(&call, binding->type);
   FscLegalization legalization = fsc_legalize(&call, binding->type);
   forecast->reason = fsc_form_facts(legalization.form)->reason;
-  self->result->n_legalized += legalization.form < FSC_FORM_UNKNOWN_SHAPE;
+  self->result->n_legalized += self->is_fusable && legalization.form < FSC_FORM_UNKNOWN_SHAPE;
   for (const FscHelperKernel *helper = legalization.helpers; helper && helper->kernel; helper++)
     find_kernel(self, &call, (FscLegalization){.form = helper->form, .kernel = helper->kernel},
                 binding)
@@ -179,18 +179,26 @@ static void probe_binding(const FscValue *binding, const FscBlock *block G_GNUC_
     probe->is_changed = fsc_legalize(&call, binding->type).form < FSC_FORM_UNKNOWN_SHAPE;
 }
 
+static void deduce_weights(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                           gpointer module) {
+  FscCall call;
+  if (fsc_call_init(&call, module, binding->expr))
+    fsc_deduce_constant_types(&call, binding->type);
+}
+
 static void predict_kernels(FscPrediction *prediction) {
   g_autoptr(FscArena) scratch = fsc_arena_new();
   g_autoptr(FscFingerprinter) fingerprinter = fsc_fingerprinter_new();
   g_autoptr(GHashTable) kernels = fsc_slice_table_new();
   g_autoptr(FscNameSupply) names = fsc_name_supply_new();
   g_autoptr(GArray) traits = g_array_new(FALSE, FALSE, sizeof(FscExpr));
-  Predictor self = {prediction, prediction->module->store, scratch, fingerprinter, kernels, names,
-                    traits};
+  Predictor self = {
+      prediction, prediction->module->store, scratch, fingerprinter, kernels, names, traits, FALSE};
   /* RunCodegen takes a backend's functions away before LegalizeOps can see them. */
   g_autoptr(GPtrArray) functions = fsc_module_sorted(prediction->module);
   for (guint i = 0; i < functions->len; i++) {
     const FscFunction *function = functions->pdata[i];
+    self.is_fusable = fsc_function_is_fusable(function);
     if (function->kind == FSC_FUNCTION_GRAPH && !fsc_attribute(function->attributes, "Codegen"))
       fsc_body_visit(&function->body, predict_binding, &self);
   }
@@ -209,6 +217,7 @@ FscPrediction *fsc_predict(const FscModule *module, gboolean folds_constants) {
       .values = g_new0(FscForecast, module->store->n_values),
       .kernels = g_ptr_array_new_with_free_func(g_free),
   };
+  fsc_visit_fusable(module, deduce_weights, (gpointer)module);
   predict_kernels(prediction);
   if (folds_constants)
     fsc_fold_constants(prediction);

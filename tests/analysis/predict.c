@@ -145,6 +145,15 @@ static void test_kernel_names(void) {
   }
 }
 
+/* The weight's type follows only from its second reader. */
+static void test_weight_read_twice(void) {
+  g_auto(TestFusion) fused =
+      predict("a: " MATRIX " = R.add(x, " WEIGHT(0) "); b = R.add(a, row); "
+                                                    "out = (b, R.nn.rms_norm(x, " WEIGHT(0) "))",
+              FSC_FUSION_DEFAULTS);
+  g_assert_cmpstr(fsc_kernel_name(fused.fusion->kinds, test_value(fused.module, "b")), ==, "add");
+}
+
 static void test_exact_modules(void) {
   const char *program =
       "a = R.call_tir(cls.add, (" WEIGHT(0) ",), " MATRIX "); b = R.exp(vague); "
@@ -173,6 +182,8 @@ static void test_labels(void) {
   g_assert_true(g_regex_match_simple("\"folded\": ?\\[\\s*\"a\"\\s*\\]", json.out, 0, 0));
   g_auto(TestRun) kinds = run_on(program, "kinds");
   assert_contains(kinds.out, "predicted for R.add");
+  g_auto(TestRun) annotated = run_on(program, "annotate");
+  assert_contains(annotated.err, "no kernel yet");
   g_auto(TestRun) as_is = run_on(program, "groups --as-is");
   assert_contains(as_is.out, "4 calls in 4 kernels\n");
 }
@@ -292,6 +303,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/predict/groups", test_groups_of_programs);
   g_test_add_func("/predict/without-folding", test_without_folding);
   g_test_add_func("/predict/kernel-names", test_kernel_names);
+  g_test_add_func("/predict/weight-read-twice", test_weight_read_twice);
   g_test_add_func("/predict/exact-modules", test_exact_modules);
   g_test_add_func("/predict/labels", test_labels);
   g_test_add_func("/predict/what-if", test_what_if);
