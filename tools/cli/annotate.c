@@ -12,6 +12,10 @@ static FscStatus run_annotate(FscRun *run, GError **error) {
       module ? fsc_kinds_new(module, FSC_ANNOTATE_LIKE_TVM, run->kind_overrides, error) : NULL;
   if (!kinds)
     return FSC_STATUS_FAILED;
+  g_autoptr(FscPrediction) prediction = fsc_predict(module, FALSE);
+  if (prediction)
+    fsc_note(run, "high-level calls have no kernel yet, and stay as they are; fusescope kinds "
+                  "predicts their kinds");
   g_autoptr(FscModule) annotated = fsc_annotate(kinds);
   return fsc_run_write_module(run, annotated, error);
 }
