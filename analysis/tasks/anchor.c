@@ -113,15 +113,16 @@ static double upper_bound(const Estimator *self, const Bound *bounds, const FscP
   double a = upper_bound(self, bounds, is_call ? expr->first->next : expr->first);
   double b = upper_bound(self, bounds, expr->last);
   gboolean by_constant = fsc_py_integer(expr->last, &integer) && integer > 0;
-  return fsc_slice_is(word, "+")                                 ? a + b
-         : fsc_slice_is(word, "*")                               ? a * b
-         : fsc_slice_is(word, "min")                             ? MIN(a, b)
-         : fsc_slice_is(word, "max")                             ? MAX(a, b)
-         : fsc_slice_is(word, "Cast")                            ? b
-         : fsc_slice_is(word, "-")                               ? a - (by_constant ? b : 0)
-         : fsc_slice_is(word, "%") && by_constant                ? b - 1
-         : fsc_slice_is(word, "//") && by_constant && a < 0x1p62 ? (double)((gint64)a / integer)
-                                                                 : INFINITY;
+  return fsc_slice_is(word, "+")                  ? a + b
+         : fsc_slice_is(word, "*")                ? a * b
+         : fsc_slice_is(word, "min")              ? MIN(a, b)
+         : fsc_slice_is(word, "max")              ? MAX(a, b)
+         : fsc_slice_is(word, "Cast")             ? b
+         : fsc_slice_is(word, "-")                ? a - (by_constant ? b : 0)
+         : fsc_slice_is(word, "%") && by_constant ? b - 1
+         : fsc_slice_is(word, "//") && by_constant && ABS(a) < 0x1p62
+             ? (a - (double)((gint64)a % integer)) / b
+             : INFINITY;
 }
 
 /* Indices and comparisons count nothing, and of a call only the arguments count. */

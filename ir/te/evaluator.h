@@ -35,6 +35,7 @@ typedef struct {
   const FscPyExpr *result;
   const FscPyStmt *body;
   const TeFrame *frame;
+  const TeValue *defaults; /* by parameter */
 } TeFunction;
 
 struct TeValue {

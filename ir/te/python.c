@@ -249,6 +249,12 @@ static TeValue evaluate_call(TeEvaluator *self, const FscPyExpr *syntax) {
 
 static TeValue function_value(TeEvaluator *self, TeFunction function) {
   function.frame = self->frame;
+  TeValue *defaults = FSC_NEW(self->arena, TeValue, function.parameters->n_children);
+  function.defaults = defaults;
+  for (const FscPyExpr *parameter = function.parameters->first; parameter;
+       parameter = parameter->next, defaults++)
+    if (parameter->last->kind != FSC_PY_EMPTY)
+      *defaults = evaluate(self, parameter->last);
   return (TeValue){TE_FUNCTION,
                    .function = fsc_arena_copy(self->arena, &function, sizeof function)};
 }
@@ -397,26 +403,27 @@ static void read_statement(TeEvaluator *self, const FscPyStmt *stmt) {
   }
 }
 
-/* A default is evaluated at the call, in the scope around the function. */
 static TeValue parameter_value(TeEvaluator *self, const TeCall *call, const FscPyExpr *parameter,
-                               guint32 position) {
+                               guint32 position, TeValue fallback) {
   const char *name = fsc_intern(self->program->store, parameter->word);
   TeValue value = te_argument(call, (int)position, name);
   if (value.kind != TE_NONE || value.where.data != call->where.data)
     return value;
   if (parameter->last->kind != FSC_PY_EMPTY)
-    return evaluate(self, parameter->last);
+    return fallback;
   fsc_py_fail(self->parser, call->where, "the parameter '%s' gets no value", name);
   return nothing;
 }
 
-static void bind_parameters(TeEvaluator *self, const FscPyExpr *parameters, const TeCall *call) {
+static void bind_parameters(TeEvaluator *self, const TeFunction *function, const TeCall *call) {
+  const TeValue *fallback = function->defaults;
   TeValue given = te_arguments(call);
   guint32 n_taken = 0;
-  for (const FscPyExpr *parameter = parameters->first; parameter; parameter = parameter->next) {
+  for (const FscPyExpr *parameter = function->parameters->first; parameter;
+       parameter = parameter->next, fallback++) {
     FscSlice name = parameter->word;
     if (*name.data != '*') {
-      set_variable(self, name, parameter_value(self, call, parameter, n_taken++));
+      set_variable(self, name, parameter_value(self, call, parameter, n_taken++, *fallback));
       continue;
     }
     set_variable(self, (FscSlice){name.data + 1, name.length - 1},
@@ -432,7 +439,7 @@ TeValue te_call_function(TeEvaluator *self, const TeFunction *function, const Te
   const TeFrame *caller = self->frame;
   TeFrame frame = {function->frame};
   self->frame = fsc_arena_copy(self->arena, &frame, sizeof frame);
-  bind_parameters(self, function->parameters, call);
+  bind_parameters(self, function, call);
   const FscPyStmt *stmt = function->body;
   for (; stmt && stmt->kind != FSC_PY_STMT_RETURN && te_spend(self, stmt->text, 1);
        stmt = stmt->next)
@@ -441,6 +448,30 @@ TeValue te_call_function(TeEvaluator *self, const TeFunction *function, const Te
   TeValue value = result ? evaluate(self, result) : (TeValue){TE_NONE, .where = call->where};
   self->frame = caller;
   return value;
+}
+
+static gboolean is_main_guard(const FscPyStmt *stmt) {
+  const FscPyExpr *test = stmt->value;
+  return stmt->kind == FSC_PY_STMT_IF && test->kind == FSC_PY_BINARY &&
+         fsc_slice_is(test->word, "==") && fsc_py_is_name(test->first, "__name__") &&
+         fsc_slice_is(test->last->word, "__main__");
+}
+
+static void read_block(TeEvaluator *self, FscPyBlock *block) {
+  for (FscPyStmt *stmt; (stmt = fsc_py_next(self->parser, block));) {
+    if (is_main_guard(stmt)) {
+      FscPyBlock body = fsc_py_open_block(self->parser, block, stmt);
+      read_block(self, &body);
+      continue;
+    }
+    if (stmt->kind == FSC_PY_STMT_DEF) {
+      FscPyBlock body = fsc_py_open_block(self->parser, block, stmt);
+      stmt->body = fsc_py_parse_block(self->parser, &body);
+    }
+    read_statement(self, stmt);
+    if (!self->keeps_syntax)
+      fsc_py_discard_nodes(self->parser);
+  }
 }
 
 static void add_unread_roots(FscTeProgram *program, const GPtrArray *ops) {
@@ -479,15 +510,7 @@ gboolean fsc_read_te_python(FscTeProgram *program, GError **error) {
   set_builtins(&self);
 
   FscPyBlock top = fsc_py_top_block();
-  for (FscPyStmt *stmt; (stmt = fsc_py_next(parser, &top));) {
-    if (stmt->kind == FSC_PY_STMT_DEF) {
-      FscPyBlock body = fsc_py_open_block(parser, &top, stmt);
-      stmt->body = fsc_py_parse_block(parser, &body);
-    }
-    read_statement(&self, stmt);
-    if (!self.keeps_syntax)
-      fsc_py_discard_nodes(parser);
-  }
+  read_block(&self, &top);
   if (program->roots->len == 0 && self.lost_op.kind == TE_UNKNOWN)
     te_refuse(&self, self.lost_op, "a tensor");
   if (program->roots->len == 0)

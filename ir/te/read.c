@@ -1,6 +1,7 @@
 #include "ir/te/read.h"
 
 #include "ir/read/dumps.h"
+#include "ir/read/plain-text.h"
 
 /* The rest of a longer line is weights. */
 enum {
@@ -49,9 +50,12 @@ gboolean fsc_is_te(FscSource *source) {
   return dumps && fsc_dump_at(dumps, 0)->form == FSC_DUMP_OTHER;
 }
 
-FscTeProgram *fsc_read_te(FscSource *source, GError **error) {
-  g_autoptr(FscTeProgram) program = fsc_te_program_new(source);
-  gboolean is_read = first_character(source->text) == '{' ? fsc_read_te_json(program, error)
-                                                          : fsc_read_te_python(program, error);
+FscTeProgram *fsc_read_te(FscSource *file, GError **error) {
+  gboolean is_json = first_character(file->text) == '{';
+  const char *start = NULL;
+  g_autoptr(FscSource) source =
+      is_json ? fsc_source_ref(file) : fsc_plain_text(file, &start, error);
+  g_autoptr(FscTeProgram) program = source ? fsc_te_program_new(source) : NULL;
+  gboolean is_read = program && (is_json ? fsc_read_te_json : fsc_read_te_python)(program, error);
   return is_read ? g_steal_pointer(&program) : NULL;
 }

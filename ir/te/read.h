@@ -7,7 +7,7 @@
 gboolean fsc_is_te(FscSource *source);
 
 /* The caller frees the program. */
-FscTeProgram *fsc_read_te(FscSource *source, GError **error);
+FscTeProgram *fsc_read_te(FscSource *file, GError **error);
 
 /* Each fills an empty program from its source. */
 gboolean fsc_read_te_python(FscTeProgram *program, GError **error);

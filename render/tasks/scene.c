@@ -16,11 +16,12 @@ static void add_task(FscScene *scene, FscRegionId region, const FscTask *task, G
   fsc_append_count(g_string_truncate(text, 0), task->n_calls, "call");
   FscBoxId box = fsc_scene_add_box(scene, (FscBox){region, FSC_BOX_HEADED, hue, name, text->str,
                                                    .badge = badge, .badge_hue = FSC_HUE_RED,
-                                                   .tag = {"task", name}});
+                                                   .tag = {.role = "task", .name = name}});
   for (guint i = 0; i < MIN(task->kernels->len, MOST_ROWS); i++) {
     const FscTaskKernel *kernel = task->kernels->pdata[i];
     fsc_append_count(g_string_truncate(text, 0), kernel->n_blocks, "block");
-    FscRow row = {kernel->function->name, .tag = {"kernel", kernel->function->name}};
+    FscRow row = {kernel->function->name,
+                  .tag = {.role = "kernel", .name = kernel->function->name}};
     if (task->kernels->len > 1) {
       g_string_append_printf(text, ", x %u", kernel->n_calls);
       row.note = text->str;

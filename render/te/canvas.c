@@ -52,7 +52,7 @@ FscBoxId fsc_te_add_card(FscTeCanvas *canvas, const FscTeOp *op, FscRegionId reg
                 op->name,
                 fsc_arena_printf(canvas->arena, "#%u", te->numbers[op->id]),
                 .alias = fsc_te_label(te, op),
-                .tag = {"op", fsc_te_label(te, op)}};
+                .tag = {.role = "op", .name = fsc_te_label(te, op)}};
   if (op->where.data)
     box.tag.tooltip = fsc_arena_printf(canvas->arena, "%.*s", FSC_SLICE_ARGS(op->where));
   if (place->role && canvas->shows_roles) {

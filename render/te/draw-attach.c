@@ -39,7 +39,7 @@ static void open_frame(FscTeCanvas *canvas, Open *open, const FscTeNestLine *lin
                      op->kind == FSC_TE_SCAN ? FSC_HUE_PURPLE : FSC_HUE_BLUE,
                      fsc_te_take_text(canvas),
                      fsc_arena_printf(canvas->arena, "of %s", label),
-                     .tag = {"loop", label}};
+                     .tag = {.role = "loop", .name = label}};
   open->region = fsc_scene_add_region(canvas->scene, frame);
   fsc_scene_add_key(
       canvas->scene,
@@ -87,7 +87,7 @@ static void add_inlined_inputs(FscTeCanvas *canvas, const FscTeOp *reader, FscRe
     const char *label = fsc_te_label(canvas->te, op);
     if (!fsc_te_add_fold(canvas, op, region))
       fsc_te_place(canvas, op)->box = fsc_scene_add_box(
-          canvas->scene, (FscBox){region, FSC_BOX_STUB, .tag = {"op", label},
+          canvas->scene, (FscBox){region, FSC_BOX_STUB, .tag = {.role = "op", .name = label},
                                   .title = fsc_arena_printf(canvas->arena, "%s, inlined", label)});
   }
 }

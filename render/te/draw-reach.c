@@ -54,7 +54,7 @@ static FscBoxId add_pill(Drawing *self, FscRegionId region, FscTeDimension at) {
   FscTeCanvas *canvas = self->canvas;
   const FscTeScanAxis *axis = self->carried[fsc_te_dimension_id(at)];
   const FscTeOp *op = at.tensor->op;
-  FscBox pill = {region, FSC_BOX_PILL, hue_of(axis), .tag = {"axis"}};
+  FscBox pill = {region, FSC_BOX_PILL, hue_of(axis), .tag = {.role = "axis"}};
   if (op->kind != FSC_TE_COMPUTE && op->outputs.length > 1)
     g_string_printf(canvas->text, "v%u ", at.tensor->index);
   fsc_append_te_axis(canvas->text, at);
@@ -86,9 +86,9 @@ static void add_op(Drawing *self, const FscTeOp *op) {
   const char *element = fsc_te_take_text(canvas);
   if (!fsc_te_add_fold(canvas, op, FSC_WHOLE_SCENE))
     place->region = fsc_scene_add_region(
-        canvas->scene,
-        (FscRegion){FSC_WHOLE_SCENE, FSC_REGION_FRAME, FSC_HUE_SLATE,
-                    op->outputs.length == 1 ? element : label, place->role, .tag = {"op", label}});
+        canvas->scene, (FscRegion){FSC_WHOLE_SCENE, FSC_REGION_FRAME, FSC_HUE_SLATE,
+                                   op->outputs.length == 1 ? element : label, place->role,
+                                   .tag = {.role = "op", .name = label}});
   for (guint32 i = 0; i < op->outputs.length; i++)
     for (FscTeDimension at = {op->outputs.items[i], 0}; at.index < at.tensor->shape.length;
          at.index++)

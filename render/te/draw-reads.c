@@ -17,14 +17,14 @@ static void add_regions(FscTeCanvas *canvas, const FscTeScan *scan) {
   const char *label = fsc_te_label(canvas->te, op);
   FscRegionId around = fsc_te_place(canvas, op)->region;
   FscRegionId whole = fsc_scene_add_region(
-      canvas->scene,
-      (FscRegion){around, FSC_REGION_FRAME, FSC_HUE_PURPLE,
-                  fsc_arena_printf(canvas->arena, "scan: %s", label), .tag = {"scan", label}});
+      canvas->scene, (FscRegion){around, FSC_REGION_FRAME, FSC_HUE_PURPLE,
+                                 fsc_arena_printf(canvas->arena, "scan: %s", label),
+                                 .tag = {.role = "scan", .name = label}});
   FscRegionId step = fsc_scene_add_region(
       canvas->scene,
       (FscRegion){whole, FSC_REGION_STACK, FSC_HUE_PURPLE,
                   fsc_arena_printf(canvas->arena, "for %s", op->axes.items[0]->variable->word),
-                  .tag = {"body", label}});
+                  .tag = {.role = "body", .name = label}});
   fsc_te_place(canvas, op)->region = whole;
   for (guint i = 0; i < scan->body->len; i++)
     fsc_te_place(canvas, scan->body->pdata[i])->region = step;
@@ -40,10 +40,11 @@ static void add_verdicts(FscTeCanvas *canvas, const FscTeScan *scan, FscBoxId bo
     const FscTeScanAxis *axis = &scan->axes[i];
     gboolean is_fixed = axis->verdict == FSC_TE_FIXED;
     fsc_append_te_reason(canvas->text, canvas->te, scan, axis);
-    fsc_scene_add_row(canvas->scene, box,
-                      (FscRow){axis->name, is_fixed ? "fixed" : "not fixed",
-                               is_fixed ? FSC_HUE_GREEN : FSC_HUE_RED, .starts_section = i == 0,
-                               .tag = {"axis", axis->name, .tooltip = fsc_te_take_text(canvas)}});
+    fsc_scene_add_row(
+        canvas->scene, box,
+        (FscRow){axis->name, is_fixed ? "fixed" : "not fixed",
+                 is_fixed ? FSC_HUE_GREEN : FSC_HUE_RED, .starts_section = i == 0,
+                 .tag = {.role = "axis", .name = axis->name, .tooltip = fsc_te_take_text(canvas)}});
   }
 }
 
@@ -67,7 +68,7 @@ static void add_recurrence(FscTeCanvas *canvas, const FscTeOp *scan) {
     FscBoxId update = fsc_te_place(canvas, scan->updates.items[i]->op)->box;
     if (update != FSC_NONE && state != FSC_NONE && update != state)
       fsc_scene_add_arrow(canvas->scene, (FscArrow){update, state, FSC_LINE_BOLD, FSC_HUE_PURPLE,
-                                                    TRUE, "next step", .tag = {"back"}});
+                                                    TRUE, "next step", .tag = {.role = "back"}});
     if (init != FSC_NONE && state != FSC_NONE && init != state)
       fsc_scene_add_arrow(canvas->scene, (FscArrow){init, state, FSC_LINE_DASHED, FSC_HUE_PURPLE,
                                                     .label = "first step"});

@@ -57,6 +57,15 @@ static void test_python(void) {
   test_assert_path(read.te, "A2", "i1 i0");
 }
 
+static void test_defaults_are_bound_early(void) {
+  g_auto(TestTe) read = test_te("def copy(x=A):\n"
+                                "    return te.compute((n,), lambda i: x[i, i], 'C')\n"
+                                "if __name__ == '__main__':\n"
+                                "    A = B\n"
+                                "    C = copy()");
+  test_assert_ops(read.te->order, "A C");
+}
+
 static void test_roots(void) {
   const char *ops = "C = te.compute((n,), lambda i: A[i, i], 'C')\n"
                     "D = te.compute((n,), lambda i: C[i], 'D')\n"
@@ -178,6 +187,15 @@ static void test_bad_json(void) {
   }
 }
 
+static void test_text_from_windows(void) {
+  g_autoptr(FscSource) source = fsc_source_new_from_text(
+      "te.py", "\xef\xbb\xbf"
+               "from tvm import te\r\nC = te.compute((4,), lambda i: i)\r\n");
+  g_auto(TestTe) read = test_te_from(source);
+  g_assert_no_error(read.error);
+  test_assert_ops(read.te->order, "compute");
+}
+
 static void test_a_module_is_not_te(void) {
   g_autofree char *dump = test_dump("a = ew(x); return a");
   g_autofree char *script = g_strconcat(TEST_TE_HEADER, dump, NULL);
@@ -190,12 +208,14 @@ int main(int argc, char **argv) {
   g_test_add_func("/te-read/order-of-reads", test_order_of_reads);
   g_test_add_func("/te-read/folding", test_folding);
   g_test_add_func("/te-read/python", test_python);
+  g_test_add_func("/te-read/defaults-are-bound-early", test_defaults_are_bound_early);
   g_test_add_func("/te-read/roots", test_roots);
   g_test_add_func("/te-read/caches", test_caches);
   g_test_add_func("/te-read/refusals", test_refusals);
   g_test_add_func("/te-read/every-form", test_every_form);
   g_test_add_func("/te-read/json-follows-caches", test_json_follows_caches);
   g_test_add_func("/te-read/bad-json", test_bad_json);
+  g_test_add_func("/te-read/text-from-windows", test_text_from_windows);
   g_test_add_func("/te-read/a-module-is-not-te", test_a_module_is_not_te);
   return g_test_run();
 }

@@ -15,7 +15,9 @@ pathlib.Path({dump!r}).write_text(module.script())
 
 def cases(bench: Bench) -> Iterator[Case]:
     dump = bench.scratch / "v27-decoder-32.kernels.py"
-    setup = SETUP.format(module=bench.load(bench.corpus("models/v27-decoder-32.py")), dump=str(dump))
+    setup = SETUP.format(
+        module=bench.load(bench.corpus("models/v27-decoder-32.py")), dump=str(dump)
+    )
     # The peer runs first, and writes the dump.
     peer = partial(bench.time_tvm, setup, "extract_tasks(module, target)")
     command = bench.tool, "tasks", dump

@@ -46,7 +46,7 @@ CHOICES: dict[str, list[Any]] = {
 def make_tensors(recipe: Recipe) -> list[Any]:
     name, width = recipe["name"], recipe["width"]
     n, other = te.var(f"{name}_n", width), te.var(f"{name}_k", width)
-    symbols = {"n": n, "2n": n * 2, "k": other}
+    symbols: dict[Any, Any] = {"n": n, "2n": n * 2, "k": other}
     rows, depth, eight = (
         symbols[size] if size in symbols else tir.IntImm(width, size)
         for size in (recipe["rows"], recipe["depth"], 8)
@@ -119,7 +119,10 @@ def make_dump(rng: random.Random) -> str:
     vector, matrix = (relax.Var(f"x{n}", tensor(ndim=n, dtype="float32")) for n in (1, 2))
     builder = relax.BlockBuilder()
     kernels = [
-        (add_kernel(builder, make_kernel(recipe, f"k{i}"), f"k{i}"), 16 if recipe["rows"] == 16 else 8)
+        (
+            add_kernel(builder, make_kernel(recipe, f"k{i}"), f"k{i}"),
+            16 if recipe["rows"] == 16 else 8,
+        )
         for i, recipe in enumerate(recipes)
     ]
     arguments = [vector, matrix, matrix]
