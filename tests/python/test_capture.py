@@ -11,7 +11,7 @@ from support import TINY, InFolder, Module
 
 CONTEXT = SimpleNamespace(opt_level=2, config={})
 STAND_INS = {
-    "tvm.ir.instrument": SimpleNamespace(PassInstrument=object),
+    "tvm.ir.instrument": SimpleNamespace(pass_instrument=lambda plain: plain),
     "tvm.target": SimpleNamespace(Target=None),
     "tvm.ir.transform": SimpleNamespace(PassContext=SimpleNamespace(current=lambda: CONTEXT)),
 }

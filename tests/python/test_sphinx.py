@@ -133,12 +133,19 @@ class Site(InFolder):
             self.build()
 
     def test_plain_markdown(self) -> None:
+        Path("site/a.svg").write_text("stale")
+        Path("site/part/page.md").write_text("# T\n\n![Again](../a.svg)\n")
         page = self.page(
-            "# T\n\n```fusescope part/tiny.py\n:view: both\n:output: a.svg\n```\n\n![Both](a.svg)\n",
+            "# T\n\n```fusescope part/tiny.py\n:command: why hidden flipped\n:output: a.svg\n```\n"
+            "\n![Why](a.svg)\n\n```{toctree}\npart/page\n```\n",
             "index.md",
         )
         self.assertEqual(self.warnings, "")
-        self.assertEqual(len(self.pictures(page)), 1)
+        (picture,) = self.pictures(page)
+        self.assertIn("hidden", picture)
+        self.assertNotIn("main:out", picture)
+        other = Path("html/part/page.html").read_text().replace("../_images", "_images")
+        self.assertEqual(self.pictures(other), [picture])
 
     def test_parallel_build(self) -> None:
         Path("site/index.rst").write_text(".. toctree::\n   :glob:\n\n   p*\n")

@@ -58,6 +58,19 @@ static void test_blocks(void) {
               "sub/page-1.svg sub/new/b.dot sub/page-3.svg sub/copy.md: sub/in.py sub/page.md\n");
 }
 
+static void test_other_commands(void) {
+  g_autoptr(TestFolder) folder =
+      folder_with_page("```fusescope in.py\n:command: why  b c\n```\n```fusescope in.py\n:command: "
+                       "diff new.py\n```\n");
+  g_autofree char *dump = test_dump("a = ew(x); b = ew(a); c = ew(b); d = ew(c); return d");
+  test_put_file(folder, "sub/new.py", dump);
+  expect(folder, 0, "markdown sub/page.md", "");
+  g_auto(TestRun) why = test_run(folder, "why sub/in.py b c -o -");
+  assert_file(folder, "sub/page-1.svg", why.out);
+  g_auto(TestRun) diff = test_run(folder, "diff sub/in.py sub/new.py -o -");
+  assert_file(folder, "sub/page-2.svg", diff.out);
+}
+
 static void test_check(void) {
   g_autoptr(TestFolder) folder = folder_with_page("```fusescope in.py\n```\n```fusescope\n%s```\n");
   expect(folder, 1, "markdown --check sub/page.md", "sub/page.md:3: sub/page-2.svg is missing");
@@ -93,6 +106,8 @@ static void test_faults(void) {
       {"```fusescope in.py\n%s```\n", "page.md:3:1: error: a block needs either"},
       {"```fusescope absent.py\n```\n", "page.md:3:1: error: "},
       {"```fusescope in.py\n:veiw: both\n```\n", "--veiw"},
+      {"```fusescope in.py\n:command: drew\n```\n", "'drew'"},
+      {"```fusescope in.py\n:command: markdown\n```\n", "--format"},
       {"```fusescope in.py\n:help:\n```\n", "--help"},
       {"```fusescope in.py\n:depfile: x\n```\n", "--depfile"},
       {"```fusescope in.py\n:output: page-1.svg\n```\n", "the same :output:"},
@@ -130,6 +145,7 @@ static void test_depfile(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/doc-builds/blocks", test_blocks);
+  g_test_add_func("/doc-builds/other-commands", test_other_commands);
   g_test_add_func("/doc-builds/check", test_check);
   g_test_add_func("/doc-builds/unchanged-picture", test_unchanged_picture_keeps_its_time);
   g_test_add_func("/doc-builds/faults", test_faults);

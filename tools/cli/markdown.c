@@ -1,13 +1,13 @@
-/* Draws the fusescope blocks of a Markdown page, each by a run of `draw` inside this one. */
+/* Draws the fusescope blocks of a Markdown page, each by a run of a command inside this one. */
 
 #include "ir/read/lines.h"
 #include "tools/cli/fences.h"
 #include "tools/cli/files.h"
 #include "tools/cli/inner.h"
 
-/* Options of the Sphinx directive that say how a picture is placed, and not what it shows. */
-static const char *const placements[] = {"align", "alt",    "caption", "class",
-                                         "name",  "output", "width",   NULL};
+/* The options of a block that are not those of its command. Most are only for Sphinx. */
+static const char *const own_options[] = {"align", "alt",    "caption", "class", "command",
+                                          "name",  "output", "width",   NULL};
 
 typedef struct {
   FscRun *run;
@@ -63,21 +63,33 @@ static void add_option(GStrvBuilder *arguments, const Page *page, FscFenceOption
   }
 }
 
+/* Those of ":command: why A B". */
+static GStrv command_words(const FscFence *fence) {
+  FscSlice command = option_of(fence, "command");
+  g_autofree char *text = g_strndup(command.data, command.length);
+  return g_regex_split_simple("\\s+", command.length > 0 ? text : "draw", 0, 0);
+}
+
 static GStrv arguments_of(const Page *page, const FscFence *fence, const char *name) {
+  g_auto(GStrv) words = command_words(fence);
   g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
   const char *dot = strrchr(name, '.');
   g_autofree char *format = g_strconcat("--format=", dot ? dot + 1 : "", NULL);
   g_autofree char *file = beside(page, fence->file);
-  g_strv_builder_add(arguments, "draw");
+  g_strv_builder_add(arguments, words[0]);
   for (guint i = 0; i < fence->options->len; i++) {
     FscFenceOption option = g_array_index(fence->options, FscFenceOption, i);
-    if (!fsc_slice_is_any(option.name, placements))
+    if (!fsc_slice_is_any(option.name, own_options))
       add_option(arguments, page, option);
   }
   g_strv_builder_add(arguments, format);
   g_strv_builder_add(arguments, "--output=-");
   g_strv_builder_add(arguments, "--");
   g_strv_builder_add(arguments, fence->file.length > 0 ? file : page->source->name);
+  for (char **word = words + 1; *word; word++) {
+    g_autofree char *path = beside(page, fsc_slice(*word));
+    g_strv_builder_add(arguments, g_str_equal(words[0], "diff") ? path : *word);
+  }
   return g_strv_builder_end(arguments);
 }
 
@@ -87,8 +99,10 @@ static gboolean draw(const Page *page, const FscFence *fence, char **arguments,
                      gboolean keeps_place, FscInnerRun *inner, GError **error) {
   g_autoptr(FscSource) source =
       fence->file.length > 0 ? NULL : fsc_fence_source(page->source, fence, keeps_place);
-  inner->run = (FscRun){.command = fsc_find_command("draw", "command", NULL), .input = source};
-  gboolean is_drawn = fsc_inner_run(inner, arguments, error) != FSC_STATUS_FAILED;
+  inner->run =
+      (FscRun){.command = fsc_find_command(arguments[0], "command", error), .input = source};
+  gboolean is_drawn =
+      inner->run.command && fsc_inner_run(inner, arguments, error) != FSC_STATUS_FAILED;
   fsc_files_add_inputs(page->files, &inner->run);
   inner->run.input = NULL;
   return is_drawn;

@@ -8,7 +8,7 @@ from fusescope._tool import EXECUTABLE, VERSION, Error
 __version__ = VERSION
 __all__ = ["EXECUTABLE", "Analysis", "Error", "Group", "Missed", "Picture", "Why", "analyze", "ask"]
 
-# Capture derives from a class of TVM's, so only its users import TVM.
+# Capture is made by a decorator of TVM's, so only its users import TVM.
 if TYPE_CHECKING:
     from fusescope.capture import Capture as Capture
 else:

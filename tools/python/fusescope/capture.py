@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tvm.ir.instrument import PassInstrument
+from tvm.ir.instrument import pass_instrument
 from tvm.ir.transform import PassContext
 from tvm.target import Target
 
@@ -60,7 +60,8 @@ def _options_in_force(module: Any) -> dict[str, object]:
     return options
 
 
-class Capture(PassInstrument):  # type: ignore[misc]
+@pass_instrument
+class Capture:
     """with tvm.transform.PassContext(instruments=[fusescope.Capture("fusion")]): ...
 
     An instrument sees the context, but not the arguments of a pass. `options` are those of FuseOps
@@ -78,7 +79,6 @@ class Capture(PassInstrument):  # type: ignore[misc]
         by_pattern: Mapping[str, object] | None = None,
         **options: object,
     ) -> None:
-        super().__init__()
         self.runs = []
         self._folder = Path(folder).absolute()
         self._weights = weights

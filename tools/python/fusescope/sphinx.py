@@ -30,6 +30,8 @@ from fusescope import _tool
 logger = logging.getLogger(__name__)
 
 FORMATS = {"image/svg+xml": "svg", "application/pdf": "pdf", "image/png": "png"}
+RESERVED = {"depfile", "format", "json", "output", "stdin-name"}
+DRAWING_COMMANDS = [name for name, options in _tool.COMMANDS.items() if "format" in options]
 
 
 @cache
@@ -43,11 +45,11 @@ class Question:
 
     command: str
     dump: Path | bytes
-    operands: tuple[str, ...]
+    operands: tuple[str | Path, ...]
     options: dict[str, object]
 
     def paths(self) -> list[Path]:
-        values = [self.dump, *self.options.values()]
+        values = [self.dump, *self.operands, *self.options.values()]
         values += [item for value in values if isinstance(value, list) for item in value]
         return [value for value in values if isinstance(value, Path)]
 
@@ -73,19 +75,13 @@ class Question:
         return replace(self, options=options).answer(env, extension)
 
 
-def _option_spec(command: str, **more: Callable[[str], object]) -> dict[str, Callable[[str], Any]]:
+def _option_spec(*commands: str, **more: Callable[[str], Any]) -> dict[str, Callable[[str], Any]]:
     spec: dict[str, Callable[[str], Any]] = {
         "caption": directives.unchanged_required,
         "class": directives.class_option,
         "name": directives.unchanged,
     }
-    for name in set(_tool.COMMANDS[command]) - {
-        "depfile",
-        "format",
-        "json",
-        "output",
-        "stdin-name",
-    }:
+    for name in {name for command in commands for name in _tool.COMMANDS[command]} - RESERVED:
         takes_value = _tool.OPTIONS[name]["placeholder"]
         spec[name] = directives.unchanged_required if takes_value else directives.flag
     return spec | more
@@ -129,15 +125,20 @@ class Directive(SphinxDirective):
         dump = f"{content}\n".encode() if content.strip() else self.path(arguments.pop(0))
         if arguments and self.optional_arguments == 1:
             raise _tool.Error("the directive cannot have both a file and content")
-        options: dict[str, object] = {}
-        for name in sorted(self.options.keys() & set(_tool.COMMANDS[self.command]) - {"output"}):
-            value = self.options[name]
-            words = [True] if value is None else [value]
-            words = value.split() if _tool.OPTIONS[name]["repeats"] else words
-            values = [self.path(str(word)) if _tool.names_file(name) else word for word in words]
-            options[name] = values if _tool.OPTIONS[name]["repeats"] else values[0]
+        options = {
+            name: self.option(name, self.options[name])
+            for name in sorted(self.options.keys() & _tool.OPTIONS.keys() - RESERVED)
+        }
+        command, *words = self.options.get("command", [self.command])
+        operands = [self.path(word) if command == "diff" else word for word in words]
         self.env.note_dependency(str(_tool.EXECUTABLE))
-        return Question(self.command, dump, tuple(arguments), options)
+        return Question(command, dump, (*arguments, *operands), options)
+
+    def option(self, name: str, text: str | None) -> object:
+        if text is None:
+            return True
+        words = text.split() if _tool.OPTIONS[name]["repeats"] else [text]
+        return [self.path(word) if _tool.names_file(name) else word for word in words]
 
     def warn(self, message: str) -> None:
         """At the line of the page that is at fault, and again in each build until it is mended."""
@@ -162,12 +163,23 @@ class picture(nodes.General, nodes.Element):
     """An image whose format is not chosen yet."""
 
 
+def _drawing_command(text: str) -> list[str]:
+    words = directives.unchanged_required(text).split()
+    return [directives.choice(words[0], DRAWING_COMMANDS), *words[1:]]
+
+
+def _outputs(env: Any) -> dict[str, dict[str, Question]]:
+    """For each page, what draws each of its :output: files."""
+    return vars(env).setdefault("fusescope_outputs", {})  # type: ignore[no-any-return]
+
+
 class Draw(Directive):
     command = "draw"
     option_spec = _option_spec(
-        command,
+        *DRAWING_COMMANDS,
         align=_align,
         alt=directives.unchanged,
+        command=_drawing_command,
         output=directives.path,
         width=directives.length_or_percentage_or_unitless,
     )
@@ -176,16 +188,18 @@ class Draw(Directive):
         svg = question.draw(self.env, "svg").read_text(encoding="utf-8")
         title, *counts = re.findall("<text[^>]*>(.*?)</text>", svg.partition("<g")[0]) or [""]
         sentence = html.unescape(f"{title}. {' '.join(counts)}.".replace(" · ", ", "))
-        shown = {
-            key: self.options[key] for key in ("align", "output", "width") if key in self.options
-        }
         node = picture(
             question=question,
             alt=self.options.get("alt", sentence),
             classes=["fusescope", *self.options.get("class", [])],
-            **shown,
+            **{
+                key: self.options[key] for key in self.options.keys() & {"align", "output", "width"}
+            },
         )
         self.set_source_info(node)
+        if "output" in node:
+            path, _ = self.env.relfn2path(node["output"])
+            _outputs(self.env).setdefault(self.env.docname, {})[path] = question
         if "caption" not in self.options:
             return node
         figure = nodes.figure("", node, self.caption(nodes.caption))
@@ -209,17 +223,31 @@ class DropPlainCopies(SphinxTransform):
 
 
 def choose_formats(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+    """A link to an :output: of another page is drawn afresh too."""
     known = [FORMATS[kind] for kind in app.builder.supported_image_types if kind in FORMATS]
-    for node in list(doctree.findall(picture)):
+    linked = dict(pair for page in _outputs(app.env).values() for pair in page.items())
+    images = [image for image in doctree.findall(nodes.image) if image["uri"] in linked]
+    for node in [*images, *doctree.findall(picture)]:
+        question = node.get("question") or linked[node["uri"]]
         try:
-            path = str(node["question"].draw(app.env, known[0] if known else "svg"))
+            path = str(question.draw(app.env, known[0] if known else "svg"))
         except (_tool.Error, OSError) as error:
             logger.warning("fusescope: %s", error, location=node, type="fusescope")
-            node.replace_self(nodes.paragraph(text=node["alt"]))
+            node.replace_self(nodes.paragraph(text=node.get("alt", "")))
             continue
         kept = {key: node[key] for key in ("align", "alt", "width") if key in node}
         node.replace_self(nodes.image(uri=path, candidates={"*": path}, **kept))
         app.env.images.add_file(docname, path)
+
+
+def forget_outputs(app: Sphinx, env: BuildEnvironment, docname: str) -> None:
+    _outputs(env).pop(docname, None)
+
+
+def merge_outputs(
+    app: Sphinx, env: BuildEnvironment, docnames: Iterable[str], other: BuildEnvironment
+) -> None:
+    _outputs(env).update({name: _outputs(other).get(name, {}) for name in docnames})
 
 
 class Text(Directive):
@@ -304,6 +332,8 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive("fusescope-tasks", Tasks)
     app.add_transform(DropPlainCopies)
     app.connect("doctree-resolved", choose_formats)
+    app.connect("env-purge-doc", forget_outputs)
+    app.connect("env-merge-info", merge_outputs)
     return {
         "version": _tool.VERSION,
         "env_version": 1,
