@@ -139,12 +139,11 @@ static void note_result(const FscValue *binding, const FscBlock *block, gpointer
 }
 
 /* TVM's sequence has a pass for shapes, and then one for bindings that starts with shapes again. */
-static const FscFunction *convert(const Runs *runs, const FscFunction *function, FscResultForm form,
-                                  GError **error) {
-  function = fsc_form_blocks(runs->module, function, runs->in_block);
-  for (int round = 0; round < 2 && function; round++)
-    function = fsc_canonicalize_shapes(runs->module, function, error);
-  return function ? fsc_canonicalize_bindings(runs->module, function, form, error) : NULL;
+static FscModule *convert(const Runs *runs, FscResultForm form, GError **error) {
+  g_autoptr(FscModule) formed = fsc_form_blocks(runs->module, runs->in_block);
+  g_autoptr(FscModule) once = fsc_canonicalize_shapes(formed, error);
+  g_autoptr(FscModule) twice = once ? fsc_canonicalize_shapes(once, error) : NULL;
+  return twice ? fsc_canonicalize_bindings(twice, form, error) : NULL;
 }
 
 FscDataflow *fsc_dataflow_new(const FscModule *input, guint32 min_size, FscResultForm form,
@@ -163,18 +162,16 @@ FscDataflow *fsc_dataflow_new(const FscModule *input, guint32 min_size, FscResul
   dataflow->n_values = n_values;
   dataflow->placements = g_new0(FscPlacement, n_values);
   dataflow->results = g_new0(const FscValue *, n_values);
-  dataflow->module = fsc_module_copy(input);
   dataflow->outsiders = g_array_new(FALSE, FALSE, sizeof(FscOutsider));
   Runs runs = {input, min_size, dataflow->placements, in_block, kernel_places};
   for (guint i = 0; i < input->functions->len; i++) {
-    const FscFunction *function = fsc_module_function(input, i);
-    if (function->kind != FSC_FUNCTION_GRAPH)
-      continue;
-    fsc_body_visit(&function->body, count_binding, &dataflow->before);
-    find_runs(&runs, &function->body);
-    if (!(function = convert(&runs, function, form, error)))
-      return NULL;
-    fsc_module_put(dataflow->module, function);
+    fsc_body_visit(&fsc_module_function(input, i)->body, count_binding, &dataflow->before);
+    find_runs(&runs, &fsc_module_function(input, i)->body);
+  }
+  if (!(dataflow->module = convert(&runs, form, error)))
+    return NULL;
+  for (guint i = 0; i < input->functions->len; i++) {
+    const FscFunction *function = fsc_module_function(dataflow->module, i);
     fsc_body_visit(&function->body, note_result, &(Census){dataflow, function});
   }
   dataflow->flaws = fsc_validate(dataflow->module);

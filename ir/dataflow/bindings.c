@@ -20,9 +20,7 @@ typedef struct {
 typedef struct {
   const FscModule *module;
   FscResultForm form;
-  Facts *facts;
-  FscValueId first_id; /* of the function's bindings, whose ids are a range */
-  FscValueId last_id;
+  Facts *facts;        /* by value id */
   GPtrArray *aliases;  /* FscValue, in text order */
   GHashTable *named;   /* symbol -> the shape or scalar that terms and types know by that name */
   GHashTable *renames; /* symbol -> symbol, for those of them that are removed */
@@ -34,7 +32,7 @@ static void survey_body(Plan *self, const FscBody *body);
 
 /* NULL for a parameter. */
 static Facts *facts_of(const Plan *self, const FscValue *value) {
-  return value->expr ? &self->facts[value->id - self->first_id] : NULL;
+  return value->expr ? &self->facts[value->id] : NULL;
 }
 
 static const FscExpr *see_through(const Plan *self, const FscExpr *expr) {
@@ -266,30 +264,28 @@ static void rewrite_block(FscRewriter *rewriter, const FscBlock *block, FscBuild
     fsc_builder_add(builder, kept->pdata[i], block->is_dataflow);
 }
 
-static void widen_range(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
-                        gpointer data) {
-  Plan *self = data;
-  self->first_id = MIN(self->first_id, binding->id);
-  self->last_id = MAX(self->last_id, binding->id);
-}
-
-const FscFunction *fsc_canonicalize_bindings(const FscModule *module, const FscFunction *function,
-                                             FscResultForm form, GError **error) {
+FscModule *fsc_canonicalize_bindings(const FscModule *module, FscResultForm form, GError **error) {
+  g_autofree Facts *facts = g_new0(Facts, module->store->n_values);
   g_autoptr(GPtrArray) aliases = g_ptr_array_new();
   g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) renames = g_hash_table_new(NULL, NULL);
-  Plan plan = {
-      module, form, .first_id = FSC_NONE, .aliases = aliases, .named = named, .renames = renames};
-  fsc_body_visit(&function->body, widen_range, &plan);
-  if (plan.first_id == FSC_NONE)
-    return function;
-  g_autofree Facts *facts = plan.facts = g_new0(Facts, plan.last_id - plan.first_id + 1);
-  survey_body(&plan, &function->body);
+  Plan plan = {module, form, facts, .aliases = aliases, .named = named, .renames = renames};
+  for (guint i = 0; i < module->functions->len; i++) {
+    g_hash_table_remove_all(named);
+    if (fsc_module_function(module, i)->kind == FSC_FUNCTION_GRAPH)
+      survey_body(&plan, &fsc_module_function(module, i)->body);
+  }
   if (plan.error) {
     g_propagate_error(error, plan.error);
     return NULL;
   }
   find_outlets(&plan);
   g_auto(FscRewriter) rewriter = fsc_rewriter_new(module, rewrite_block, &plan);
-  return fsc_rewrite_function(&rewriter, function);
+  FscModule *result = fsc_module_copy(module);
+  for (guint i = 0; i < module->functions->len; i++) {
+    g_hash_table_remove_all(renames);
+    if (fsc_module_function(module, i)->kind == FSC_FUNCTION_GRAPH)
+      fsc_module_put(result, fsc_rewrite_function(&rewriter, fsc_module_function(module, i)));
+  }
+  return result;
 }

@@ -10,8 +10,11 @@ static void place_bindings(FscRewriter *rewriter, const FscBlock *block, FscBuil
                     in_block[block->bindings[i]->id]);
 }
 
-const FscFunction *fsc_form_blocks(const FscModule *module, const FscFunction *function,
-                                   const guint8 *in_block) {
+FscModule *fsc_form_blocks(const FscModule *module, const guint8 *in_block) {
   g_auto(FscRewriter) rewriter = fsc_rewriter_new(module, place_bindings, (gpointer)in_block);
-  return fsc_rewrite_function(&rewriter, function);
+  FscModule *result = fsc_module_copy(module);
+  for (guint i = 0; i < result->functions->len; i++)
+    if (fsc_module_function(result, i)->kind == FSC_FUNCTION_GRAPH)
+      fsc_module_put(result, fsc_rewrite_function(&rewriter, fsc_module_function(result, i)));
+  return result;
 }

@@ -276,19 +276,20 @@ static void find_work(const FscValue *binding, const FscBlock *block G_GNUC_UNUS
       binding->expr->kind == FSC_EXPR_MATCH_CAST || binding->expr->kind == FSC_EXPR_IF;
 }
 
-const FscFunction *fsc_canonicalize_shapes(const FscModule *module, const FscFunction *function,
-                                           GError **error) {
-  gboolean has_work = FALSE;
-  fsc_body_visit(&function->body, find_work, &has_work);
-  if (!has_work)
-    return function;
+FscModule *fsc_canonicalize_shapes(const FscModule *module, GError **error) {
+  g_autoptr(FscModule) result = fsc_module_copy(module);
   g_autoptr(GHashTable) nothing = g_hash_table_new(NULL, NULL);
   Shapes self = {.rewriter = fsc_rewriter_new(module, fsc_rewrite_bindings, NULL),
                  .store = module->store,
                  .scope = {nothing, nothing, nothing}};
-  const FscFunction *result = rewrite_function(&self, function);
+  for (guint i = 0; i < module->functions->len; i++) {
+    gboolean has_work = FALSE;
+    fsc_body_visit(&fsc_module_function(module, i)->body, find_work, &has_work);
+    if (has_work)
+      fsc_module_put(result, rewrite_function(&self, fsc_module_function(module, i)));
+  }
   fsc_rewriter_clear(&self.rewriter);
   if (self.error)
     g_propagate_error(error, self.error);
-  return self.error ? NULL : result;
+  return self.error ? NULL : g_steal_pointer(&result);
 }

@@ -71,7 +71,7 @@ static guint hash_tensor(gconstpointer key) {
 }
 
 static gboolean tensors_are_equal(gconstpointer a, gconstpointer b) {
-  return fsc_slice_equal(*(const FscSlice *)a, *(const FscSlice *)b);
+  return a == b || fsc_slice_equal(*(const FscSlice *)a, *(const FscSlice *)b);
 }
 
 FscMetadata *fsc_metadata_read(FscStore *store, FscSlice json, gboolean is_escaped,
