@@ -11,7 +11,8 @@
 #include <png.h>
 
 enum {
-  BAND_BYTES = 1 << 20,   /* stays in the cache between painting and packing */
+  BAND_BYTES = 1 << 20, /* stays in the cache between painting and packing */
+  N_BANDS = 3,
   WIDEST_SURFACE = 32000, /* cairo's limit is a little more */
   LONGEST_PAGE = 14400,   /* the limit of PDF readers */
   MOST_MEGAPIXELS = 4000,
@@ -163,12 +164,61 @@ static void write_png_bytes(png_structp png, png_bytep data, size_t length) {
   fwrite(data, 1, length, png_get_io_ptr(png));
 }
 
+/* Each pixel is stored as a whole word, so `out` needs one byte to spare. */
 static void pack_row(guint8 *out, const guint32 *pixels, guint width) {
   for (guint x = 0; x < width; x++, out += 3) {
-    out[0] = (guint8)(pixels[x] >> 16);
-    out[1] = (guint8)(pixels[x] >> 8);
-    out[2] = (guint8)pixels[x];
+    guint32 bytes = GUINT32_TO_BE(pixels[x] << 8);
+    memcpy(out, &bytes, sizeof bytes);
   }
+}
+
+/* Compressing a band takes as long as painting the next, so another thread does it. */
+typedef struct {
+  png_structp png;
+  guint width;
+  GAsyncQueue *free_bands;
+} Packer;
+
+typedef struct {
+  guint n_rows;
+  guint32 pixels[];
+} Band;
+
+static void pack_band(gpointer data, gpointer packer) {
+  const Packer *self = packer;
+  Band *band = data;
+  g_autofree guint8 *row = g_new(guint8, (gsize)self->width * 3 + 1);
+  for (guint y = 0; y < band->n_rows; y++) {
+    pack_row(row, band->pixels + (gsize)y * self->width, self->width);
+    png_write_row(self->png, row);
+  }
+  g_async_queue_push(self->free_bands, band);
+}
+
+static cairo_status_t paint_bands(Painter *self, double scale, Packer *packer, guint height) {
+  guint width = packer->width;
+  guint n_rows = CLAMP(BAND_BYTES / 4 / width, 64, 2048);
+  g_autoptr(GPtrArray) strips =
+      sort_into_strips(self->drawing, TRUE, n_rows / scale, (height + n_rows - 1) / n_rows);
+  for (int i = 0; i < N_BANDS; i++)
+    g_async_queue_push(packer->free_bands, g_malloc(sizeof(Band) + (gsize)width * n_rows * 4));
+  GThreadPool *pool = g_thread_pool_new(pack_band, packer, 1, TRUE, NULL);
+  cairo_status_t status = CAIRO_STATUS_SUCCESS;
+  for (guint top = 0; top < height && !status; top += n_rows) {
+    Band *band = g_async_queue_pop(packer->free_bands);
+    band->n_rows = MIN(n_rows, height - top);
+    for (guint left = 0; left < width && !status; left += WIDEST_SURFACE) {
+      int part = (int)MIN(width - left, WIDEST_SURFACE);
+      cairo_surface_t *surface = cairo_image_surface_create_for_data(
+          (guint8 *)(band->pixels + left), CAIRO_FORMAT_RGB24, part, (int)n_rows, (int)width * 4);
+      status = paint_window(self, surface, strips->pdata[top / n_rows], scale,
+                            (cairo_rectangle_t){left, top, part, n_rows});
+      cairo_surface_destroy(surface);
+    }
+    g_thread_pool_push(pool, band, NULL);
+  }
+  g_thread_pool_free(pool, FALSE, TRUE);
+  return status;
 }
 
 static const char *paint_png(Painter *self, double scale, FILE *file) {
@@ -177,12 +227,6 @@ static const char *paint_png(Painter *self, double scale, FILE *file) {
     return "it would have over 4,000 megapixels; use SVG, --focus or a smaller --scale";
   guint width = (guint)ceil(size.width * scale);
   guint height = (guint)ceil(size.height * scale);
-  guint n_rows = CLAMP(BAND_BYTES / 4 / width, 64, 2048);
-  g_autoptr(GPtrArray) strips =
-      sort_into_strips(self->drawing, TRUE, n_rows / scale, (height + n_rows - 1) / n_rows);
-  g_autofree guint32 *pixels = g_new(guint32, (gsize)width * n_rows);
-  g_autofree guint8 *row = g_new(guint8, (gsize)width * 3);
-
   png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
   png_infop info = png_create_info_struct(png);
   png_set_write_fn(png, file, write_png_bytes, NULL);
@@ -192,21 +236,8 @@ static const char *paint_png(Painter *self, double scale, FILE *file) {
   png_set_IHDR(png, info, width, height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
                PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
   png_write_info(png, info);
-  cairo_status_t status = CAIRO_STATUS_SUCCESS;
-  for (guint top = 0; top < height && !status; top += n_rows) {
-    for (guint left = 0; left < width && !status; left += WIDEST_SURFACE) {
-      int part = (int)MIN(width - left, WIDEST_SURFACE);
-      cairo_surface_t *surface = cairo_image_surface_create_for_data(
-          (guint8 *)(pixels + left), CAIRO_FORMAT_RGB24, part, (int)n_rows, (int)width * 4);
-      status = paint_window(self, surface, strips->pdata[top / n_rows], scale,
-                            (cairo_rectangle_t){left, top, part, n_rows});
-      cairo_surface_destroy(surface);
-    }
-    for (guint y = 0; y < MIN(n_rows, height - top); y++) {
-      pack_row(row, pixels + (gsize)y * width, width);
-      png_write_row(png, row);
-    }
-  }
+  g_autoptr(GAsyncQueue) free_bands = g_async_queue_new_full(g_free);
+  cairo_status_t status = paint_bands(self, scale, &(Packer){png, width, free_bands}, height);
   if (!status)
     png_write_end(png, info);
   png_destroy_write_struct(&png, &info);
