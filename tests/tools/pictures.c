@@ -2,6 +2,8 @@
 
 #include "tests/support/support.h"
 
+#include <unistd.h>
+
 static TestFolder *folder_with(const char *program) {
   TestFolder *folder = test_folder_new();
   g_autofree char *dump = test_dump(program);
@@ -92,6 +94,22 @@ static void test_bad_requests_leave_nothing(void) {
   }
 }
 
+/* The pictures are written by another process, whose failure must fail the whole. */
+static void test_failed_picture_fails_the_report(void) {
+  g_autoptr(TestFolder) folder = folder_with(PROGRAM);
+  g_autofree char *link = g_build_filename(folder, "after.png", NULL);
+  if (!g_file_test("/dev/full", G_FILE_TEST_EXISTS)) {
+    g_test_skip("there is no device that is always full");
+    return;
+  }
+  g_assert_cmpint(symlink("/dev/full", link), ==, 0);
+  g_auto(TestRun) run = test_run(folder, "report model.py -o .");
+  g_assert_cmpint(run.status, ==, 2);
+  assert_contains(run.err, "cannot write 'after.png'");
+  g_assert_null(test_get_file(folder, "before.svg"));
+  g_assert_null(test_get_file(folder, "fused.py"));
+}
+
 static void test_picture_options(void) {
   g_autoptr(TestFolder) folder = folder_with(PROGRAM);
   draw(folder, "-o plain.png");
@@ -162,6 +180,8 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/pictures/report-is-the-default", test_report_is_the_default);
   g_test_add_func("/pictures/bad-requests-leave-nothing", test_bad_requests_leave_nothing);
+  g_test_add_func("/pictures/failed-picture-fails-the-report",
+                  test_failed_picture_fails_the_report);
   g_test_add_func("/pictures/options", test_picture_options);
   g_test_add_func("/pictures/any-length", test_any_length);
   g_test_add_func("/pictures/names-stay-text", test_names_stay_text);

@@ -1,5 +1,6 @@
 cli_sources = files(
   'annotate.c',
+  'aside.c',
   'check.c',
   'commands.c',
   'dataflow.c',

@@ -1,5 +1,7 @@
 #include "tools/cli/pictures.h"
 
+#include <errno.h>
+
 static const char *const formats[] = {[FSC_FORMAT_SVG] = "svg",
                                       [FSC_FORMAT_PNG] = "png",
                                       [FSC_FORMAT_PDF] = "pdf",
@@ -70,21 +72,45 @@ FscStatus fsc_run_write_scene(FscRun *run, FscScene *scene, GError **error) {
              : FSC_STATUS_FAILED;
 }
 
-gboolean fsc_run_add_pictures(FscRun *run, FscFiles *files, const char *folder, const char *stem,
-                              FscScene *scene, GError **error) {
-  static const FscFormat wanted[] = {FSC_FORMAT_SVG, FSC_FORMAT_PNG, FSC_FORMAT_DOT};
-  FscPictureOptions options;
-  if (!fsc_run_picture_options(run, &options, error))
+static const FscFormat set_formats[FSC_N_SET_FORMATS] = {FSC_FORMAT_SVG, FSC_FORMAT_PNG,
+                                                         FSC_FORMAT_DOT};
+
+gboolean fsc_picture_set_open(FscPictureSet *set, const FscRun *run, FscFiles *files,
+                              const char *folder, const char *stem, GPtrArray *names,
+                              GError **error) {
+  if (!fsc_run_picture_options(run, &set->options, error))
     return FALSE;
-  g_autoptr(FscPicture) picture = fsc_picture_new(scene, options);
-  for (gsize i = 0; i < G_N_ELEMENTS(wanted); i++) {
-    g_autofree char *name = g_strconcat(stem, ".", formats[wanted[i]], NULL);
+  for (int i = 0; i < FSC_N_SET_FORMATS; i++) {
+    g_autofree char *name = g_strconcat(stem, ".", formats[set_formats[i]], NULL);
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    FILE *file = fsc_files_open(files, path, error);
-    if (!file || !fsc_picture_write(picture, wanted[i], file, error))
+    set->files[i] = fsc_files_open(files, path, error);
+    if (!set->files[i])
       return FALSE;
+    if (names)
+      g_ptr_array_add(names, g_steal_pointer(&name));
   }
   return TRUE;
+}
+
+gboolean fsc_picture_set_write(const FscPictureSet *set, FscScene *scene, GError **error) {
+  g_autoptr(FscPicture) picture = fsc_picture_new(scene, set->options);
+  for (int i = 0; i < FSC_N_SET_FORMATS; i++) {
+    if (!fsc_picture_write(picture, set_formats[i], set->files[i], error))
+      return FALSE;
+    if (fflush(set->files[i]) != 0 || ferror(set->files[i])) {
+      g_set_error(error, FSC_ERROR, FSC_ERROR_OUTPUT, "cannot write '%s.%s': %s", scene->id,
+                  formats[set_formats[i]], g_strerror(errno));
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+gboolean fsc_run_add_pictures(FscRun *run, FscFiles *files, const char *folder, const char *stem,
+                              FscScene *scene, GError **error) {
+  FscPictureSet set;
+  return fsc_picture_set_open(&set, run, files, folder, stem, NULL, error) &&
+         fsc_picture_set_write(&set, scene, error);
 }
 
 char *fsc_run_report_folder(const FscRun *run) {

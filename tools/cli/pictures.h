@@ -17,6 +17,22 @@ FscStatus fsc_run_write_scene(FscRun *run, FscScene *scene, GError **error);
 gboolean fsc_run_add_pictures(FscRun *run, FscFiles *files, const char *folder, const char *stem,
                               FscScene *scene, GError **error);
 
+enum {
+  FSC_N_SET_FORMATS = 3
+};
+
+/* The same in two steps, of which the second may be done aside. */
+typedef struct {
+  FscPictureOptions options;
+  FILE *files[FSC_N_SET_FORMATS];
+} FscPictureSet;
+
+/* Adds the files' names to `names`, which may be NULL and must free them. */
+gboolean fsc_picture_set_open(FscPictureSet *set, const FscRun *run, FscFiles *files,
+                              const char *folder, const char *stem, GPtrArray *names,
+                              GError **error);
+gboolean fsc_picture_set_write(const FscPictureSet *set, FscScene *scene, GError **error);
+
 /* What --theme, --direction and --scale say. */
 gboolean fsc_run_picture_options(const FscRun *run, FscPictureOptions *options, GError **error);
 

@@ -6,6 +6,7 @@
 #include "render/picture/fusion/views.h"
 #include "render/text/written.h"
 #include "render/words.h"
+#include "tools/cli/aside.h"
 #include "tools/cli/pictures.h"
 #include "tools/cli/te.h"
 
@@ -27,12 +28,23 @@ static FILE *open_file(const Report *self, const char *name, GError **error) {
   return fsc_files_open(self->files, path, error);
 }
 
-static gboolean add_view(const Report *self, FscView view, GError **error) {
+typedef struct {
+  const Report *report;
+  FscPictureSet before;
+  FscPictureSet after;
+} Views;
+
+static gboolean write_view(const Report *self, FscView view, const FscPictureSet *set,
+                           GError **error) {
   g_autoptr(FscScene) scene = fsc_fusion_scene(
       self->missed, (FscViewOptions){.view = view, .no_fold = self->run->arguments.no_fold});
-  for (const char *const *end = (const char *const[]){".svg", ".png", ".dot", NULL}; *end; end++)
-    g_ptr_array_add(self->names, g_strconcat(scene->id, *end, NULL));
-  return fsc_run_add_pictures(self->run, self->files, self->folder, scene->id, scene, error);
+  return fsc_picture_set_write(set, scene, error);
+}
+
+static gboolean write_views(gpointer data, GError **error) {
+  const Views *views = data;
+  return write_view(views->report, FSC_VIEW_BEFORE, &views->before, error) &&
+         write_view(views->report, FSC_VIEW_AFTER, &views->after, error);
 }
 
 /* The page quotes the fused module, which is mapped since its weights may be gigabytes. */
@@ -51,9 +63,14 @@ static gboolean add_page(const Report *self, FILE *fused, GError **error) {
 
 static gboolean add_files(const Report *self, GError **error) {
   const FscModule *fused = fsc_fused_module(self->missed->decisions->fusion, error);
+  Views views = {.report = self};
   if (!fused || !fsc_files_make_folder(self->files, self->folder, error) ||
-      !add_view(self, FSC_VIEW_BEFORE, error) || !add_view(self, FSC_VIEW_AFTER, error))
+      !fsc_picture_set_open(&views.before, self->run, self->files, self->folder, "before",
+                            self->names, error) ||
+      !fsc_picture_set_open(&views.after, self->run, self->files, self->folder, "after",
+                            self->names, error))
     return FALSE;
+  g_auto(FscAside) drawing = fsc_aside_start(self->run, write_views, &views);
 
   g_autofree char *name = g_strconcat("fused.", fsc_module_extension(fused), NULL);
   FILE *file = open_file(self, name, error);
@@ -69,7 +86,7 @@ static gboolean add_files(const Report *self, GError **error) {
   FscJson *json = fsc_json_begin(file);
   fsc_json_decisions(json, self->missed);
   fsc_json_end(json);
-  return TRUE;
+  return fsc_aside_finish(&drawing, error);
 }
 
 static guint count_fused(const FscGroups *groups) {
