@@ -61,3 +61,11 @@ foreach program : programs
 endforeach
 subdir('fuzz')
 subdir('python')
+
+add_test_setup(
+  'default',
+  is_default: true,
+  env: {
+    'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.txt',
+  },
+)
