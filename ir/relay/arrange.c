@@ -83,7 +83,8 @@ void fsc_relay_arrange(FscScanner *scanner, const FscModule *module) {
       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
   Arranger self = {scanner, NULL, is_done, gathered};
   g_autoptr(FscWalker) checker = fsc_walker_new(module->store, complete, TRUE, &self);
-  g_autoptr(FscWalker) walker = self.walker = fsc_walker_new(module->store, gather, FALSE, &self);
+  g_autoptr(FscWalker) walker = fsc_walker_new(module->store, gather, FALSE, &self);
+  self.walker = walker;
   for (guint i = 0; i < module->functions->len && !scanner->error; i++) {
     const FscFunction *function = fsc_module_function(module, i);
     walk_within_limit(&self, checker, function);

@@ -116,7 +116,8 @@ GHashTable *fsc_relay_kernel_names(const FscModule *fused) {
   g_autoptr(GString) key = g_string_new(NULL);
   g_autoptr(GString) stem = g_string_new(NULL);
   Namer self = {store, g_hash_table_new(NULL, NULL), by_key, suffixes, NULL, positions, key, stem};
-  g_autoptr(FscWalker) inside = self.inside = fsc_walker_new(store, describe, TRUE, &self);
+  g_autoptr(FscWalker) inside = fsc_walker_new(store, describe, TRUE, &self);
+  self.inside = inside;
   fsc_visit_fusable(fused, name_callee, &self);
   return self.names;
 }

@@ -7,6 +7,7 @@ sources += files(
   'operators.c',
   'outline.c',
   'read-expr.c',
+  'read-operand.c',
   'read-type.c',
   'read.c',
   'scanner.c',

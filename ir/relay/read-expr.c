@@ -1,7 +1,8 @@
 /* Reads Relay's expressions, statements and functions. The parser descends into brackets and
  * bodies, and loops over statements, so a chain of lets costs no depth.
  *
- * After an error the parts that are missing are `nothing`, and all that was built is dropped. */
+ * After an error the parts that are missing are fsc_relay_nothing, and all that was built is
+ * dropped. */
 
 #include "ir/relay/operators.h"
 #include "ir/relay/reader.h"
@@ -16,41 +17,16 @@ typedef struct {
   FscComments comments;
 } Parsed;
 
-static const FscExpr nothing = {.kind = FSC_EXPR_GLOBAL, .name = ""};
-
 static Parsed read_expr(Reader *self);
 static void read_temporary(Reader *self, FscSlice name);
-
-static FscStore *store_of(const Reader *self) {
-  return self->scanner.store;
-}
 
 static gboolean is_operand(const FscExpr *expr) {
   return expr->kind <= FSC_EXPR_TERM;
 }
 
-/* The layer is the span without its line and column. TVM's own parser names no layer. */
-static const char *layer_of(FscStore *store, FscSlice span) {
-  for (guint i = 0; i < 2; i++) {
-    gsize length = span.length;
-    while (length > 0 && g_ascii_isdigit(span.data[length - 1]))
-      length--;
-    if (length > 0 && length < span.length && span.data[length - 1] == ':')
-      span.length = length - 1;
-  }
-  return span.length == 0 || fsc_slice_is(span, "from_string") ? NULL : fsc_intern(store, span);
-}
-
-static void set_remarks(Reader *self, FscValue *value, FscSlice span, FscSlice declaration) {
-  if (!span.data && !declaration.data)
-    return;
-  FscRemarks remarks = {layer_of(store_of(self), span), span, declaration};
-  value->remarks = fsc_arena_copy(store_of(self)->arena, &remarks, sizeof remarks);
-}
-
 static const FscType *type_of(const Reader *self, Parsed parsed) {
   return parsed.comments.type ? parsed.comments.type
-                              : fsc_relay_type_of(store_of(self), parsed.expr);
+                              : fsc_relay_type_of(self->scanner.store, parsed.expr);
 }
 
 /* The value that has stood for `name` so far, or NULL. */
@@ -62,12 +38,12 @@ static FscValue *take_awaited(Reader *self, const char *name) {
 
 static const FscExpr *bind(Reader *self, const char *name, FscSlice where, Parsed parsed) {
   FscValue *value = take_awaited(self, name);
-  value = value ? value : fsc_value_new(store_of(self), name, NULL, NULL);
+  value = value ? value : fsc_value_new(self->scanner.store, name, NULL, NULL);
   value->type = type_of(self, parsed);
   value->expr = parsed.expr;
   value->where = where;
   value->is_local = TRUE;
-  set_remarks(self, value, parsed.comments.span, (FscSlice){0});
+  fsc_relay_set_remarks(self, value, parsed.comments.span, (FscSlice){0});
   fsc_builder_add(self->builder, value, TRUE);
   return &value->use;
 }
@@ -76,7 +52,7 @@ static const FscExpr *bind(Reader *self, const char *name, FscSlice where, Parse
 static const FscExpr *as_operand(Reader *self, Parsed parsed) {
   if (is_operand(parsed.expr))
     return parsed.expr;
-  FscStore *store = store_of(self);
+  FscStore *store = self->scanner.store;
   gsize line = fsc_source_line_number(store->source, parsed.where.data);
   guint count = GPOINTER_TO_UINT(g_hash_table_lookup(self->n_unnamed, GSIZE_TO_POINTER(line))) + 1;
   g_hash_table_insert(self->n_unnamed, GSIZE_TO_POINTER(line), GUINT_TO_POINTER(count));
@@ -96,98 +72,12 @@ static void push_operand(Reader *self) {
 static const FscExpr *pop_expr(Reader *self, guint base, FscExpr draft) {
   draft.items = (const FscExpr *const *)self->stack->pdata + base;
   draft.n_items = self->stack->len - base;
-  const FscExpr *expr = fsc_expr_new(store_of(self), draft);
+  const FscExpr *expr = fsc_expr_new(self->scanner.store, draft);
   g_ptr_array_set_size(self->stack, (int)base);
-  return self->scanner.error ? &nothing : expr;
+  return self->scanner.error ? &fsc_relay_nothing : expr;
 }
 
-/* Variables */
-
-static void declare(Reader *self, const FscValue *variable) {
-  FscShadowed old = {variable->name, g_hash_table_lookup(self->names, variable->name)};
-  g_array_append_val(self->shadowed, old);
-  g_hash_table_insert(self->names, (gpointer)variable->name, (gpointer)&variable->use);
-}
-
-static void close_scope(Reader *self, guint n_shadowed) {
-  for (guint i = self->shadowed->len; i > n_shadowed; i--) {
-    FscShadowed old = g_array_index(self->shadowed, FscShadowed, i - 1);
-    g_hash_table_insert(self->names, (gpointer)old.name, (gpointer)old.meaning);
-  }
-  g_array_set_size(self->shadowed, n_shadowed);
-}
-
-/* %name {device}: type. TVM marks a variable that two functions share, and omits its type. */
-static FscValue *read_declaration(Reader *self) {
-  static const char mark[] = "-malformed-ir";
-  FscScanner *scanner = &self->scanner;
-  if (fsc_scan_peek(scanner) != '%')
-    fsc_scan_fail_expected(scanner, "a variable");
-  FscSlice name = fsc_scan_name(scanner);
-  const char *rest = scanner->next;
-  gboolean is_shared =
-      name.length > strlen(mark) && memcmp(rest - strlen(mark), mark, strlen(mark)) == 0;
-  name.length -= is_shared ? strlen(mark) : 0;
-  FscValue *variable = fsc_value_new(store_of(self), fsc_intern(store_of(self), name), NULL, NULL);
-  variable->where = name;
-  const FscValue *earlier = is_shared ? g_hash_table_lookup(self->declared, variable->name) : NULL;
-  if (earlier) {
-    variable->type = earlier->type;
-    variable->remarks = earlier->remarks;
-    return variable;
-  }
-  if (fsc_scan_is_at(scanner, " {"))
-    fsc_scan_brackets(scanner);
-  FscComments comments = {0};
-  fsc_scan_comments(scanner, &comments, FALSE);
-  const char *end = scanner->next;
-  if (fsc_scan_accept(scanner, ":")) {
-    variable->type = fsc_scan_type(scanner);
-    fsc_scan_comments(scanner, &comments, FALSE);
-    end = scanner->next;
-  }
-  variable->type = comments.type ? comments.type : variable->type;
-  set_remarks(self, variable, comments.span, fsc_slice_between(rest, end));
-  g_hash_table_insert(self->declared, (gpointer)variable->name, variable);
-  return variable;
-}
-
-static const FscExpr *meaning_of(const Reader *self, FscSlice name) {
-  return g_hash_table_lookup(self->names, fsc_find_interned(store_of(self), name));
-}
-
-/* A function may call the variable of the let that it is in, and a %N may be printed further down.
- */
-static const FscExpr *await_value(Reader *self, FscSlice name) {
-  const char *interned = fsc_intern(store_of(self), name);
-  FscValue *variable = g_hash_table_lookup(self->awaited, interned);
-  if (!variable) {
-    variable = fsc_value_new(store_of(self), interned, NULL, NULL);
-    variable->where = name;
-    g_hash_table_insert(self->awaited, (gpointer)interned, variable);
-  }
-  return &variable->use;
-}
-
-/* %a.1 is a field of %a only if no variable has the longer name. */
-static const FscExpr *read_variable(Reader *self) {
-  FscSlice whole = fsc_scan_name(&self->scanner);
-  FscSlice word = whole;
-  for (FscSlice name = whole; name.length > 1; name.length--) {
-    if (name.length < whole.length && fsc_is_word_byte(name.data[name.length]))
-      continue;
-    const FscExpr *meaning = meaning_of(self, name);
-    self->scanner.next = fsc_slice_end(name);
-    if (meaning)
-      return meaning;
-    word = name;
-  }
-  if (self->n_open_functions > 1)
-    return await_value(self, word);
-  fsc_scan_fail(&self->scanner, word, "'%.*s' is used here but never defined",
-                FSC_SLICE_ARGS(word));
-  return &nothing;
-}
+/* Temporaries */
 
 static FscSlice read_temporary_name(FscScanner *scanner) {
   const char *start = scanner->next++;
@@ -205,121 +95,18 @@ static gboolean is_at_temporary(FscScanner *scanner) {
 static const FscExpr *read_temporary_use(Reader *self) {
   FscScanner *scanner = &self->scanner;
   FscSlice name = read_temporary_name(scanner);
-  const FscExpr *meaning = meaning_of(self, name);
+  const FscExpr *meaning = fsc_relay_meaning_of(self, name);
   if (!meaning)
-    return await_value(self, name);
+    return fsc_relay_await_value(self, name);
   if (meaning->kind != FSC_EXPR_VALUE || meaning->value->id >= self->first_value)
     return meaning;
   scanner->next = fsc_slice_end(meaning->value->where);
   fsc_scan_expect(scanner, "=");
   read_temporary(self, meaning->value->where);
   if (scanner->error)
-    return &nothing;
+    return &fsc_relay_nothing;
   scanner->next = fsc_slice_end(name);
-  return meaning_of(self, meaning->value->where);
-}
-
-/* Constants and attributes */
-
-/* A term whose text is `word`. Terms of one text are one, so each gets the kind that it would have
- * as a dimension or as a flag. */
-static const FscTerm *term_of(FscStore *store, const char *word) {
-  gsize length = strlen(word);
-  gint64 number = 0;
-  if (length >= 2 && word[0] == '"' && strpbrk(word + 1, "\"\\\t") == word + length - 1 &&
-      word[length - 1] == '"')
-    return fsc_term_word(store, FSC_TERM_STRING,
-                         fsc_intern(store, (FscSlice){word + 1, length - 2}));
-  if (g_ascii_string_to_signed(word, 10, G_MININT64, G_MAXINT64, &number, NULL))
-    return fsc_term_integer(store, number);
-  gboolean is_symbol = word[0] == '?' || g_str_has_prefix(word, "meta[tir.");
-  return fsc_term_word(store, is_symbol ? FSC_TERM_SYMBOL : FSC_TERM_VERBATIM, word);
-}
-
-static const FscExpr *new_constant(Reader *self, FscSlice text, const FscType *type) {
-  FscStore *store = store_of(self);
-  FscComments comments = {type, {0}};
-  fsc_scan_comments(&self->scanner, &comments, FALSE);
-  FscConstant *constant = FSC_NEW(store->arena, FscConstant, 1);
-  constant->id = store->n_constants++;
-  constant->content = constant->text = fsc_intern(store, text);
-  constant->scalar = type ? term_of(store, constant->text) : NULL;
-  constant->type = comments.type;
-  constant->where = fsc_slice_between(text.data, self->scanner.next);
-  return fsc_expr_new(store, (FscExpr){.kind = FSC_EXPR_CONSTANT, .constant = constant});
-}
-
-/* The dtype of 1, 1f, -2.5e-05f64, inff or True; NULL if `text` is no literal. */
-static const char *dtype_of_literal(const char *text) {
-  static const char *const suffixes[][2] = {
-      {"f", "float32"}, {"f16", "float16"}, {"f32", "float32"}, {"f64", "float64"},
-      {"i16", "int16"}, {"i32", "int32"},   {"i64", "int64"},
-  };
-  if (g_str_equal(text, "True") || g_str_equal(text, "False"))
-    return "bool";
-  char *suffix = NULL;
-  g_ascii_strtod(text, &suffix);
-  if (suffix == text)
-    return NULL;
-  for (gsize i = 0; i < G_N_ELEMENTS(suffixes); i++)
-    if (g_str_equal(suffix, suffixes[i][0]))
-      return suffixes[i][1];
-  return *suffix ? NULL : strpbrk(text, ".en") ? "float32" : "int32";
-}
-
-static const FscExpr *read_meta_constant(Reader *self) {
-  FscScanner *scanner = &self->scanner;
-  const char *start = scanner->next;
-  scanner->next += strlen("meta[relay.Constant]");
-  if (fsc_scan_byte(scanner, 0) != '[')
-    fsc_scan_fail_expected(scanner, "the number of the constant");
-  FscSlice text = fsc_slice_between(start, fsc_slice_end(fsc_scan_brackets(scanner)));
-  if (scanner->error)
-    return &nothing;
-  const char *key = fsc_intern(store_of(self), text);
-  const FscExpr *constant = g_hash_table_lookup(self->constants, key);
-  if (!constant) {
-    constant = new_constant(self, text, NULL);
-    g_hash_table_insert(self->constants, (gpointer)key, (gpointer)constant);
-  }
-  return constant;
-}
-
-/* The length of the key, if key=value comes next. */
-static gsize measure_key(FscScanner *scanner) {
-  fsc_scan_peek(scanner);
-  gsize length = 0;
-  for (char byte; fsc_is_word_byte(byte = fsc_scan_byte(scanner, length)) ||
-                  (length > 0 && (byte == '.' || byte == '-'));)
-    length++;
-  return fsc_scan_byte(scanner, length) == '=' ? length : 0;
-}
-
-static gboolean is_at_attribute(FscScanner *scanner) {
-  return measure_key(scanner) > 0 ||
-         (fsc_scan_is_at(scanner, "meta[") && !fsc_scan_is_at(scanner, "meta[relay.Constant]"));
-}
-
-/* The value is kept as it is spelt. Attributes that are in the metadata have no key. */
-static const FscExpr *read_keyword(Reader *self) {
-  FscStore *store = store_of(self);
-  gsize n_key = measure_key(&self->scanner);
-  FscSlice text = fsc_scan_item(&self->scanner);
-  if (self->scanner.error)
-    return &nothing;
-  const FscExpr *keyword = g_hash_table_lookup(self->keywords, &text);
-  if (keyword)
-    return keyword;
-  const char *word =
-      fsc_intern(store, fsc_slice_between(text.data + n_key + (n_key > 0), fsc_slice_end(text)));
-  const FscExpr *value =
-      fsc_expr_new(store, (FscExpr){.kind = FSC_EXPR_TERM, .term = term_of(store, word)});
-  const char *key = n_key > 0 ? fsc_intern(store, (FscSlice){text.data, n_key}) : NULL;
-  keyword = fsc_expr_new(
-      store, (FscExpr){.kind = FSC_EXPR_KEYWORD, .name = key, .items = &value, .n_items = 1});
-  g_hash_table_insert(self->keywords, fsc_arena_copy(store->arena, &text, sizeof text),
-                      (gpointer)keyword);
-  return keyword;
+  return fsc_relay_meaning_of(self, meaning->value->where);
 }
 
 /* Calls and forms */
@@ -328,8 +115,8 @@ static const FscExpr *read_keyword(Reader *self) {
 static guint32 push_arguments(Reader *self) {
   guint32 n_arguments = 0;
   for (guint i = 0; fsc_scan_has_item(&self->scanner, i, ")"); i++) {
-    if (is_at_attribute(&self->scanner)) {
-      g_ptr_array_add(self->stack, (gpointer)read_keyword(self));
+    if (fsc_relay_is_at_attribute(&self->scanner)) {
+      g_ptr_array_add(self->stack, (gpointer)fsc_relay_read_keyword(self));
     } else if (n_arguments++ == i) {
       push_operand(self);
     } else {
@@ -361,9 +148,10 @@ static const FscExpr *read_form(Reader *self, FscRelayForm form, FscSlice name,
   if (n_operands != FSC_NONE && self->stack->len - base != n_operands)
     fsc_scan_fail(&self->scanner, name, "%.*s takes %s", FSC_SLICE_ARGS(name),
                   n_operands == 1 ? "one operand" : "two operands");
-  return pop_expr(
-      self, base,
-      (FscExpr){.kind = FSC_EXPR_FORM, .index = form, .name = fsc_intern(store_of(self), name)});
+  return pop_expr(self, base,
+                  (FscExpr){.kind = FSC_EXPR_FORM,
+                            .index = form,
+                            .name = fsc_intern(self->scanner.store, name)});
 }
 
 static FscBody read_braced_body(Reader *self) {
@@ -378,7 +166,7 @@ static const FscExpr *read_if(Reader *self) {
   fsc_scan_expect(&self->scanner, "(");
   push_operand(self);
   fsc_scan_expect(&self->scanner, ")");
-  FscBody *branches = FSC_NEW(store_of(self)->arena, FscBody, 2);
+  FscBody *branches = FSC_NEW(self->scanner.store->arena, FscBody, 2);
   branches[0] = read_braced_body(self);
   fsc_scan_expect(&self->scanner, "else");
   branches[1] =
@@ -388,7 +176,7 @@ static const FscExpr *read_if(Reader *self) {
 
 /* Its parameters are the values on the stack above `base`. */
 static FscFunction *pop_function(Reader *self, guint base, FscSlice where) {
-  FscArena *arena = store_of(self)->arena;
+  FscArena *arena = self->scanner.store->arena;
   FscFunction *function = FSC_NEW(arena, FscFunction, 1);
   function->kind = FSC_FUNCTION_GRAPH;
   function->name = "fn";
@@ -398,19 +186,20 @@ static FscFunction *pop_function(Reader *self, guint base, FscSlice where) {
       fsc_arena_copy(arena, self->stack->pdata + base, function->n_parameters * sizeof(gpointer));
   g_ptr_array_set_size(self->stack, (int)base);
   for (guint32 i = 0; i < function->n_parameters; i++)
-    declare(self, function->parameters[i]);
+    fsc_relay_declare(self, function->parameters[i]);
   return function;
 }
 
 static const FscExpr *as_expr(const Reader *self, const FscFunction *function) {
-  return fsc_expr_new(store_of(self), (FscExpr){.kind = FSC_EXPR_FUNCTION, .function = function});
+  return fsc_expr_new(self->scanner.store,
+                      (FscExpr){.kind = FSC_EXPR_FUNCTION, .function = function});
 }
 
 /* Pushes the variables that the pattern declares. */
 static void read_pattern(Reader *self) {
   FscScanner *scanner = &self->scanner;
   if (fsc_scan_descend(scanner) && fsc_scan_peek(scanner) == '%') {
-    FscValue *variable = read_declaration(self);
+    FscValue *variable = fsc_relay_read_declaration(self);
     g_ptr_array_add(self->stack, variable);
   } else {
     if (fsc_scan_word(scanner, "").length == 0 && fsc_scan_byte(scanner, 0) != '(')
@@ -433,7 +222,7 @@ static const FscExpr *read_clause(Reader *self) {
   clause->head = clause->where;
   fsc_scan_expect(scanner, "=>");
   clause->body = fsc_scan_peek(scanner) == '{' ? read_braced_body(self) : fsc_relay_read_body(self);
-  close_scope(self, n_shadowed);
+  fsc_relay_close_scope(self, n_shadowed);
   return as_expr(self, clause);
 }
 
@@ -469,7 +258,7 @@ static Parsed read_brackets(Reader *self, Parsed parsed) {
     Parsed item = read_expr(self);
     if (i == 0 && fsc_scan_accept(scanner, ")")) {
       if (item.expr->kind == FSC_EXPR_FORM && item.expr->index == FSC_RELAY_MATCH)
-        store_of(self)->dialect.brackets_forms = TRUE;
+        self->scanner.store->dialect.brackets_forms = TRUE;
       return item;
     }
     const FscExpr *field = as_operand(self, item);
@@ -481,16 +270,16 @@ static Parsed read_brackets(Reader *self, Parsed parsed) {
 
 /* A fragment has no type definitions; there, a capital letter tells a constructor. */
 static const FscExpr *read_named(Reader *self, FscSlice word) {
-  FscStore *store = store_of(self);
+  FscStore *store = self->scanner.store;
   const char *name = fsc_intern(store, word);
   gboolean is_called = fsc_scan_byte(&self->scanner, 0) == '(';
-  const char *dtype = is_called ? NULL : dtype_of_literal(name);
+  const char *dtype = is_called ? NULL : fsc_relay_dtype_of_literal(name);
   if (dtype)
-    return new_constant(self, word, fsc_relay_scalar_type(store, dtype));
+    return fsc_relay_new_constant(self, word, fsc_relay_scalar_type(store, dtype));
   if (!g_ascii_isalpha(name[0]) && name[0] != '_') {
     self->scanner.next = self->scanner.error ? self->scanner.end : word.data;
     fsc_scan_fail_expected(&self->scanner, "an expression");
-    return &nothing;
+    return &fsc_relay_nothing;
   }
   guint declared = GPOINTER_TO_UINT(g_hash_table_lookup(self->constructors, name));
   gboolean is_constructor = declared || (g_ascii_isupper(name[0]) && !strchr(name, '.'));
@@ -505,7 +294,7 @@ static const FscExpr *read_named(Reader *self, FscSlice word) {
 }
 
 static const FscExpr *read_global(Reader *self) {
-  FscStore *store = store_of(self);
+  FscStore *store = self->scanner.store;
   self->scanner.next++;
   FscSlice name = fsc_scan_word(&self->scanner, FSC_GLOBAL_BYTES);
   return fsc_expr_new(store, (FscExpr){.kind = FSC_EXPR_GLOBAL, .name = fsc_intern(store, name)});
@@ -514,7 +303,7 @@ static const FscExpr *read_global(Reader *self) {
 static const FscExpr *read_worded(Reader *self, FscSlice *where) {
   FscScanner *scanner = &self->scanner;
   if (fsc_scan_is_at(scanner, "meta[relay.Constant]"))
-    return read_meta_constant(self);
+    return fsc_relay_read_meta_constant(self);
   FscSlice word = *where = fsc_scan_word(scanner, ".+-");
   if (fsc_slice_is(word, "fn"))
     return as_expr(self, fsc_relay_read_function(self, word));
@@ -546,24 +335,25 @@ static Parsed read_primary(Reader *self) {
   }
   parsed.expr = byte == '@'                ? read_global(self)
                 : is_at_temporary(scanner) ? read_temporary_use(self)
-                                           : read_variable(self);
+                                           : fsc_relay_read_variable(self);
   parsed.where = fsc_slice_between(parsed.where.data, scanner->next);
   return parsed;
 }
 
 static const FscExpr *read_field(Reader *self, const FscExpr *tuple) {
   FscSlice text = read_temporary_name(&self->scanner);
-  guint64 index = g_ascii_strtoull(fsc_intern(store_of(self), text) + 1, NULL, 10);
-  const FscType *type = fsc_relay_type_of(store_of(self), tuple);
+  guint64 index = g_ascii_strtoull(fsc_intern(self->scanner.store, text) + 1, NULL, 10);
+  const FscType *type = fsc_relay_type_of(self->scanner.store, tuple);
   if (index >= (!type ? FSC_NONE : type->kind == FSC_TYPE_TUPLE ? type->n_fields : 0))
     fsc_scan_fail(&self->scanner, text, "there is no such field%s%.*s", type ? " in " : "",
                   FSC_SLICE_ARGS(type ? type->text : fsc_slice("")));
-  return fsc_expr_field(store_of(self), tuple, (guint32)index);
+  return fsc_expr_field(self->scanner.store, tuple, (guint32)index);
 }
 
 static Parsed read_expr(Reader *self) {
   FscScanner *scanner = &self->scanner;
-  Parsed parsed = fsc_scan_descend(scanner) ? read_primary(self) : (Parsed){.expr = &nothing};
+  Parsed parsed =
+      fsc_scan_descend(scanner) ? read_primary(self) : (Parsed){.expr = &fsc_relay_nothing};
   for (;;) {
     fsc_scan_comments(scanner, &parsed.comments, FALSE);
     char byte = fsc_scan_byte(scanner, 0);
@@ -596,7 +386,7 @@ static Parsed read_to_semicolon(Reader *self) {
 
 /* From behind "%N =". */
 static void read_temporary(Reader *self, FscSlice name) {
-  const char *interned = fsc_intern(store_of(self), name);
+  const char *interned = fsc_intern(self->scanner.store, name);
   Parsed parsed = read_to_semicolon(self);
   const FscExpr *meaning =
       is_operand(parsed.expr) ? parsed.expr : bind(self, interned, name, parsed);
@@ -605,30 +395,30 @@ static void read_temporary(Reader *self, FscSlice name) {
 
 /* The variable and its value are one binding, unless they differ in type. */
 static void read_let(Reader *self) {
-  FscValue *variable = read_declaration(self);
+  FscValue *variable = fsc_relay_read_declaration(self);
   fsc_scan_expect(&self->scanner, "=");
   gboolean has_brackets = fsc_scan_peek(&self->scanner) == '(';
   Parsed parsed = read_to_semicolon(self);
   if (has_brackets && parsed.expr->kind == FSC_EXPR_FORM)
-    store_of(self)->dialect.brackets_forms = TRUE;
+    self->scanner.store->dialect.brackets_forms = TRUE;
   const FscType *type = variable->type ? variable->type : type_of(self, parsed);
   if (parsed.comments.type && parsed.comments.type != type)
     parsed = (Parsed){.expr = as_operand(self, parsed)};
 
   FscValue *binding = take_awaited(self, variable->name);
   binding = binding ? binding : variable;
-  set_remarks(self, binding, parsed.comments.span,
-              variable->remarks ? variable->remarks->declaration : (FscSlice){0});
+  fsc_relay_set_remarks(self, binding, parsed.comments.span,
+                        variable->remarks ? variable->remarks->declaration : (FscSlice){0});
   binding->where = variable->where;
   binding->type = type;
   binding->expr = parsed.expr;
   binding->is_let = TRUE;
   fsc_builder_add(self->builder, binding, TRUE);
-  declare(self, binding);
+  fsc_relay_declare(self, binding);
 }
 
 static void read_free_variable(Reader *self) {
-  FscValue *variable = read_declaration(self);
+  FscValue *variable = fsc_relay_read_declaration(self);
   fsc_scan_accept(&self->scanner, ";");
   g_hash_table_insert(self->names, (gpointer)variable->name, &variable->use);
   g_ptr_array_add(self->free_variables, variable);
@@ -657,7 +447,7 @@ static gboolean read_statement(Reader *self) {
 /* The result of a global function is called "result". */
 FscBody fsc_relay_read_body(Reader *self) {
   FscBuilder *outer = self->builder;
-  g_auto(FscBuilder) builder = fsc_builder_new(store_of(self));
+  g_auto(FscBuilder) builder = fsc_builder_new(self->scanner.store);
   guint n_shadowed = self->shadowed->len;
   self->builder = &builder;
   while (read_statement(self))
@@ -667,18 +457,19 @@ FscBody fsc_relay_read_body(Reader *self) {
   const FscExpr *operand =
       outer || is_operand(result.expr)
           ? as_operand(self, result)
-          : bind(self, fsc_intern_string(store_of(self), "result"), result.where, result);
+          : bind(self, fsc_intern_string(self->scanner.store, "result"), result.where, result);
   FscBody body = fsc_builder_finish(&builder, operand);
-  close_scope(self, n_shadowed);
+  fsc_relay_close_scope(self, n_shadowed);
   self->builder = outer;
   return body;
 }
 
 static FscAttributes read_attribute(Reader *self, FscAttributes attributes) {
-  const FscExpr *keyword = read_keyword(self);
-  if (keyword == &nothing)
+  const FscExpr *keyword = fsc_relay_read_keyword(self);
+  if (keyword == &fsc_relay_nothing)
     return attributes;
-  return fsc_attributes_with(store_of(self), attributes, keyword->name, keyword->items[0]->term);
+  return fsc_attributes_with(self->scanner.store, attributes, keyword->name,
+                             keyword->items[0]->term);
 }
 
 FscFunction *fsc_relay_read_function(Reader *self, FscSlice where) {
@@ -690,10 +481,10 @@ FscFunction *fsc_relay_read_function(Reader *self, FscSlice where) {
   FscSlice attributes_text = {0};
   fsc_scan_expect(scanner, "(");
   for (guint i = 0; fsc_scan_has_item(scanner, i, ")"); i++) {
-    if (!attributes_text.data && measure_key(scanner) == 0) {
-      FscValue *parameter = read_declaration(self);
+    if (!attributes_text.data && fsc_relay_measure_key(scanner) == 0) {
+      FscValue *parameter = fsc_relay_read_declaration(self);
       g_ptr_array_add(self->stack, parameter);
-    } else if (measure_key(scanner) == 0) {
+    } else if (fsc_relay_measure_key(scanner) == 0) {
       fsc_scan_fail_expected(scanner, "an attribute, since parameters come first");
     } else {
       const char *start = attributes_text.data ? attributes_text.data : scanner->next;
@@ -712,6 +503,6 @@ FscFunction *fsc_relay_read_function(Reader *self, FscSlice where) {
   self->n_open_functions++;
   function->body = read_braced_body(self);
   self->n_open_functions--;
-  close_scope(self, n_shadowed);
+  fsc_relay_close_scope(self, n_shadowed);
   return function;
 }

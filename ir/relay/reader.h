@@ -29,9 +29,28 @@ typedef struct {
   const FscExpr *meaning;
 } FscShadowed;
 
+/* Stands for a part that is missing after an error. */
+extern const FscExpr fsc_relay_nothing;
+
+/* Variables, constants and attributes; see read-operand.c. */
+void fsc_relay_set_remarks(FscRelayReader *self, FscValue *value, FscSlice span,
+                           FscSlice declaration);
+void fsc_relay_declare(FscRelayReader *self, const FscValue *variable);
+void fsc_relay_close_scope(FscRelayReader *self, guint n_shadowed);
+FscValue *fsc_relay_read_declaration(FscRelayReader *self);
+const FscExpr *fsc_relay_meaning_of(const FscRelayReader *self, FscSlice name);
+const FscExpr *fsc_relay_await_value(FscRelayReader *self, FscSlice name);
+const FscExpr *fsc_relay_read_variable(FscRelayReader *self);
+const FscExpr *fsc_relay_new_constant(FscRelayReader *self, FscSlice text, const FscType *type);
+const char *fsc_relay_dtype_of_literal(const char *text);
+const FscExpr *fsc_relay_read_meta_constant(FscRelayReader *self);
+gsize fsc_relay_measure_key(FscScanner *scanner);
+gboolean fsc_relay_is_at_attribute(FscScanner *scanner);
+const FscExpr *fsc_relay_read_keyword(FscRelayReader *self);
+
 /* From behind "def @name" or "fn". */
-FscFunction *fsc_relay_read_function(FscRelayReader *reader, FscSlice where);
+FscFunction *fsc_relay_read_function(FscRelayReader *self, FscSlice where);
 /* Statements and a result, without braces. */
-FscBody fsc_relay_read_body(FscRelayReader *reader);
+FscBody fsc_relay_read_body(FscRelayReader *self);
 /* The last step: orders the bindings, and refuses cycles and too deep nesting. */
 void fsc_relay_arrange(FscScanner *scanner, const FscModule *module);
