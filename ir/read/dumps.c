@@ -8,6 +8,7 @@
 #include "ir/read/lines.h"
 #include "ir/read/not-a-dump.h"
 #include "ir/read/plain-text.h"
+#include "ir/relay/text.h"
 
 enum {
   CAPTION_REACH = 2048, /* bytes above a header */
@@ -156,7 +157,8 @@ static void add_landmark(Scan *scan, const FscLandmark *landmark) {
     return;
 
   const char *start = is_indented ? landmark->margin.data : landmark->text.data;
-  const char *header = find_header(scan->floor, start);
+  const char *header = find_header(
+      scan->floor, form == FSC_DUMP_RELAY ? fsc_relay_find_types(scan->floor, start) : start);
   FscSlice name = name_at(scan, landmark);
   FscDump found = {0};
   read_caption(scan->floor, header, &found);

@@ -157,19 +157,33 @@ static void read_definition(Reader *self, FscModule *module) {
   g_array_append_val(module->statements, text);
 }
 
-/* A module is found by its first def, and its type definitions and version line stand above. */
-static const char *find_start(const char *first, const char *start) {
+/* Climbs over definitions, and answers the first of the lines that start with one of `openings`. */
+static const char *climb(const char *first, const char *start, const char *const *openings) {
   for (const char *line = start; line > first;) {
     FscSlice text = fsc_slice_between(fsc_line_start(first, line - 1), line);
     line = text.data;
-    if (fsc_starts_with(fsc_trim_start(text), "#[version"))
-      return line;
-    if ((fsc_starts_with(text, "type ") && fsc_find(text, "{")) || fsc_find(text, " = primfn("))
+    const char *const *opening = openings;
+    while (*opening && !fsc_starts_with(text, *opening))
+      opening++;
+    if (*opening && fsc_find(text, **opening == 't' ? "{" : " = "))
       start = line;
-    else if (!g_ascii_isspace(*line) && *line != '}' && !fsc_starts_with(text, "//"))
+    else if (!g_ascii_isspace(*line) && !strchr("}@", *line) && !fsc_starts_with(text, "//"))
+      break;
+    if (fsc_starts_with(text, "#[version"))
       break;
   }
   return start;
+}
+
+const char *fsc_relay_find_types(const char *first, const char *start) {
+  return climb(first, start, (const char *const[]){"type ", NULL});
+}
+
+/* Lowered functions and the version line may stand above the first def too. */
+static const char *find_start(const char *first, FscSlice text) {
+  if (fsc_starts_with(text, "#[version"))
+    return text.data;
+  return climb(first, text.data, (const char *const[]){"type ", "@", "#[version", NULL});
 }
 
 static void read_module(Reader *self, FscModule *module) {
@@ -208,8 +222,8 @@ FscModule *fsc_read_relay(FscSource *source, FscSlice text, GError **error) {
   g_autoptr(GPtrArray) stack = g_ptr_array_sized_new(64);
   g_autoptr(GHashTable) n_unnamed = g_hash_table_new(NULL, NULL);
   Reader self = {
-      .scanner = {store, find_start(source->text.data, text.data), fsc_slice_end(text), 0,
-                  tensor_types, NULL},
+      .scanner = {store, find_start(source->text.data, text), fsc_slice_end(text), 0, tensor_types,
+                  NULL},
       .names = names,
       .shadowed = shadowed,
       .constants = constants,

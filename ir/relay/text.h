@@ -16,6 +16,9 @@ enum {
 
 /* Whether `text` starts as TVM's print of a Relay module or expression does. */
 gboolean fsc_is_relay(FscSlice text);
+/* A module is found by a def at `start`. Answers the start of the type definitions that stand above
+ * it, not before `first`; or `start` if there are none. */
+const char *fsc_relay_find_types(const char *first, const char *start);
 /* `text` is a part of `source`. An expression or a bare fn becomes @main, with its free variables
  * as parameters. The caller frees the module. */
 FscModule *fsc_read_relay(FscSource *source, FscSlice text, GError **error);

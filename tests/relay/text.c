@@ -109,6 +109,20 @@ static void test_brackets_for_the_parser_are_kept(void) {
   assert_contains(written, "%0 = (\n    match (%x) {");
 }
 
+static void test_log_with_type_definitions(void) {
+  g_autofree char *written =
+      rewritten("Print IR before: FuseOps\ntype A {\n  One,\n}\n\ndef @main() {\n  One\n}\n\n"
+                "Print IR after: FuseOps\ntype B {\n  Two,\n}\n\ndef @main() {\n  Two\n}\n");
+  g_assert_cmpstr(written, ==, "type A {\n  One,\n}\n\ndef @main() {\n  One\n}\n");
+}
+
+static void test_lowered_functions_are_copied(void) {
+  const char *text = "#[version = \"0.0.5\"]\n@kernel = primfn(a: handle) -> ()\n  attr = {} {\n"
+                     "  a[0] = 1\n}\n\ndef @main() {\n  @kernel()\n}\n";
+  g_autofree char *written = rewritten(text);
+  g_assert_cmpstr(written, ==, text);
+}
+
 static void test_errors(void) {
   static const char *const cases[][2] = {
       {"exp(%z)", "2:5: error: '%z' is used here but never defined"},
@@ -195,6 +209,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/relay/text/shared-nodes", test_nodes_shared_by_functions);
   g_test_add_func("/relay/text/shadowing", test_shadowed_names_are_told_apart);
   g_test_add_func("/relay/text/brackets", test_brackets_for_the_parser_are_kept);
+  g_test_add_func("/relay/text/log", test_log_with_type_definitions);
+  g_test_add_func("/relay/text/lowered", test_lowered_functions_are_copied);
   g_test_add_func("/relay/text/errors", test_errors);
   g_test_add_func("/relay/text/long-chains", test_long_chains);
   g_test_add_func("/relay/text/nesting", test_nesting_has_a_limit);
