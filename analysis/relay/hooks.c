@@ -111,8 +111,8 @@ static int compare_fates(gconstpointer a, gconstpointer b) {
 FscHookPlan *fsc_hook_plan_new(const FscHooks *hooks, const FscModule *module, GError **error) {
   if (!module->store->dialect.is_relay) {
     g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
-                "target hooks belong to Relay, and '%s' is Relax, whose offloaded functions go to "
-                "RunCodegen",
+                "target hooks belong to Relay, and the module in '%s' is TVMScript; Relax hands "
+                "offloaded functions to RunCodegen",
                 module->store->source->name);
     return NULL;
   }

@@ -87,6 +87,11 @@ static gboolean choose_by_captions(const FscDumps *dumps, FscChoice *choice) {
   guint32 output = find_run(dumps, FSC_MOMENT_AFTER, pass, &choice->n_runs);
   if (output == FSC_NONE)
     return FALSE;
+  /* A pass of Relay ends with an InferType of its own, which prints the result first. */
+  if (output > 1 && fsc_dump_at(dumps, output)->form == FSC_DUMP_RELAY &&
+      is_at(fsc_dump_at(dumps, output - 1), FSC_MOMENT_AFTER, "InferType") &&
+      fsc_dump_stage(fsc_dump_at(dumps, output - 1)) == FSC_STAGE_FUSED)
+    output--;
   for (choice->index = output; choice->index-- > 0;) {
     if (fsc_dump_stage(fsc_dump_at(dumps, choice->index)) == FSC_STAGE_ONLY_TIR)
       continue;

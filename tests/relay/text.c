@@ -116,6 +116,15 @@ static void test_log_with_type_definitions(void) {
   g_assert_cmpstr(written, ==, "type A {\n  One,\n}\n\ndef @main() {\n  One\n}\n");
 }
 
+static void test_log_of_all_passes(void) {
+  const char *fused = "def @main() {\n  %0 = fn (Primitive=1) { exp(1f) };\n  %0()\n}\n";
+  const char *caption = "After Running Pass: pass name: ";
+  g_autofree char *log = g_strconcat(caption, "InferType\ndef @main() {\n  exp(1f)\n}\n", caption,
+                                     "InferType\n", fused, caption, "FuseOps\n", fused, NULL);
+  g_autofree char *written = rewritten(log);
+  g_assert_cmpstr(written, ==, "def @main() {\n  exp(1f)\n}\n");
+}
+
 static void test_lowered_functions_are_copied(void) {
   const char *text = "#[version = \"0.0.5\"]\n@kernel = primfn(a: handle) -> ()\n  attr = {} {\n"
                      "  a[0] = 1\n}\n\ndef @main() {\n  @kernel()\n}\n";
@@ -210,6 +219,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/relay/text/shadowing", test_shadowed_names_are_told_apart);
   g_test_add_func("/relay/text/brackets", test_brackets_for_the_parser_are_kept);
   g_test_add_func("/relay/text/log", test_log_with_type_definitions);
+  g_test_add_func("/relay/text/log-of-all", test_log_of_all_passes);
   g_test_add_func("/relay/text/lowered", test_lowered_functions_are_copied);
   g_test_add_func("/relay/text/errors", test_errors);
   g_test_add_func("/relay/text/long-chains", test_long_chains);
