@@ -16,21 +16,24 @@ typedef struct {
 } Runs;
 
 static FscPlaceCode place_of_operator(const FscExpr *call) {
-  /* Those whose FPurity is false. */
-  static const char *const impure[] = {"print",
-                                       "assert_op",
-                                       "invoke_closure",
-                                       "call_builtin_with_ctx",
-                                       "vm.kill_object",
-                                       "memory.kill_storage",
-                                       "memory.kill_tensor",
-                                       "vm.call_tir_dyn",
-                                       NULL};
-  if (call->calls_kernel)
-    return FSC_PLACE_BLOCK;
-  if (g_str_equal(call->name, "call_packed"))
-    return FSC_PLACE_PACKED_CALL;
-  return g_strv_contains(impure, call->name) ? FSC_PLACE_IMPURE_OPERATOR : FSC_PLACE_BLOCK;
+  static const struct {
+    const char *name;
+    FscPlaceCode place;
+  } impure[] = {
+      {"call_packed", FSC_PLACE_PACKED_CALL},
+      {"print", FSC_PLACE_IMPURE_OPERATOR},
+      {"assert_op", FSC_PLACE_IMPURE_OPERATOR},
+      {"invoke_closure", FSC_PLACE_IMPURE_OPERATOR},
+      {"call_builtin_with_ctx", FSC_PLACE_IMPURE_OPERATOR},
+      {"memory.kill_storage", FSC_PLACE_IMPURE_OPERATOR},
+      {"memory.kill_tensor", FSC_PLACE_IMPURE_OPERATOR},
+      {"vm.call_tir_dyn", FSC_PLACE_IMPURE_OPERATOR},
+      {"vm.kill_object", FSC_PLACE_IMPURE_OPERATOR},
+  };
+  for (gsize i = 0; !call->calls_kernel && i < G_N_ELEMENTS(impure); i++)
+    if (*call->name == *impure[i].name && g_str_equal(call->name, impure[i].name))
+      return impure[i].place;
+  return FSC_PLACE_BLOCK;
 }
 
 /* A kernel that takes a buffer is there to write to one. */

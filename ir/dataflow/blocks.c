@@ -5,9 +5,14 @@
 /* The builder joins neighbours of one sort, which is all that a block is. */
 static void place_bindings(FscRewriter *rewriter, const FscBlock *block, FscBuilder *builder) {
   const guint8 *in_block = rewriter->data;
-  for (guint32 i = 0; i < block->n_bindings; i++)
-    fsc_builder_add(builder, fsc_rewrite_binding(rewriter, block->bindings[i]),
-                    in_block[block->bindings[i]->id]);
+  for (guint32 i = 0; i < block->n_bindings; i++) {
+    const FscValue *binding = block->bindings[i];
+    const FscExpr *expr = binding->expr;
+    gboolean is_shared = expr->kind != FSC_EXPR_IF && expr->kind != FSC_EXPR_FUNCTION &&
+                         fsc_rewrite_expr(rewriter, expr) == expr;
+    fsc_builder_add(builder, is_shared ? binding : fsc_rewrite_binding(rewriter, binding),
+                    in_block[binding->id]);
+  }
 }
 
 FscModule *fsc_form_blocks(const FscModule *module, const guint8 *in_block) {
