@@ -93,11 +93,14 @@ static gboolean choose_by_captions(const FscDumps *dumps, FscChoice *choice) {
       fsc_dump_stage(fsc_dump_at(dumps, output - 1)) == FSC_STAGE_FUSED)
     output--;
   for (choice->index = output; choice->index-- > 0;) {
-    if (fsc_dump_stage(fsc_dump_at(dumps, choice->index)) == FSC_STAGE_ONLY_TIR)
-      continue;
-    if (choice->index + 1 < output || !fsc_dump_at(dumps, output)->follows_previous)
+    const FscDump *dump = fsc_dump_at(dumps, choice->index);
+    FscStage stage = fsc_dump_stage(dump);
+    if (stage == FSC_STAGE_ONLY_TIR || !fsc_dump_at(dumps, choice->index + 1)->follows_previous)
       choice->reason = FSC_CHOICE_NEAREST;
-    return TRUE;
+    /* Relay's pass ends by inferring types, and that inner pass is printed first. */
+    if (stage != FSC_STAGE_ONLY_TIR &&
+        !(stage == FSC_STAGE_FUSED && is_at(dump, FSC_MOMENT_AFTER, "InferType")))
+      return TRUE;
   }
   choice->index = output;
   choice->reason = FSC_CHOICE_TOO_LATE;

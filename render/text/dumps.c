@@ -66,6 +66,9 @@ void fsc_append_choice(GString *out, const FscDumps *dumps, FscChoice choice) {
   fsc_append_dump(g_string_append(out, "reading "), dumps, choice.index);
   g_string_append_printf(g_string_append(out, ", "), reasons[choice.reason].format,
                          fsc_goal_pass(choice.goal));
+  if (choice.reason == FSC_CHOICE_NEAREST && choice.n_runs == 0 &&
+      fsc_dump_at(dumps, dumps->len - 1)->follows_previous)
+    g_string_append(out, ", which is not among the passes that ran");
   if (choice.n_runs > 1)
     g_string_append_printf(out, " in the largest of its %u runs", choice.n_runs);
 }

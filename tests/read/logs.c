@@ -54,6 +54,7 @@ static void test_choice(void) {
   } cases[] = {
       {"o<sequential o<LegalizeOps l<Annotate a<FuseOps f<FuseTIR", 3, FSC_CHOICE_INPUT, 4},
       {"l>LegalizeOps a>Annotate f>FuseOps f>Other", 1, FSC_CHOICE_INPUT, 2},
+      {"o>InferType f>InferType f>FuseOps", 0, FSC_CHOICE_INPUT, 2},
       {"a<FuseOps a>FuseOps A<FuseOps f>FuseOps a<FuseOps", 2, FSC_CHOICE_INPUT, 3},
       {"a>Annotate t>LowerIntrin f>FuseOps", 0, FSC_CHOICE_NEAREST, 2},
       {"o<FuseOpsByPattern l<Annotate", 1, FSC_CHOICE_NEAREST, FSC_NONE},
@@ -78,6 +79,15 @@ static void test_choice(void) {
 static void test_gap_is_not_called_input(void) {
   g_autofree char *log = make_log("l>LegalizeOps f>FuseOps", NULL, "Print IR after: %s\n");
   g_assert_cmpuint(choose(log, FSC_GOAL_FUSE_OPS).reason, ==, FSC_CHOICE_NEAREST);
+}
+
+/* TVM's default pipeline for a CPU has no FuseOps. */
+static void test_build_without_fusion(void) {
+  g_autoptr(TestFolder) folder = test_folder_new();
+  g_autofree char *log = make_log("l>LegalizeOps t>Lower", NULL, "After Running Pass: %s\n");
+  test_put_file(folder, "log", log);
+  g_auto(TestRun) run = test_run(folder, "groups log");
+  assert_contains(run.err, "before FuseOps, which is not among the passes that ran");
 }
 
 static void test_patterns_want_operators(void) {
@@ -154,6 +164,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/logs/choice", test_choice);
   g_test_add_func("/logs/gap-is-not-called-input", test_gap_is_not_called_input);
+  g_test_add_func("/logs/build-without-fusion", test_build_without_fusion);
   g_test_add_func("/logs/patterns-want-operators", test_patterns_want_operators);
   g_test_add_func("/logs/dump-folder", test_dump_folder);
   g_test_add_func("/logs/mlc-llm-folder", test_mlc_llm_folder);
