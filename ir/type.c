@@ -121,7 +121,11 @@ const FscType *fsc_type_new(FscStore *store, FscType draft) {
   GString *text = g_string_truncate(store->scratch, 0);
   fsc_type_append(text, &store->dialect, &draft, print_plain_dim, NULL);
   draft.text = (FscSlice){fsc_intern(store, (FscSlice){text->str, text->len}), text->len};
-  FscType *type = g_hash_table_lookup(store->types, draft.text.data);
+  /* R.Tensor(s) does not print its rank, and two functions may each have an s. */
+  if (draft.shape_variable)
+    fsc_append_number(text, draft.rank);
+  const char *key = draft.shape_variable ? fsc_intern_string(store, text->str) : draft.text.data;
+  FscType *type = g_hash_table_lookup(store->types, key);
   if (type)
     return type;
 
@@ -137,7 +141,7 @@ const FscType *fsc_type_new(FscStore *store, FscType draft) {
   draft.device = intern_optional(store, draft.device);
   draft.spelling = intern_optional(store, draft.spelling);
   type = fsc_arena_copy(store->arena, &draft, sizeof draft);
-  g_hash_table_insert(store->types, (gpointer)type->text.data, type);
+  g_hash_table_insert(store->types, (gpointer)key, type);
   return type;
 }
 

@@ -108,8 +108,12 @@ const char *fsc_shape_text(FscStore *store, const FscTerm *const *dims, int rank
 
 const FscTerm *fsc_leading_product(FscStore *store, const FscType *type, int n_skipped) {
   const FscTerm *product = fsc_term_integer(store, 1);
-  for (int i = 0; i < type->rank - n_skipped; i++)
-    product = fsc_term_simplify(store, fsc_term_binary(store, product, "*", type->dims[i]));
+  for (int i = 0; i < type->rank - n_skipped; i++) {
+    if (fsc_term_is(product, 1))
+      product = type->dims[i];
+    else if (!fsc_term_is(type->dims[i], 1))
+      product = fsc_term_simplify(store, fsc_term_binary(store, product, "*", type->dims[i]));
+  }
   return product;
 }
 

@@ -171,6 +171,15 @@ static gboolean match_arguments(FscMatcher *self, const FscPattern *pattern, Fsc
   return TRUE;
 }
 
+/* Where the operator differs, TVM tries to regroup products and quotients, and reads operands of
+ * the pattern without counting them. */
+static gboolean lacks_operand(const FscPattern *call) {
+  const FscPattern *callee = call->items[0];
+  return call->n_items < 3 && callee->kind == FSC_PATTERN_OPERATOR &&
+         (g_str_equal(callee->name, "multiply") ||
+          (call->n_items == 1 && g_str_equal(callee->name, "divide")));
+}
+
 static gboolean match_call(FscMatcher *self, const FscPattern *pattern, FscSubject subject) {
   const FscExpr *call = subject.expr;
   if (subject.is_operator || !fsc_expr_is_call(call))
@@ -181,6 +190,13 @@ static gboolean match_call(FscMatcher *self, const FscPattern *pattern, FscSubje
   FscMismatch *mismatch = g_steal_pointer(&self->mismatch);
   gboolean is_called = match(self, pattern->items[0], callee);
   self->mismatch = mismatch;
+  if (!is_called && lacks_operand(pattern)) {
+    self->verdict = FSC_CHECK_RAISES;
+    self->note->condition = "operands";
+    g_string_printf(self->note->text,
+                    "a pattern of %s needs both its operands; use wildcard() for each",
+                    pattern->items[0]->name);
+  }
   if (!require(self, is_called, pattern, subject))
     return FALSE;
   guint32 n_wanted = pattern->n_items - 1;
@@ -342,7 +358,7 @@ static const char *root_operator(const FscPattern *pattern, guint depth) {
     return NULL;
   const FscPattern *first = pattern->items[0];
   if (pattern->kind == FSC_PATTERN_CALL)
-    return first->kind == FSC_PATTERN_OPERATOR ? first->name : NULL;
+    return first->kind == FSC_PATTERN_OPERATOR && !lacks_operand(pattern) ? first->name : NULL;
   if (pattern->kind < FSC_PATTERN_OR || pattern->kind == FSC_PATTERN_NOT)
     return NULL;
   const char *name = root_operator(first, depth - 1);

@@ -61,6 +61,9 @@ gboolean fsc_explain_by_patterns(const FscDecisions *decisions, FscCut *cut) {
     return fsc_cut_blame(decisions, cut, reasons[miss->kind],
                          miss->witness ? miss->witness : miss->last);
   }
+  for (const FscValue *end = cut->producer; end; end = end == cut->producer ? cut->reader : NULL)
+    if (!fsc_expr_is_call(end->expr) && !fsc_group_of(fusion->groups, end))
+      return fsc_cut_blame(decisions, cut, FSC_REASON_NOT_A_CALL, end);
   if (!from && !to)
     return fsc_cut_blame(decisions, cut, FSC_REASON_NO_PATTERN, cut->reader);
   const FscValue *on_host = !to ? cut->reader : !from ? cut->producer : NULL;

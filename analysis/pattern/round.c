@@ -1,6 +1,6 @@
 /* Only dataflow blocks are rewritten, each by itself, so a group that reaches over the edge of one
- * falls into parts. TVM keeps them one group while it looks for outputs and cycles, and that is
- * where it can fail. */
+ * falls into parts. TVM keeps them one group while it looks for outputs and cycles, where it can
+ * then fail, and while it orders the later block. */
 
 #include "analysis/pattern/round.h"
 
@@ -19,7 +19,10 @@ typedef struct {
   gboolean has_split_group;
   GPtrArray *members;
 
-  GHashTable *reads; /* of split groups: group or binding -> the set of those that it reads */
+  /* Only where a group is split. A binding without a group stands for itself. */
+  GHashTable *reads;    /* group -> a GPtrArray of those that it reads */
+  GHashTable *orders;   /* as in FscOutlinePlan */
+  GHashTable *in_block; /* group -> its first binding in `block` */
   const FscValue *reader;
   const FscBlock *block;
 } Splitter;
@@ -87,13 +90,6 @@ static gpointer group_or_self(const Splitter *self, const FscValue *value) {
   return group ? group : (gpointer)value;
 }
 
-static gboolean has_part_in_block(const Splitter *self, gconstpointer group) {
-  for (guint32 i = 0; i < self->block->n_bindings; i++)
-    if (g_hash_table_lookup(self->round->group_of, self->block->bindings[i]) == group)
-      return TRUE;
-  return FALSE;
-}
-
 static void check_read(const FscExpr *expr, gpointer data) {
   Splitter *self = data;
   if (expr->kind != FSC_EXPR_VALUE)
@@ -103,30 +99,64 @@ static void check_read(const FscExpr *expr, gpointer data) {
   gpointer producer = group_or_self(self, value);
   if (reader == producer)
     return;
-  GHashTable *read_by_producer = g_hash_table_lookup(self->reads, producer);
-  if (read_by_producer && g_hash_table_contains(read_by_producer, reader)) {
+  GPtrArray *read_by_producer = g_hash_table_lookup(self->reads, producer);
+  if (read_by_producer && g_ptr_array_find(read_by_producer, reader, NULL)) {
     FscFault fault = {.kind = FSC_FAULT_CYCLE, .binding = self->reader, .other = value};
     g_array_append_val(self->offload->faults, fault);
   }
   if (!g_hash_table_contains(self->reads, reader))
-    g_hash_table_insert(self->reads, reader, g_hash_table_new(NULL, NULL));
-  g_hash_table_add(g_hash_table_lookup(self->reads, reader), producer);
+    g_hash_table_insert(self->reads, reader, g_ptr_array_new());
+  g_ptr_array_add(g_hash_table_lookup(self->reads, reader), producer);
 
   FscGroupId part = self->part_of[value->id];
   if (producer != value && ((const FscRoundGroup *)producer)->attributes.length > 0 &&
       (part == FSC_NONE || part_at(self, part)->block != self->block) &&
-      has_part_in_block(self, producer))
+      g_hash_table_contains(self->in_block, producer))
     fsc_offload_stop(self->offload, self->reader, self->reader->where,
                      "'%s' reads '%s', whose group reaches from an earlier block into this one",
                      self->reader->origin->name, value->origin->name);
 }
 
-static void check_reads(const FscValue *binding, const FscBlock *block, gpointer data) {
+/* Each group after all that it reads, also by way of earlier blocks. */
+static GPtrArray *order_block(const Splitter *self) {
+  typedef struct {
+    gpointer group;
+    guint next;
+  } Visit;
+  GPtrArray *order = g_ptr_array_new();
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(Visit));
+  for (guint32 i = 0; i < self->block->n_bindings || stack->len > 0;) {
+    Visit *top = stack->len > 0 ? &g_array_index(stack, Visit, stack->len - 1) : NULL;
+    const GPtrArray *reads = top ? g_hash_table_lookup(self->reads, top->group) : NULL;
+    if (top && (!reads || top->next == reads->len)) {
+      if (g_hash_table_contains(self->in_block, top->group))
+        g_ptr_array_add(order, g_hash_table_lookup(self->in_block, top->group));
+      g_array_set_size(stack, stack->len - 1);
+      continue;
+    }
+    Visit visit = {
+        top ? reads->pdata[top->next++] : group_or_self(self, self->block->bindings[i++]), 0};
+    if (g_hash_table_add(seen, visit.group))
+      g_array_append_val(stack, visit);
+  }
+  return order;
+}
+
+static void follow_block(const FscValue *binding, const FscBlock *block, gpointer data) {
   Splitter *self = data;
-  self->reader = binding;
+  if (!block->is_dataflow || binding != block->bindings[0])
+    return;
+  g_autoptr(GHashTable) in_block = self->in_block = g_hash_table_new(NULL, NULL);
   self->block = block;
-  if (block->is_dataflow)
-    fsc_expr_visit(binding->expr, check_read, self);
+  for (guint32 i = block->n_bindings; i-- > 0;)
+    g_hash_table_insert(in_block, group_or_self(self, block->bindings[i]),
+                        (gpointer)block->bindings[i]);
+  for (guint32 i = 0; i < block->n_bindings; i++) {
+    self->reader = block->bindings[i];
+    fsc_expr_visit(self->reader->expr, check_read, self);
+  }
+  g_hash_table_insert(self->orders, (gpointer)block, order_block(self));
 }
 
 static void visit_functions(Splitter *self, FscBindingVisitor visit) {
@@ -200,11 +230,14 @@ void fsc_round_apply(const FscRound *round, FscOffload *offload) {
   g_autoptr(GHashTable) last_parts = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) members = g_ptr_array_new();
   g_autoptr(GHashTable) reads =
-      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
-  Splitter self = {round, offload, part_of, parts, last_parts, .members = members, .reads = reads};
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+  g_autoptr(GHashTable) orders =
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+  Splitter self = {round,          offload,         part_of, parts, last_parts, .members = members,
+                   .reads = reads, .orders = orders};
   visit_functions(&self, split);
   if (self.has_split_group || members->len < g_hash_table_size(round->group_of))
-    visit_functions(&self, check_reads);
+    visit_functions(&self, follow_block);
 
   g_autofree FscAttributes *attributes = g_new(FscAttributes, parts->len + 1);
   for (guint i = 0; i < parts->len; i++)
@@ -215,6 +248,7 @@ void fsc_round_apply(const FscRound *round, FscOffload *offload) {
                          .attributes = attributes,
                          .bind_constants = round->bind_constants,
                          .functions = round->functions,
+                         .orders = orders,
                          .finds_long_cycles = TRUE};
   g_autoptr(FscOutline) outline = fsc_outline(offload->module, &plan);
   record_composites(&self, outline);

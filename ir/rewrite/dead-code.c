@@ -3,11 +3,13 @@
 #include "ir/infer.h"
 #include "ir/operators/operator.h"
 #include "ir/rewrite/rewriter.h"
+#include "ir/symbols.h"
 
 typedef struct {
   FscModule *module;
   guint8 *is_needed; /* by value id */
   gboolean has_effect;
+  GHashTable *symbols; /* the names that needed bindings have in their terms */
   GHashTable *reached;
   GPtrArray *waiting; /* functions */
 } Sweeper;
@@ -29,11 +31,14 @@ static gboolean must_stay(Sweeper *self, const FscValue *binding, const FscBlock
   if (!block->is_dataflow && binding->expr->kind != FSC_EXPR_FUNCTION)
     fsc_expr_visit(binding->expr, find_effect, self);
   return self->has_effect || binding->expr->kind == FSC_EXPR_MATCH_CAST ||
-         (!fsc_type_is(binding->type, FSC_TYPE_TENSOR) &&
-          fsc_is_symbol(self->module->store, binding->name));
+         g_hash_table_contains(self->symbols, binding->name);
 }
 
 static gboolean mark_body(Sweeper *self, const FscBody *body);
+
+static void mark_symbol(const FscTerm *symbol, gpointer symbols) {
+  g_hash_table_add(symbols, (gpointer)symbol->word);
+}
 
 static void mark_use(const FscExpr *expr, gpointer data) {
   if (expr->kind == FSC_EXPR_VALUE)
@@ -60,6 +65,10 @@ static gboolean mark_body(Sweeper *self, const FscBody *body) {
       guint8 *is_needed = &self->is_needed[binding->id];
       *is_needed = *is_needed || must_stay(self, binding, block);
       has_dead |= !*is_needed || mark_expr(self, binding->expr);
+      if (!*is_needed)
+        continue;
+      fsc_type_visit_symbols(binding->type, mark_symbol, self->symbols);
+      fsc_expr_visit_symbols(binding->expr, mark_symbol, self->symbols);
     }
   }
   return has_dead;
@@ -102,7 +111,8 @@ FscModule *fsc_remove_dead_code(const FscModule *module) {
   g_autofree guint8 *is_needed = g_new0(guint8, module->store->n_values);
   g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) waiting = g_ptr_array_new();
-  Sweeper self = {fsc_module_copy(module), is_needed, FALSE, reached, waiting};
+  g_autoptr(GHashTable) symbols = g_hash_table_new(NULL, NULL);
+  Sweeper self = {fsc_module_copy(module), is_needed, FALSE, symbols, reached, waiting};
   g_auto(FscRewriter) rewriter = fsc_rewriter_new(module, keep_needed, &self);
   for (guint i = 0; i < module->functions->len; i++) {
     const FscFunction *function = fsc_module_function(module, i);
@@ -116,6 +126,7 @@ FscModule *fsc_remove_dead_code(const FscModule *module) {
       reach_from_kernel(&self, function);
     if (function->kind != FSC_FUNCTION_GRAPH)
       continue;
+    g_hash_table_remove_all(symbols);
     if (mark_body(&self, &function->body)) {
       function = fsc_rewrite_function(&rewriter, function);
       fsc_module_put(self.module, function);

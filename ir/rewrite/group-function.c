@@ -350,6 +350,27 @@ static void make_parameters(FscGroupMaker *self, const FscGroupBindings *group) 
   }
 }
 
+/* TVM reads the size of a resize only where it is written out. */
+static gboolean resizes_to_parameter(const FscValue *old, const FscValue *new) {
+  const FscExpr *call = old->expr;
+  return call->kind == FSC_EXPR_OPERATOR && g_str_has_prefix(call->name, "image.resize") &&
+         call->n_arguments > 1 && call->items[1]->kind == FSC_EXPR_SHAPE &&
+         new->expr->items[1]->kind == FSC_EXPR_VALUE &&fsc_type_is(new->type, FSC_TYPE_TENSOR);
+}
+
+/* A shape that is a variable of the function is not known to its caller. */
+static const FscType *find_result_type(FscGroupMaker *self, const FscExpr *result) {
+  if (result->kind == FSC_EXPR_TUPLE) {
+    const FscType **fields = FSC_NEW(self->scratch, const FscType *, result->n_items);
+    for (guint32 i = 0; i < result->n_items; i++)
+      fields[i] = find_result_type(self, result->items[i]);
+    return fsc_type_tuple(self->store, fields, result->n_items);
+  }
+  const FscType *type = fsc_infer_type(self->module, result);
+  return type && type->shape_variable ? fsc_type_tensor(self->store, NULL, type->rank, type->dtype)
+                                      : type;
+}
+
 static FscBody make_body(FscGroupMaker *self, const FscGroupBindings *group) {
   for (guint32 i = 0; i < group->n_outputs; i++)
     g_hash_table_add(self->outputs, (gpointer)group->outputs[i]);
@@ -359,6 +380,8 @@ static FscBody make_body(FscGroupMaker *self, const FscGroupBindings *group) {
     if (fsc_rewriter_replacement(&self->rewriter, &member->use))
       continue;
     FscValue *copy = fsc_rewrite_binding(&self->rewriter, member);
+    if (resizes_to_parameter(member, copy))
+      copy->type = fsc_type_tensor(self->store, NULL, copy->type->rank, copy->type->dtype);
     copy->is_local = !g_hash_table_contains(self->outputs, member);
     if (!copy->is_local)
       copy->name = numbered_name(self->store, "gv", "", n_outputs++);
@@ -413,8 +436,6 @@ FscGroupFunction fsc_make_group_function(FscGroupMaker *maker, const FscGroupBin
   function->n_parameters = maker->parameters->len;
   function->parameters = fsc_arena_copy(store->arena, maker->parameters->pdata,
                                         maker->parameters->len * sizeof(gpointer));
-  function->result_type = fsc_infer_type(maker->module, function->body.result);
-  if (function->result_type && function->result_type->shape_variable)
-    function->result_type = fsc_type_outside(store, function, function->result_type);
+  function->result_type = find_result_type(maker, function->body.result);
   return (FscGroupFunction){function, maker->name->str, maker->arguments};
 }

@@ -179,6 +179,15 @@ static const FscExpr *make_call(FscRewriter *rewriter, FscBuilder *builder,
   return call;
 }
 
+/* An earlier group may have come to return less than the type that its readers were made for. */
+static gboolean lost_a_shape(const FscFunction *function, const FscExpr *call) {
+  for (guint32 i = 0; i < call->n_arguments; i++)
+    if (call->items[i]->kind == FSC_EXPR_VALUE &&
+        fsc_type_loses_shape(function->parameters[i]->type, call->items[i]->value->type))
+      return TRUE;
+  return FALSE;
+}
+
 /* A field may stand for a member of an earlier group, so a call of several results goes by this. */
 static const FscValue *last_call(const Unit *unit) {
   guint32 index = unit->n_members - 1;
@@ -195,7 +204,9 @@ static void emit_group(FscRewriter *rewriter, FscBuilder *builder, const Unit *u
   FscGroupFunction made = fsc_make_group_function(self->maker, &group);
   const char *name = self->result->function_names[unit->group] = add_function(self, &made);
   const FscExpr *call = make_call(rewriter, builder, &made, name);
-  const FscType *type = fsc_type_simplify(self->store, made.function->result_type);
+  const FscType *type = lost_a_shape(made.function, call)
+                            ? fsc_infer_type(self->result->module, call)
+                            : fsc_type_simplify(self->store, made.function->result_type);
 
   const FscValue *first = unit->outputs[0];
   gboolean has_several = unit->n_outputs > 1;
@@ -269,8 +280,11 @@ static void rewrite_block(FscRewriter *rewriter, const FscBlock *block, FscBuild
   }
 
   const FscValue *nested = NULL;
-  for (guint32 i = 0; i < block->n_bindings; i++) {
-    Unit *unit = self->unit_of[block->bindings[i]->id];
+  const GPtrArray *order =
+      self->plan->orders ? g_hash_table_lookup(self->plan->orders, block) : NULL;
+  for (guint32 i = 0; i < (order ? order->len : block->n_bindings); i++) {
+    const FscValue *start = order ? order->pdata[i] : block->bindings[i];
+    Unit *unit = self->unit_of[start->id];
     if (unit->is_visited)
       continue;
     while (unit) {

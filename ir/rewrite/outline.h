@@ -11,6 +11,9 @@ typedef struct {
   /* By group, for its function; may be NULL. If it is not, the members of a group without any
    * only move together. */
   const FscAttributes *attributes;
+  /* A block -> a GPtrArray with a binding of each of its groups, in the order in which to emit
+   * them. May be NULL. */
+  GHashTable *orders;
   gboolean finds_long_cycles; /* as faults; otherwise they give TVM's ill-formed module */
   gboolean bind_constants;    /* leave constants inside, and do not pass them */
   const GPtrArray *functions; /* the FscFunctions to work on; NULL for all fusable ones */

@@ -74,7 +74,7 @@ const FscExpr *fsc_rewrite_expr(FscRewriter *rewriter, const FscExpr *expr) {
       rewriter->n_retyped++;
       note_respellings(rewriter, expr->value->type, replacement->value->type);
     }
-    rewriter->n_retyped += replacement->kind == FSC_EXPR_SHAPE;
+    rewriter->n_retyped += replacement->kind == FSC_EXPR_SHAPE || expr->kind == FSC_EXPR_SHAPE;
     return replacement;
   }
 
@@ -129,13 +129,24 @@ void fsc_rewrite_bindings(FscRewriter *rewriter, const FscBlock *block, FscBuild
     fsc_builder_add(builder, fsc_rewrite_binding(rewriter, block->bindings[i]), block->is_dataflow);
 }
 
+gboolean fsc_type_loses_shape(const FscType *old, const FscType *new) {
+  if (!old || !new)
+    return FALSE;
+  for (guint32 i = 0; i < MIN(old->n_fields, new->n_fields); i++)
+    if (fsc_type_loses_shape(old->fields[i], new->fields[i]))
+      return TRUE;
+  return old->dims && !new->dims &&new->kind == FSC_TYPE_TENSOR;
+}
+
 FscFunction *fsc_rewrite_function(FscRewriter *rewriter, const FscFunction *function) {
   const FscModule *module = rewriter->module;
   FscFunction *copy = fsc_arena_copy(module->store->arena, function, sizeof *function);
   copy->text = (FscSlice){0};
   copy->body = rewrite_body(rewriter, &function->body);
   const FscType *result = fsc_infer_type(module, copy->body.result);
-  if (result && result != fsc_infer_type(module, function->body.result))
+  /* TVM keeps the stated result where the new one would only say less. */
+  if (result && result != fsc_infer_type(module, function->body.result) &&
+      !fsc_type_loses_shape(function->result_type, result))
     copy->result_type = fsc_type_outside(module->store, copy, result);
   return copy;
 }

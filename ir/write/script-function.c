@@ -63,9 +63,19 @@ static gboolean take(Writer *self, const char *name) {
   return TRUE;
 }
 
+/* A suffix that is free again is the next one to be tried. */
 static void leave_scope(Writer *self, guint mark) {
-  while (self->undo->len > mark)
-    g_hash_table_remove(self->taken, g_ptr_array_steal_index(self->undo, self->undo->len - 1));
+  while (self->undo->len > mark) {
+    const char *name = g_ptr_array_steal_index(self->undo, self->undo->len - 1);
+    const char *separator = strrchr(name, '_');
+    const char *stem =
+        separator ? fsc_find_interned(self->module->store, fsc_slice_between(name, separator))
+                  : NULL;
+    guint64 suffix = stem ? g_ascii_strtoull(separator + 1, NULL, 10) : 0;
+    if (suffix > 0 && suffix <= GPOINTER_TO_UINT(g_hash_table_lookup(self->suffixes, stem)))
+      g_hash_table_insert(self->suffixes, (gpointer)stem, GUINT_TO_POINTER(suffix - 1));
+    g_hash_table_remove(self->taken, name);
+  }
 }
 
 static gboolean is_reserved(const Writer *self, const char *name) {
@@ -163,8 +173,8 @@ static void write_items(Writer *self, const FscExpr *expr, const char *opener, c
   for (guint32 i = 0; i < expr->n_items; i++) {
     if (i > 0)
       put(self, ", ");
-    /* TVM prints the name of a packed function bare among a call's arguments. */
-    if (expr->kind == FSC_EXPR_CALL && expr->items[i]->kind == FSC_EXPR_EXTERN)
+    /* TVM prints the name of a packed function bare if it is a call's first argument. */
+    if (i == 0 && expr->kind == FSC_EXPR_CALL && expr->items[i]->kind == FSC_EXPR_EXTERN)
       put(self, expr->items[i]->term->text);
     else
       write_expr(self, expr->items[i]);

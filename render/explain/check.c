@@ -25,7 +25,9 @@ static const Row fault_rows[] = {
                          "{binding} reads {other}, which in turn needs a value from the group of "
                          "{binding}. TVM reports a cyclic dependency.",
                          CYCLE_CURE},
-    [FSC_FAULT_MATCH_CYCLE] = {"match-cycle", "A pattern's group is in a cycle", NULL, NULL},
+    [FSC_FAULT_MATCH_CYCLE] = {"match-cycle", "A pattern's group is in a cycle", NULL,
+                               "Give the pattern a check that rejects a match whose intermediate "
+                               "results are read outside it (has_leaking_intermediate_variables)."},
     [FSC_FAULT_TUPLE_ARGUMENT] = {"tuple-argument", RAISES,
                                   "{binding} is fused, and has a tuple among its tensors.",
                                   "Pass the fields of the tuple one by one."},
@@ -172,6 +174,9 @@ static void add_hazard(FscFindings *self, const FscHazard *hazard) {
   if (row->problem) {
     finding.problem = fill(self, row->problem, hazard);
     finding.cure = fill(self, row->cure, hazard);
+  } else if (fault->cause) {
+    finding.problem = g_strconcat(fault->cause, ".", NULL);
+    finding.cure = g_strdup(row->cure);
   } else {
     g_autoptr(GError) error = NULL;
     fsc_fault_to_error(fault, self->fusion->module->store->source, &error);

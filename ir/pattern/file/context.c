@@ -213,6 +213,14 @@ static FscObject *attribute_of_type(FscEvaluator *self, const FscObject *owner, 
   return is_tensor ? object : fsc_expr_items(self, object);
 }
 
+/* A dtype is a string here. */
+static FscObject *attribute_of_dtype(FscEvaluator *self, const char *dtype, FscSlice name) {
+  guint bits = strchr(dtype, 'x') ? 0 : fsc_dtype_bits(dtype);
+  if (bits == 0 || (!fsc_slice_is(name, "bits") && !fsc_slice_is(name, "itemsize")))
+    return NULL;
+  return fsc_object_integer(self, fsc_slice_is(name, "bits") ? bits : (bits + 7) / 8);
+}
+
 static FscObject *run_itself(FscEvaluator *self G_GNUC_UNUSED, const FscNativeCall *call,
                              int variant G_GNUC_UNUSED) {
   return call->owner;
@@ -250,6 +258,8 @@ FscObject *fsc_context_attribute(FscEvaluator *self, FscObject *owner, FscSlice 
   if (owner->kind >= FSC_OBJECT_EXPR && fsc_slice_is(name, "same_as"))
     return fsc_native_find(self, of_object, name, owner);
   switch (owner->kind) {
+  case FSC_OBJECT_STRING:
+    return attribute_of_dtype(self, owner->text, name);
   case FSC_OBJECT_ENTRY:
     return fsc_slice_is(name, "name") ? fsc_object_string(self, fsc_slice(owner->entry->name))
                                       : NULL;
@@ -298,6 +308,7 @@ gboolean fsc_is_tvm_instance(FscEvaluator *self, const FscObject *object, const 
       {"TensorType", TYPE, FSC_TYPE_TENSOR},  {"TensorStructInfo", TYPE, FSC_TYPE_TENSOR},
       {"ShapeType", TYPE, FSC_TYPE_SHAPE},    {"ShapeStructInfo", TYPE, FSC_TYPE_SHAPE},
       {"TupleType", TYPE, FSC_TYPE_TUPLE},    {"TupleStructInfo", TYPE, FSC_TYPE_TUPLE},
+      {"PrimType", TYPE, FSC_TYPE_SCALAR},    {"PrimStructInfo", TYPE, FSC_TYPE_SCALAR},
       {"IntImm", OTHER, FSC_OBJECT_INTEGER},  {"Op", OTHER, FSC_OBJECT_OPERATOR},
   };
   const char *last = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
@@ -326,9 +337,9 @@ FSC_NATIVE(run_leaks) {
   return fsc_object_bool(self, fsc_match_leaks(self->match, g_string_truncate(self->operands, 0)));
 }
 
-FSC_NATIVE(run_get_operator) {
-  return fsc_object_new(self, (FscObject){.kind = FSC_OBJECT_OPERATOR,
-                                          .text = fsc_object_to_text(self, call->items[0])});
+FSC_NATIVE(run_named) {
+  return fsc_object_new(
+      self, (FscObject){.kind = (guint8)variant, .text = fsc_object_to_text(self, call->items[0])});
 }
 
 static FscObject *run_analyzer(FscEvaluator *self, const FscNativeCall *call G_GNUC_UNUSED,
@@ -338,7 +349,8 @@ static FscObject *run_analyzer(FscEvaluator *self, const FscNativeCall *call G_G
 
 const FscNative fsc_check_functions[] = {
     {"has_leaking_intermediate_variables", "context", 1, run_leaks, 0},
-    {"Op.get", "op_name", 1, run_get_operator, 0},
+    {"Op.get", "op_name", 1, run_named, FSC_OBJECT_OPERATOR},
+    {"DataType", "dtype", 1, run_named, FSC_OBJECT_STRING},
     {"Analyzer", "", 0, run_analyzer, 0},
     {0},
 };

@@ -1,0 +1,160 @@
+/* The evaluator of pattern files: Python's meaning, its refusals, and its limits. */
+
+#include "analysis/pattern/backends.h"
+#include "ir/pattern/file/file.h"
+#include "tests/support/support.h"
+
+#define IMPORTS                                                                                    \
+  "import functools, itertools, logging, math, operator\n"                                         \
+  "from tvm.relax.dpl import *\n"
+
+static FscPatternList *read_file(const char *text, GError **error) {
+  g_autofree char *whole = g_strconcat(IMPORTS, text, "\n", NULL);
+  g_autoptr(FscSource) source = fsc_source_new_from_text("p.py", whole);
+  return fsc_read_pattern_file(source, fsc_add_backend, error);
+}
+
+/* "name = formula; ..." */
+static char *describe(const char *text) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(FscPatternList) list = read_file(text, &error);
+  g_assert_no_error(error);
+  GString *out = g_string_new(NULL);
+  for (guint i = 0; i < list->entries->len; i++) {
+    g_string_append_printf(out, "%s%s = ", i > 0 ? "; " : "", fsc_pattern_list_at(list, i)->name);
+    fsc_append_pattern(out, fsc_pattern_list_at(list, i)->pattern.root);
+  }
+  return g_string_free(out, FALSE);
+}
+
+/* Each answer is what Python gives for str() of the expression. */
+static void test_expressions(void) {
+  static const char *const cases[][2] = {
+      {"-7 // 2 * 10 + -7 % 3 + 2 ** 5 + (1 << 4)", "10"},
+      {"1 < 2 < 2", "False"},
+      {"(1 < 2) < 2", "True"},
+      {"0 or '' or 'c' and 'd'", "d"},
+      {"3 not in [1, 2] and None is not 0", "True"},
+      {"1 == 1.0 == True and [1] != (1,)", "True"},
+      {"f'{1 + 1}{{x}}' 'y' f\"{'a' if [] else 'b'}\"", "2{x}yb"},
+      {"'%s_%d' % ('a', 3) + '{}!'.format(4)", "a_34!"},
+      {"'-'.join(str(a * b) for a in range(1, 4) for b in (1, 10) if a != 2)", "1-10-3-30"},
+      {"'relax.nn.relu'.split('.')[-1].upper() + 'abcde'[3:0:-1]", "RELUdcb"},
+      {"'a.b.c'.replace('.', '_').removeprefix('a_')", "b_c"},
+      {"sum({k: v for k, v in zip('ab', [1, 2])}.values()) + len({1, 1, 2})", "5"},
+      {"{**{'a': 1}, 'a': 2}.get('a') + max(3, 9) + min([4, 2]) + abs(-1)", "14"},
+      {"functools.reduce(operator.mul, [2, 3], 1) + math.prod([2, 5])", "16"},
+      {"[*map(len, sorted(['b', 'aa'])), *reversed([7, 8])][::2][1]", "8"},
+      {"len(list(itertools.product('ab', [1, 2, 3])))", "6"},
+      {"(lambda a, *b, c=5, **d: a + len(b) + c + d['e'])(1, 2, 3, e=10)", "18"},
+      {"functools.partial(lambda a, b: a - b, b=1)(5)", "4"},
+      {"any(1 // x for x in [1, 0])", "True"},
+      {"isinstance(True, int | str) and not isinstance('a', (list, float))", "True"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *text = g_strdup_printf("patterns = [(str(%s), wildcard())]", cases[i][0]);
+    g_autofree char *found = describe(text);
+    g_autofree char *wanted = g_strconcat(cases[i][1], " = _", NULL);
+    g_assert_cmpstr(found, ==, wanted);
+  }
+}
+
+static void test_files(void) {
+  static const char *const cases[][2] = {
+      {"from tvm.relax import dpl as d\n"
+       "x = d.is_op('relax.add')(d.is_const() | ~is_var('a'), varg_default_wildcard=True)\n"
+       "patterns = [('p', x.has_dtype('int8') & is_tuple_get_item(is_tuple([wildcard()]), 0))]",
+       "p = (add((is_const() | ~is_var(a)), ...).has_dtype(int8) & (_)[0])"},
+      {"class Config:\n  NAMES = ['exp', 'skip', 'log', 'stop', 'tanh']\n"
+       "log = logging.getLogger(__name__)\n"
+       "patterns = []\n"
+       "for i, name in enumerate(Config.NAMES):\n"
+       "  if name == 'skip':\n    continue\n  elif name == 'stop':\n    break\n"
+       "  else:\n    first, *rest = name\n"
+       "  log.info('%s', [name])\n"
+       "  patterns += [(f'{first}{i}', is_op('relax.' + name)(wildcard()))]\n"
+       "else:\n  patterns.pop()\n"
+       "if __name__ == '__main__':\n  unknown()",
+       "e0 = exp(_); l2 = log(_)"},
+      {"try:\n  name = {}['a']\nexcept KeyError:\n  name = 'b'\n"
+       "def later(mod):\n  with open('x') as f:\n    return f\n"
+       "patterns = [(name, is_call_tir('k', [wildcard()]))]",
+       "b = call_tir(is_gv(k), (_))"},
+      {"from tvm.relax.backend.pattern_registry import register_patterns\n"
+       "from tvm.relax.backend.patterns import make_fused_bias_activation_pattern as make\n"
+       "register_patterns([('first', *make('relax.matmul')), ('last', *make('relax.matmul', "
+       "True))])",
+       "last = add(matmul(_, _), _); first = matmul(_, _)"},
+      {"from tvm.relax.backend import get_patterns_with_prefix as get\n"
+       "patterns = [p for p in get('cudnn.conv2d') if 'bias' not in p.name]",
+       "cudnn.conv2d.nhwc_ohwi = nn.conv2d(_, _)"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *found = describe(cases[i][0]);
+    g_assert_cmpstr(found, ==, cases[i][1]);
+  }
+}
+
+static void test_refusals(void) {
+  static const char *const cases[][2] = {
+      {"x = 1", "neither sets a list `patterns` nor calls register_patterns()"},
+      {"patterns = [('p', is_op('nn.relu'))]", "p.py:3:19: error: TVM has no operator \"nn.relu\""},
+      {"patterns = [('p', is_op('relax.exp')(3))]", "expected a pattern, not 3"},
+      {"patterns = [('p', wildcard()(axis=1))]", "has_attr() tests attributes"},
+      {"patterns = [wildcard()]", "p.py:3:1: error: expected a FusionPattern or a tuple"},
+      {"patterns = [('p',)]", "FusionPattern() lacks an argument"},
+      {"import os\nos.system('ls')\npatterns = []",
+       "the effect of os.system(...) cannot be worked out"},
+      {"import mine\npatterns = []\nx = mine.extend(patterns)", "a call of mine.extend cannot"},
+      {"import mine\npatterns = [('p', mine.make())]", "the value of mine.make(...) cannot"},
+      {"import os\npatterns = [] if os.environ.get('A') else []", "the truth of os.environ.get"},
+      {"patterns = [][0]", "out of the range"},
+      {"while True:\n  pass", "more than 1000000 steps"},
+      {"x = 'a'\nwhile True:\n  x += x", "more than 1000000 steps"},
+      {"x = [0] * 10 ** 12", "more than 1000000 steps"},
+      {"x = 2 ** 64", "this arithmetic on 2 cannot"},
+      {"def f():\n  return f()\nf()", "nested more than 400 deep"},
+      {"x = []\nx.append(x)\ny = []\ny.append(y)\nz = x == y", "a comparison with"},
+      {"p = wildcard()\nfor _ in range(999):\n  p = ~p", "nested more than 500 deep"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(GError) error = NULL;
+    g_assert_null(read_file(cases[i][0], &error));
+    g_assert_error(error, FSC_ERROR, FSC_ERROR_INPUT);
+    assert_contains(error->message, cases[i][1]);
+  }
+}
+
+/* A damaged file gives an error with a position, or a list that can be used. */
+static void test_mutations(void) {
+  static const char *const pieces[] = {"*", "(", ")", ",", "[0]", ".x", "None",     "1",
+                                       "'", "{", " ", "-", "f",   "**", "wildcard", "context"};
+  g_autofree char *root = test_path("examples");
+  g_autofree char *original = test_get_file(root, "npu-patterns.py");
+  g_autoptr(FscModule) module = test_open("examples/offload.py");
+  g_autoptr(GRand) random = g_rand_new_with_seed(7);
+  guint n_used = 0;
+  for (guint i = 0; i < 3000; i++) {
+    g_autoptr(GString) text = g_string_new(original);
+    gssize place = g_rand_int_range(random, 0, (int)text->len - 8);
+    g_string_erase(text, place, g_rand_int_range(random, 0, 8));
+    g_string_insert(text, place, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(FscPatternList) list = read_file(text->str, &error);
+    g_autoptr(FscOffload) offload =
+        list ? fsc_offload_new(module, (FscOffloadOptions){.patterns = list}, &error) : NULL;
+    n_used += offload != NULL;
+    if (!offload)
+      g_assert_error(error, FSC_ERROR, FSC_ERROR_INPUT);
+  }
+  g_assert_cmpuint(n_used, >, 300);
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/pattern-file/expressions", test_expressions);
+  g_test_add_func("/pattern-file/files", test_files);
+  g_test_add_func("/pattern-file/refusals", test_refusals);
+  g_test_add_func("/pattern-file/mutations", test_mutations);
+  return g_test_run();
+}
