@@ -6,6 +6,7 @@
 enum {
   SHORTEST_FOLDED = 24, /* links of a chain */
   KEPT_AT_ENDS = 3,
+  MOST_WEIGHTS = 3, /* of one link */
 };
 
 const char *const fsc_te_view_names[] = {"reads", "reach", "attach", NULL};
@@ -74,22 +75,27 @@ FscBoxId fsc_te_add_card(FscTeCanvas *canvas, const FscTeOp *op, FscRegionId reg
   return place->box;
 }
 
+void fsc_te_add_arrow(FscTeCanvas *canvas, FscArrow arrow) {
+  if (arrow.from == FSC_NONE || arrow.to == FSC_NONE || arrow.from == arrow.to)
+    return;
+  char *key = fsc_arena_printf(canvas->arena, "%u %u %s", arrow.from, arrow.to,
+                               arrow.label ? arrow.label : "");
+  if (g_hash_table_add(canvas->arrows, key))
+    fsc_scene_add_arrow(canvas->scene, arrow);
+}
+
 void fsc_te_add_reads(FscTeCanvas *canvas) {
   for (guint i = 0; i < canvas->ops->len; i++) {
     const FscTeOp *op = canvas->ops->pdata[i];
     FscBoxId reader = fsc_te_place(canvas, op)->box;
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (guint32 k = 0; reader != FSC_NONE && k < op->reads.length; k++) {
+    for (guint32 k = 0; k < op->reads.length; k++) {
       const FscTeTensor *tensor = op->reads.items[k];
-      FscBoxId source = fsc_te_place(canvas, tensor->op)->box;
-      if (source == FSC_NONE || source == reader || !g_hash_table_add(seen, (gpointer)tensor))
-        continue;
-      FscArrow arrow = {source, reader,
+      FscArrow arrow = {fsc_te_place(canvas, tensor->op)->box, reader,
                         .tag = {"read", .from = fsc_te_label(canvas->te, tensor->op),
                                 .to = fsc_te_label(canvas->te, op)}};
       if (tensor->op->outputs.length > 1)
         arrow.label = fsc_arena_printf(canvas->arena, "v%u", tensor->index);
-      fsc_scene_add_arrow(canvas->scene, arrow);
+      fsc_te_add_arrow(canvas, arrow);
     }
   }
 }
@@ -105,15 +111,17 @@ static void mark_roles(FscTeCanvas *canvas, const FscTeScan *scan) {
     fsc_te_place(canvas, scan->axes[i].last->op)->is_key = TRUE;
 }
 
-/* Whether nothing is lost by leaving it out between its neighbours in post-DFS order. */
+/* A link of a chain is a compute between two others, or a weight that only the next link reads. */
 static gboolean is_link(const FscTeCanvas *canvas, guint32 number) {
-  const GPtrArray *order = canvas->te->order;
-  const FscTeOp *op = order->pdata[number];
+  const FscTeOp *op = canvas->te->order->pdata[number];
   const FscTePlace *place = fsc_te_place(canvas, op);
   const GPtrArray *readers = fsc_te_readers(canvas->te, op->outputs.items[0]);
-  return place->is_drawn && !place->is_key && !place->role && op->kind == FSC_TE_COMPUTE &&
-         op->outputs.length == 1 && op->reads.length == 1 && readers->len == 1 &&
-         number + 1 < order->len && readers->pdata[0] == order->pdata[number + 1];
+  guint32 n_computed = 0;
+  for (guint32 i = 0; i < op->reads.length; i++)
+    n_computed += op->reads.items[i]->op->kind != FSC_TE_PLACEHOLDER;
+  return place->is_drawn && !place->is_key && !place->role && op->kind <= FSC_TE_COMPUTE &&
+         op->outputs.length == 1 && n_computed <= 1 && readers->len == 1 &&
+         canvas->te->numbers[((const FscTeOp *)readers->pdata[0])->id] <= number + 1 + MOST_WEIGHTS;
 }
 
 static void fold_chains(FscTeCanvas *canvas) {
@@ -158,7 +166,8 @@ FscScene *fsc_te_scene(const FscTe *te, FscTeView view, const GPtrArray *part, g
   g_autoptr(GPtrArray) ops = g_ptr_array_new();
   g_autoptr(GString) text = g_string_new(NULL);
   g_autoptr(FscArena) arena = fsc_arena_new();
-  FscTeCanvas canvas = {te, NULL, places, ops, text, arena, view == FSC_TE_VIEW_READS};
+  g_autoptr(GHashTable) arrows = g_hash_table_new(g_str_hash, g_str_equal);
+  FscTeCanvas canvas = {te, NULL, places, ops, text, arena, arrows, view == FSC_TE_VIEW_READS};
   choose_ops(&canvas, part);
   if (!no_fold)
     fold_chains(&canvas);

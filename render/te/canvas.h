@@ -22,6 +22,7 @@ typedef struct {
   GPtrArray *ops;     /* those that are drawn, in post-DFS order */
   GString *text;
   FscArena *arena;
+  GHashTable *arrows;
   gboolean shows_roles;
 } FscTeCanvas;
 
@@ -36,6 +37,8 @@ FscHue fsc_te_hue(const FscTeCanvas *canvas, const FscTeOp *op);
 gboolean fsc_te_add_fold(FscTeCanvas *canvas, const FscTeOp *op, FscRegionId region);
 /* A card with its number, name, kind and types. */
 FscBoxId fsc_te_add_card(FscTeCanvas *canvas, const FscTeOp *op, FscRegionId region);
+/* Leaves it out if an end has no box, if both have the same, or if it is there already. */
+void fsc_te_add_arrow(FscTeCanvas *canvas, FscArrow arrow);
 /* An arrow for each read between two boxes. */
 void fsc_te_add_reads(FscTeCanvas *canvas);
 

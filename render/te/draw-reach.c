@@ -108,13 +108,11 @@ static void add_arrow(Drawing *self, FscTeDimension source, FscBoxId reader, con
   const FscTeScanAxis *axis = self->carried[fsc_te_dimension_id(source)];
   FscArrow arrow = {self->pills[fsc_te_dimension_id(source)], reader,
                     index ? FSC_LINE_DASHED : FSC_LINE_SOLID, hue_of(axis), .label = index};
-  if (arrow.from == FSC_NONE || arrow.from == reader)
-    return;
   if (index && axis) {
     arrow.line = FSC_LINE_BOLD;
     arrow.hue = FSC_HUE_RED;
   }
-  fsc_scene_add_arrow(self->canvas->scene, arrow);
+  fsc_te_add_arrow(self->canvas, arrow);
   fsc_scene_add_key(self->canvas->scene,
                     (FscKey){FSC_KEY_ARROW, arrow.line, index ? arrow.hue : FSC_HUE_PLAIN,
                              !index ? "a bare axis variable"

@@ -66,12 +66,10 @@ static void add_recurrence(FscTeCanvas *canvas, const FscTeOp *scan) {
     FscBoxId init = fsc_te_place(canvas, scan->inits.items[i]->op)->box;
     FscBoxId state = fsc_te_place(canvas, scan->states.items[i]->op)->box;
     FscBoxId update = fsc_te_place(canvas, scan->updates.items[i]->op)->box;
-    if (update != FSC_NONE && state != FSC_NONE && update != state)
-      fsc_scene_add_arrow(canvas->scene, (FscArrow){update, state, FSC_LINE_BOLD, FSC_HUE_PURPLE,
-                                                    TRUE, "next step", .tag = {.role = "back"}});
-    if (init != FSC_NONE && state != FSC_NONE && init != state)
-      fsc_scene_add_arrow(canvas->scene, (FscArrow){init, state, FSC_LINE_DASHED, FSC_HUE_PURPLE,
-                                                    .label = "first step"});
+    fsc_te_add_arrow(canvas, (FscArrow){update, state, FSC_LINE_BOLD, FSC_HUE_PURPLE, TRUE,
+                                        "next step", .tag = {.role = "back"}});
+    fsc_te_add_arrow(
+        canvas, (FscArrow){init, state, FSC_LINE_DASHED, FSC_HUE_PURPLE, .label = "first step"});
   }
 }
 

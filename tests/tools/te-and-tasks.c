@@ -85,6 +85,20 @@ static void test_long_chain(void) {
   assert_contains(report.err, "only each stage's parent");
 }
 
+static void test_chain_with_weights(void) {
+  g_autoptr(TestFolder) folder = test_folder_new();
+  g_autoptr(GString) text = g_string_new("X = te.placeholder((8,), name='X')\nT = X\n");
+  for (guint i = 0; i < 50; i++)
+    g_string_append(
+        text, "W = te.placeholder((8,))\nT = te.compute((8,), lambda i: T[i] * W[i] + X[i])\n");
+  test_put_file(folder, "chain.py", text->str);
+  g_auto(TestRun) folded = test_run(folder, "draw chain.py --format dot");
+  g_auto(TestRun) whole = test_run(folder, "draw chain.py --format dot --no-fold");
+  assert_contains(folded.out, "93 more operations in a chain");
+  assert_lacks(whole.out, "in a chain");
+  g_assert_cmpuint(strlen(folded.out), <, strlen(whole.out) / 5);
+}
+
 static void test_tasks(void) {
   static const char *const cases[][2] = {
       {"", "Tasks by --equality: structural 5, ignore-tensor 5, anchor-block 3"},
@@ -124,6 +138,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/te/wrong-sort-of-input", test_wrong_sort_of_input);
   g_test_add_func("/te/report", test_te_report);
   g_test_add_func("/te/long-chain", test_long_chain);
+  g_test_add_func("/te/chain-with-weights", test_chain_with_weights);
   g_test_add_func("/tasks/answers", test_tasks);
   g_test_add_func("/tasks/of-a-log", test_tasks_of_a_log);
   return g_test_run();
