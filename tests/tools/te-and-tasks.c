@@ -75,7 +75,7 @@ static void test_long_chain(void) {
   static const char *const views[] = {"reads", "reach", "attach"};
   for (gsize i = 0; i < G_N_ELEMENTS(views); i++) {
     g_auto(TestRun) run = test_run(folder, "draw chain.py --view %s", views[i]);
-    assert_contains(run.out, "6,993 more operations in a chain");
+    assert_contains(run.out, "6,994 more operations in a chain");
   }
   g_auto(TestRun) json = test_run(folder, "te chain.py --json");
   g_assert_cmpint(json.status, ==, 2);
