@@ -8,14 +8,32 @@
 enum {
   LONGEST_LINE = 120, /* in boxes */
   MOST_LINES = 14,    /* past any one place */
-  MOST_STUBS = 3,     /* above one box */
+  MOST_STUBS = 3,     /* above one box, or one close region */
+  MOST_ENTRIES = 24,  /* lines into one close region */
 };
 
 static guint32 span_of(const FscArrow *arrow) {
   return MAX(arrow->from, arrow->to) - MIN(arrow->from, arrow->to);
 }
 
-static gboolean take_lane(guint8 *lines, const FscArrow *arrow) {
+/* What a box is to the outside: the outermost close region around it, as its id plus the count of
+ * boxes; or else the box itself. */
+static guint32 holder_of(const FscScene *scene, FscBoxId box) {
+  guint32 holder = box;
+  for (FscRegionId region = fsc_scene_box(scene, box)->region;
+       fsc_region_is_close(fsc_scene_region(scene, region));
+       region = fsc_scene_region(scene, region)->parent)
+    holder = scene->boxes->len + region;
+  return holder;
+}
+
+/* `lines` is by place, and `entries` by holder. */
+static gboolean take_lane(const FscScene *scene, guint8 *lines, guint8 *entries,
+                          const FscArrow *arrow) {
+  guint32 holder = holder_of(scene, arrow->to);
+  gboolean enters = holder != holder_of(scene, arrow->from);
+  if (enters && entries[holder] >= MOST_ENTRIES)
+    return FALSE;
   FscBoxId first = MIN(arrow->from, arrow->to);
   FscBoxId last = MAX(arrow->from, arrow->to);
   for (FscBoxId place = first; place < last; place++)
@@ -23,6 +41,7 @@ static gboolean take_lane(guint8 *lines, const FscArrow *arrow) {
       return FALSE;
   for (FscBoxId place = first; place < last; place++)
     lines[place]++;
+  entries[holder] += enters;
   return TRUE;
 }
 
@@ -35,6 +54,7 @@ static guint8 *choose_lines(const FscScene *scene) {
   g_autofree guint8 *has_line = g_new0(guint8, scene->boxes->len);
   guint8 *is_line = g_new0(guint8, scene->arrows->len);
   g_autofree guint8 *lines = g_new0(guint8, scene->boxes->len);
+  g_autofree guint8 *entries = g_new0(guint8, scene->boxes->len + scene->regions->len);
   g_autoptr(GPtrArray) near = g_ptr_array_sized_new(scene->arrows->len);
   for (guint32 i = 0; i < scene->arrows->len; i++) {
     FscArrow *arrow = fsc_scene_arrow(scene, i);
@@ -47,7 +67,7 @@ static guint8 *choose_lines(const FscScene *scene) {
       const FscArrow *arrow = near->pdata[i];
       guint8 *is_chosen = &is_line[arrow - fsc_scene_arrow(scene, 0)];
       if (!*is_chosen && (round > 0 || !has_line[arrow->from]))
-        has_line[arrow->from] |= *is_chosen = take_lane(lines, arrow);
+        has_line[arrow->from] |= *is_chosen = take_lane(scene, lines, entries, arrow);
     }
   }
   return is_line;
@@ -87,15 +107,18 @@ void fsc_scene_finish(FscScene *scene) {
     return;
   scene->is_finished = TRUE;
   g_autofree guint8 *is_line = choose_lines(scene);
-  g_autofree guint32 *n_far = g_new0(guint32, scene->boxes->len);
+  g_autofree guint32 *n_far = g_new0(guint32, scene->boxes->len + scene->regions->len);
+  g_autofree guint32 *holders = g_new(guint32, scene->arrows->len);
   g_autofree guint32 *n_rows = g_new0(guint32, scene->boxes->len);
-  for (guint32 i = 0; i < scene->arrows->len; i++)
-    n_far[fsc_scene_arrow(scene, i)->to] += !is_line[i];
+  for (guint32 i = 0; i < scene->arrows->len; i++) {
+    holders[i] = holder_of(scene, fsc_scene_arrow(scene, i)->to);
+    n_far[holders[i]] += !is_line[i];
+  }
   for (guint32 i = 0; i < scene->arrows->len; i++) {
     FscArrow *arrow = fsc_scene_arrow(scene, i);
     if (is_line[i])
       continue;
-    if (n_far[arrow->to] > MOST_STUBS)
+    if (n_far[holders[i]] > MOST_STUBS)
       turn_into_row(scene, arrow, n_rows[arrow->to]++ == 0);
     else
       start_from_stub(scene, arrow);

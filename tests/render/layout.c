@@ -188,6 +188,15 @@ static void test_wide_concat(void) {
   g_assert_cmpfloat(size.width, <=, FSC_WIDEST_PICTURE);
 }
 
+static void test_kernel_of_many_inputs(void) {
+  g_autoptr(GString) program = g_string_new("s0 = ew(x)");
+  for (int i = 0; i < 250; i++)
+    g_string_append_printf(program, "; v%d = opq(x); s%d = ew(s%d, v%d, y)", i, i + 1, i, i);
+  g_string_append(program, "; return s250");
+  FscSize size = check_program(program->str, FSC_VIEW_BEFORE, FSC_DIRECTION_DOWN);
+  g_assert_cmpfloat(size.width, <=, FSC_WIDEST_PICTURE);
+}
+
 static void test_no_narrow_place(void) {
   g_autoptr(GRand) random = g_rand_new_with_seed(3);
   g_autoptr(GString) program = g_string_new("v0 = mm(x)");
@@ -260,6 +269,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/layout/random-scenes", test_random_scenes);
   g_test_add_func("/layout/random-programs", test_random_programs);
   g_test_add_func("/layout/wide-concat", test_wide_concat);
+  g_test_add_func("/layout/kernel-of-many-inputs", test_kernel_of_many_inputs);
   g_test_add_func("/layout/no-narrow-place", test_no_narrow_place);
   g_test_add_func("/layout/stays-one-column", test_stays_one_column);
   g_test_add_func("/layout/dot-untangles", test_dot_untangles);

@@ -2,6 +2,7 @@
 
 #include "render/report/report.h"
 #include "ir/write/output.h"
+#include "render/explain/check.h"
 #include "render/explain/views.h"
 #include "render/picture/fusion/views.h"
 #include "render/text/written.h"
@@ -140,6 +141,10 @@ static FscStatus report_fusion(FscRun *run, const FscModule *module, GError **er
   if (!missed || !add_files(&self, error) || !fsc_files_commit(files, error))
     return FSC_STATUS_FAILED;
   (run->arguments.json ? json_summary : print_summary)(&self);
+  g_autoptr(GArray) flaws = fsc_find_flaws(fusion);
+  g_autoptr(FscFindings) findings = fsc_findings_new(fusion);
+  fsc_findings_add_hazards(findings, flaws);
+  fsc_print_findings(run->notes, findings);
   return FSC_STATUS_DONE;
 }
 

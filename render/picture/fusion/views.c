@@ -38,7 +38,7 @@ typedef struct {
   FscRegionId *scopes;    /* by scope; zero until it is needed */
   gboolean has_frames;    /* around global functions */
   GArray *edges;
-  GHashTable *joined; /* pairs of boxes, or of a box and a kernel, as gint64 */
+  GHashTable *joined; /* pairs of boxes, or of a box and a kernel, as guint64 */
 } Builder;
 
 static const FscHighlight *highlight_of(const Builder *self, const FscValue *value) {
@@ -71,35 +71,49 @@ static guint32 source_unit(const FscFlow *flow, const FscExpr *operand) {
                                                          : FSC_NONE;
 }
 
-/* One step further from what is shown; FALSE if that adds nothing. New units get 2 at first. */
-static gboolean widen(const FscFlow *flow, guint8 *is_shown) {
-  gboolean has_grown = FALSE;
+/* By unit, a list of those that it reads or is read by. */
+static GSList **list_neighbours(const FscFlow *flow) {
+  GSList **lists = FSC_NEW(flow->arena, GSList *, flow->units->len);
   for (guint32 reader = 0; reader < flow->units->len; reader++) {
     for (guint32 i = 0; i < n_steps(fsc_unit(flow, reader)); i++) {
       const FscStep *step = step_at(flow, fsc_unit(flow, reader), i);
       for (guint32 j = 0; j < step->n_operands; j++) {
-        guint32 source = source_unit(flow, step->operands[j]);
-        if (source != FSC_NONE && is_shown[source] + is_shown[reader] == 1)
-          has_grown = is_shown[is_shown[source] ? reader : source] = 2;
+        guint32 ends[] = {reader, source_unit(flow, step->operands[j])};
+        for (int end = 0; end < 2 && ends[1] != FSC_NONE; end++) {
+          GSList link = {GUINT_TO_POINTER(ends[!end]), lists[ends[end]]};
+          lists[ends[end]] = fsc_arena_copy(flow->arena, &link, sizeof link);
+        }
       }
     }
   }
-  for (guint32 unit = 0; unit < flow->units->len; unit++)
-    is_shown[unit] = is_shown[unit] > 0;
-  return has_grown;
+  return lists;
 }
 
-static void choose_units(const Builder *self) {
+static void show(const Builder *self, guint32 unit, GArray *queue) {
+  if (!self->is_shown[unit])
+    g_array_append_val(queue, unit);
+  self->is_shown[unit] = TRUE;
+}
+
+static void show_focus(const Builder *self) {
   const GArray *highlights = self->options.highlights;
-  for (guint32 unit = 0; !highlights && unit < self->flow->units->len; unit++)
-    self->is_shown[unit] = fsc_unit(self->flow, unit)->original == unit;
-  for (guint i = 0; highlights && i < highlights->len; i++) {
+  GSList **neighbours = list_neighbours(self->flow);
+  g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(guint32));
+  for (guint i = 0; i < highlights->len; i++) {
     const FscStep *step = fsc_step(self->flow, g_array_index(highlights, FscHighlight, i).value);
     if (step->role == FSC_ROLE_BOX)
-      self->is_shown[step->unit] = TRUE;
+      show(self, step->unit, queue);
   }
-  for (guint32 i = 0; highlights && i < self->options.radius && widen(self->flow, self->is_shown);)
-    i++;
+  for (guint32 distance = 0, next = 0; distance < self->options.radius && next < queue->len;
+       distance++)
+    for (guint32 end = queue->len; next < end; next++)
+      for (GSList *each = neighbours[g_array_index(queue, guint32, next)]; each; each = each->next)
+        show(self, GPOINTER_TO_UINT(each->data), queue);
+}
+
+static void show_originals(const Builder *self) {
+  for (guint32 unit = 0; unit < self->flow->units->len; unit++)
+    self->is_shown[unit] = fsc_unit(self->flow, unit)->original == unit;
 }
 
 static gboolean is_cut_off(const Builder *self, guint32 unit) {
@@ -254,9 +268,15 @@ static FscBoxId box_for(const Builder *self, const FscValue *value) {
   return self->drawn[original->values[step->index]->id].box - 1;
 }
 
+/* GLib's own hash may read only one half. */
+static guint hash_pair(gconstpointer key) {
+  guint64 pair = *(const guint64 *)key;
+  return (guint)(pair >> 32) * 0x9e3779b1U + (guint)pair;
+}
+
 /* Whether this is the first time for the pair. */
 static gboolean join(const Builder *self, guint32 from, guint32 to) {
-  gint64 key = (gint64)((guint64)from * 0x9e3779b1U + ((guint64)to << 32));
+  guint64 key = (guint64)from << 32 | to;
   return g_hash_table_add(self->joined, fsc_arena_copy(self->flow->arena, &key, sizeof key));
 }
 
@@ -395,7 +415,7 @@ void fsc_add_fusion(FscScene *scene, FscRegionId region, const FscDecisions *dec
   g_autoptr(FscArena) texts = fsc_arena_new();
   g_autoptr(GString) text = g_string_new(NULL);
   g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(Edge));
-  g_autoptr(GHashTable) joined = g_hash_table_new(g_int64_hash, g_int64_equal);
+  g_autoptr(GHashTable) joined = g_hash_table_new(hash_pair, g_int64_equal);
   Builder self = {
       .options = options,
       .flow = flow,
@@ -412,7 +432,7 @@ void fsc_add_fusion(FscScene *scene, FscRegionId region, const FscDecisions *dec
   };
   for (guint32 i = 1; i < flow->scopes->len; i++)
     self.has_frames |= !fsc_scope(flow, i)->owner;
-  choose_units(&self);
+  (options.highlights ? show_focus : show_originals)(&self);
   add_units(&self);
   add_edges(&self);
   add_legend(&self);
