@@ -17,11 +17,11 @@ static gboolean read_decorator(FscSlice rest, FscLandmark *landmark) {
   } while (fsc_starts_with(rest, "."));
   landmark->text = fsc_slice_between(start, rest.data);
   landmark->kind = fsc_slice_is(word, "ir_module") ? FSC_LANDMARK_CLASS : FSC_LANDMARK_FUNCTION;
-  while (fsc_starts_with(rest, " ") || fsc_starts_with(rest, "\t"))
+  while (fsc_starts_with_any(rest, " \t"))
     rest = fsc_slice_after(rest, 1);
   return (landmark->kind == FSC_LANDMARK_CLASS || fsc_slice_is(word, "function") ||
           fsc_slice_is(word, "prim_func")) &&
-         (rest.length == 0 || memchr("(#\r\n", *rest.data, 4));
+         (rest.length == 0 || fsc_starts_with_any(rest, "(#\r\n"));
 }
 
 static gboolean read_landmark(FscSlice text, const char *sign, FscLandmark *landmark) {

@@ -42,6 +42,10 @@ static inline gboolean fsc_starts_with(FscSlice text, const char *start) {
   return text.length >= strlen(start) && memcmp(text.data, start, strlen(start)) == 0;
 }
 
+static inline gboolean fsc_starts_with_any(FscSlice text, const char *characters) {
+  return text.length > 0 && *text.data && strchr(characters, *text.data);
+}
+
 static inline gboolean fsc_ends_with(FscSlice text, const char *end) {
   return text.length >= strlen(end) &&
          memcmp(fsc_slice_end(text) - strlen(end), end, strlen(end)) == 0;

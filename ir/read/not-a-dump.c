@@ -1,5 +1,6 @@
 #include "ir/read/not-a-dump.h"
 
+#include "ir/read/landmarks.h"
 #include "ir/read/lines.h"
 
 #define IMPORT "import it into TVM, and save print(mod) to a file"
@@ -78,6 +79,29 @@ gboolean fsc_check_no_lines_skipped(const FscSource *source, FscSlice range, GEr
                      "the module is incomplete: TVM left lines out, as its error messages do; "
                      "save print(mod) to a file");
   return marker == NULL;
+}
+
+gboolean fsc_check_not_interrupted(const FscSource *source, FscSlice below, const char *margin,
+                                   GError **error) {
+  FscLandmark landmark;
+  if (!fsc_next_landmark(below, &(const char *){below.data}, &landmark) ||
+      !fsc_slice_is(landmark.margin, margin))
+    return TRUE;
+  FscSlice stray = {0};
+  for (FscSlice rest = fsc_slice_between(below.data, landmark.margin.data); rest.length > 0;) {
+    FscSlice line = fsc_trim_end(fsc_take_line(&rest));
+    if (line.length == 0 || fsc_starts_with_any(line, " \t#"))
+      continue;
+    /* A script goes on with a block of its own, and Markdown with another listing. */
+    if (fsc_ends_with(line, ":") || fsc_starts_with(line, "```"))
+      return TRUE;
+    stray = stray.data ? stray : line;
+  }
+  if (stray.data)
+    fsc_source_error(source, error, stray,
+                     "this line interrupts the module; remove it, or keep standard error out of "
+                     "the dump");
+  return stray.data == NULL;
 }
 
 static const char *describe_text(const FscSource *source) {

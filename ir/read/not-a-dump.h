@@ -7,5 +7,9 @@
 gboolean fsc_check_file_format(const FscSource *source, GError **error);
 /* Refuses a printout in which TVM left lines out. `range` is a part of the text of `source`. */
 gboolean fsc_check_no_lines_skipped(const FscSource *source, FscSlice range, GError **error);
+/* Refuses a class that a line of a log has cut in two. `below` is the text after what was read of
+ * it, and `margin` the indentation of its functions. */
+gboolean fsc_check_not_interrupted(const FscSource *source, FscSlice below, const char *margin,
+                                   GError **error);
 /* Sets the error for text in which no reader finds a module. */
 void fsc_refuse_text(const FscSource *source, GError **error);

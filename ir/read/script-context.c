@@ -26,8 +26,7 @@ static gboolean starts_like_statement(FscSlice code) {
   FscSlice rest = fsc_trim_start(fsc_slice_after(code, word.length));
   if (fsc_slice_is(word, "from"))
     return fsc_find(code, " import ") != NULL;
-  return fsc_slice_is(word, "import") ||
-         (word.length > 0 && rest.length > 0 && memchr("=,:", *rest.data, 3));
+  return fsc_slice_is(word, "import") || (word.length > 0 && fsc_starts_with_any(rest, "=,:"));
 }
 
 static gboolean try_statement(const FscSource *source, FscSlice text, Statement *statement) {

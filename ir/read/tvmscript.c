@@ -193,12 +193,15 @@ static gboolean read_piece(FscScriptReader *reader, FscSlice text, GError **erro
   else
     fsc_py_fail(parser, stmt ? stmt->word : text,
                 "ir_module goes with a class, and function and prim_func with a def");
-  reader->store->dialect.trailer = find_trailer(fsc_py_position(parser), fsc_slice_end(text));
   reader->parser = NULL;
-  FscSlice rest = fsc_trim_start(fsc_slice_between(fsc_py_position(parser), fsc_slice_end(text)));
-  gboolean is_suspect = fsc_py_failed(parser) || fsc_starts_with(rest, "(... ");
-  return (!is_suspect || fsc_check_no_lines_skipped(reader->store->source, text, error)) &&
-         fsc_py_finish(parser, error);
+  FscStore *store = reader->store;
+  FscSlice below = fsc_slice_between(fsc_py_position(parser), fsc_slice_end(text));
+  store->dialect.trailer = find_trailer(below.data, fsc_slice_end(below));
+  gboolean is_suspect = fsc_py_failed(parser) || fsc_starts_with(fsc_trim_start(below), "(... ");
+  return (!is_suspect || fsc_check_no_lines_skipped(store->source, text, error)) &&
+         fsc_py_finish(parser, error) &&
+         (store->dialect.class_header.length == 0 ||
+          fsc_check_not_interrupted(store->source, below, store->dialect.margin, error));
 }
 
 /* Up to 0.17, TVM's printer wrote the float 1.0 as T.float32(1). Since people do so too, this

@@ -115,7 +115,7 @@ void fsc_print_dataflow(FscTerminal terminal, const FscDataflow *dataflow) {
     fsc_append_placement(g_string_truncate(text, 0), dataflow, outsider->binding,
                          outsider->placement);
     fsc_table_addf(table, "%s:%s", outsider->function->name, outsider->binding->name);
-    fsc_table_addf(table, line ? "%zu" : "", line);
+    fsc_table_addf(table, line ? "%zu" : "-", line);
     fsc_table_add(table, text->str);
   }
   fsc_table_flush(table, terminal);

@@ -151,6 +151,8 @@ static void test_conversion_before_fusion(void) {
                                              "--convert-dataflow --json");
   assert_contains(converted.out, "\"fused\": true");
   assert_lacks(converted.err, "--convert-dataflow");
+  g_auto(TestRun) idle = test_run(NULL, "groups examples/no-blocks.py --min-size 1");
+  assert_contains(idle.err, "--min-size needs --convert-dataflow");
 }
 
 static void test_picture(void) {

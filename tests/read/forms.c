@@ -62,7 +62,8 @@ static const Form forms[] = {
      .margin = "   "},
     {.name = "script",
      .above = "import tvm\n# @I.ir_module\n@tf.function\ndef other(): pass\n",
-     .below = "for level in range(3):\n    print(f\"{level}\")\n",
+     .below = "def test():\n    @R.function\n    def expected(): pass\nfor level in range(3):\n    "
+              "print(f\"{level}\")\n",
      .edits = {{"# from", "from"}}},
     {.name = "in-function",
      .above = "def test():\n",
@@ -174,6 +175,9 @@ static void test_other_files_are_named(void) {
       {BYTES("(... 150 lines skipped ...)\n151   a = R.exp(x)\n"), "incomplete"},
       {BYTES("@R.function\ndef f():\n  return ()\n(... 9 lines skipped ...)\n"), ":4:1: "},
       {BYTES("@R.function\ndef f():\n  a = ()\n(... 9 lines skipped ...)\n"), "incomplete"},
+      {BYTES("@I.ir_module\nclass M:\n  @R.function\n  def f():\n    return ()\n"
+             "[10:00:00] Warning: slow\n  @R.function\n  def main():\n    return ()\n"),
+       ":6:1: error: this line interrupts the module"},
       {BYTES("Dear all,\n"), "no TVM module here"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {

@@ -60,6 +60,11 @@ gboolean fsc_check_has_graph(const FscModule *module, GError **error) {
 }
 
 FscModule *fsc_run_open_for(FscRun *run, guint operand, FscGoal goal, GError **error) {
+  if (goal != FSC_GOAL_DATAFLOW && !run->arguments.convert_dataflow &&
+      run->arguments.min_size != FSC_DEFAULT_MIN_SIZE) {
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "--min-size needs --convert-dataflow");
+    return NULL;
+  }
   g_autoptr(FscDumps) dumps = fsc_run_dumps(run, operand, error);
   FscChoice choice;
   if (!dumps || !fsc_run_choose(run, operand, dumps, goal, &choice, error))

@@ -67,7 +67,7 @@ class Program:
     def cast(self, scope: Scope) -> tuple[str, Type]:
         name, kind = self.matrix(scope)
         options = [kind, "?", "new", "new"]
-        dim = self.rng.choice(options if kind == "2" else options + scope.dims)
+        dim = self.rng.choice(options if kind == "2" else [*options, *scope.dims])
         if dim == "new":
             dim = self.fresh("m")
             self.symbols.append(dim)
@@ -186,7 +186,10 @@ class Program:
         opening = ["cls = Module", *(f"{name} = T.int64()" for name in ["n", *self.symbols])]
         lines = []
         for name, is_pure in (("plain", True), ("noisy", False)):
-            lines += [f"@R.function(pure={is_pure})", f"def {name}(v: {spell('?')}) -> {spell('?')}:"]
+            lines += [
+                f"@R.function(pure={is_pure})",
+                f"def {name}(v: {spell('?')}) -> {spell('?')}:",
+            ]
             lines += indent(["return v"])
         lines += ["@R.function(pure=False)", f'def main({parameters}, c: R.Tensor((), "bool")):']
         lines += indent([*opening, *body, f"return {', '.join(results)}"])
