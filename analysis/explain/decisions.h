@@ -85,6 +85,11 @@ gboolean fsc_cut_blame(const FscDecisions *decisions, FscCut *cut, FscReason rea
 const FscTerm *fsc_value_bytes(const FscDecisions *decisions, const FscValue *value);
 /* NULL if the partitioner has not seen it. */
 const FscNode *fsc_value_node(const FscFusion *fusion, const FscValue *value);
+/* Whether two values, of modules made from one input, stand for the same text. */
+static inline gboolean fsc_is_same_binding(const FscValue *a, const FscValue *b) {
+  return a->name == b->name && a->where.data == b->where.data;
+}
+
 /* Adds to `inputs` the values that `value` reads itself, and not those of the bindings in it. */
 void fsc_value_inputs(const FscValue *value, GPtrArray *inputs);
 

@@ -72,7 +72,7 @@ static FscModule *extract_open(const FscFusion *fusion, GHashTable *wanted, GErr
 
 static const FscValue *find_copy(const FscDecisions *decisions, const FscValue *value) {
   for (guint i = 0; i < decisions->values->len; i++)
-    if (((const FscValue *)decisions->values->pdata[i])->origin == value->origin)
+    if (fsc_is_same_binding(decisions->values->pdata[i], value))
       return decisions->values->pdata[i];
   return NULL;
 }

@@ -5,6 +5,7 @@
 
 #include "analysis/explain/remedy.h"
 
+#include "analysis/dataflow/dataflow.h"
 #include "analysis/explain/decisions.h"
 
 enum {
@@ -324,10 +325,10 @@ static guint search(Search *self) {
   return count_changes(self);
 }
 
-FscRemedy *fsc_remedy_new(const FscFusion *fusion, const FscValue *a, const FscValue *b) {
+static FscRemedy *find_remedy(const FscFusion *fusion, const FscValue *a, const FscValue *b) {
   /* Options act on what is left of a dump that is already fused, and not on its opened form. */
   if (fusion->closed)
-    return fsc_remedy_new(fusion->closed, a->origin, b->origin);
+    return find_remedy(fusion->closed, a->origin, b->origin);
   if (fusion->offload && (!fusion->host || fsc_outermost_composite(fusion->offload, a) ||
                           fsc_outermost_composite(fusion->offload, b)))
     return NULL;
@@ -344,6 +345,44 @@ FscRemedy *fsc_remedy_new(const FscFusion *fusion, const FscValue *a, const FscV
   return describe(best);
 }
 
+static gboolean has_plain_block(const FscFunction *function) {
+  for (guint32 i = 0; i < function->body.n_blocks; i++)
+    if (!function->body.blocks[i].is_dataflow)
+      return TRUE;
+  return FALSE;
+}
+
+static const FscValue *find_converted(const FscFusion *fusion, const FscValue *value) {
+  for (FscNodeId id = 0; id < fusion->graph->n_nodes; id++) {
+    const FscValue *other = fsc_node_value(&fusion->graph->nodes[id]);
+    if (other && fsc_is_same_binding(other, value))
+      return other;
+  }
+  return NULL;
+}
+
+static FscRemedy *find_after_conversion(const FscFusion *fusion, const FscValue *a,
+                                        const FscValue *b) {
+  g_autoptr(FscModule) module = fsc_convert_for_fusion(fusion->module, FSC_DEFAULT_MIN_SIZE, NULL);
+  g_autoptr(FscFusion) converted = module ? fsc_fusion_new(module, fusion->options, NULL) : NULL;
+  const FscValue *first = converted ? find_converted(converted, a) : NULL;
+  const FscValue *second = converted ? find_converted(converted, b) : NULL;
+  FscRemedy *remedy = first && second ? find_remedy(converted, first, second) : NULL;
+  if (remedy) {
+    remedy->converts = TRUE;
+    remedy->n_more_kernels += count_kernels(converted) - count_kernels(fusion);
+  }
+  return remedy;
+}
+
+FscRemedy *fsc_remedy_new(const FscFusion *fusion, const FscValue *a, const FscValue *b) {
+  FscRemedy *remedy = find_remedy(fusion, a, b);
+  const FscNode *node = fsc_value_node(fusion, a);
+  gboolean may_convert = node && has_plain_block(node->function) && !fusion->closed &&
+                         !fusion->offload && !fusion->module->store->dialect.is_relay;
+  return !remedy && may_convert ? find_after_conversion(fusion, a, b) : remedy;
+}
+
 void fsc_remedy_free(FscRemedy *remedy) {
   g_array_unref(remedy->kinds);
   g_array_unref(remedy->joined);
@@ -358,6 +397,8 @@ static void add_option(GPtrArray *arguments, const char *name, char *value) {
 
 GStrv fsc_remedy_arguments(const FscRemedy *remedy) {
   GPtrArray *arguments = g_ptr_array_new();
+  if (remedy->converts)
+    g_ptr_array_add(arguments, g_strdup("--convert-dataflow"));
   if (remedy->turns_on)
     add_option(arguments, "--opt-level", g_strdup_printf("%d", FSC_FUSION_DEFAULTS.opt_level));
   if (remedy->max_depth > 0)

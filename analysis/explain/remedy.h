@@ -14,6 +14,7 @@ typedef struct {
   guint32 max_depth;  /* 0 if it stays */
   guint32 max_args;   /* FSC_NONE if it stays */
   gboolean turns_on;  /* opt level 0 must go */
+  gboolean converts;  /* ConvertToDataflow must run; the edges below are those after it */
   int n_more_kernels; /* negative if there are fewer */
   GArray *joined;     /* FscValuePair: the other edges that it takes into a kernel */
   GArray *parted;     /* and those that it cuts */

@@ -110,6 +110,7 @@ static void copy_block(FscRewriter *rewriter, const FscBlock *block, FscBuilder 
     if (!g_hash_table_contains(self->inside, binding))
       continue;
     FscValue *copy = fsc_rewrite_binding(rewriter, binding);
+    copy->origin = copy;
     if (is_top && g_hash_table_contains(self->leaving, binding)) {
       copy->is_local = FALSE;
       g_ptr_array_add(self->results, &copy->use);
@@ -182,7 +183,7 @@ static gboolean add_parameter(Excerpter *self, FscRewriter *rewriter, const FscE
   FscValue *parameter =
       fsc_value_new(self->store, fsc_intern_string(self->store, name), type, NULL);
   if (is_value)
-    parameter->origin = input->value->origin;
+    parameter->where = input->value->where;
   fsc_rewriter_replace(rewriter, input, &parameter->use);
   g_ptr_array_add(parameters, parameter);
   return TRUE;

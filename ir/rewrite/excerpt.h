@@ -1,5 +1,6 @@
 /* A small module that holds some bindings of a large one. What they read from the rest becomes a
- * parameter, and what the rest reads from them is returned. */
+ * parameter, and what the rest reads from them is returned. It is an input in its own right: each
+ * value is its own origin. */
 #pragma once
 
 #include "ir/module.h"

@@ -162,10 +162,14 @@ static void append_edges(GString *out, const char *verb, const GArray *pairs) {
 }
 
 static void append_effects(GString *out, const FscFusion *fusion, const FscRemedy *remedy) {
-  if (remedy->joined->len + remedy->parted->len == 0)
+  if (remedy->converts) {
+    g_string_append(out, "It forms blocks in the whole module");
+  } else if (remedy->joined->len + remedy->parted->len == 0) {
     g_string_append(out, "No other edge changes");
-  append_edges(out, "It also joins ", remedy->joined);
-  append_edges(out, remedy->joined->len > 0 ? " and cuts " : "It cuts ", remedy->parted);
+  } else {
+    append_edges(out, "It also joins ", remedy->joined);
+    append_edges(out, remedy->joined->len > 0 ? " and cuts " : "It cuts ", remedy->parted);
+  }
   guint32 n_kernels = fusion->groups->n_kernels;
   fsc_append_count(g_string_append(out, remedy->n_more_kernels ? ": " : ": still "),
                    (guint64)MAX((gint64)n_kernels + remedy->n_more_kernels, 0), "kernel");

@@ -131,6 +131,7 @@ static void test_extract_drops_weights(void) {
   g_assert_cmpint(run.status, ==, 0);
   assert_contains(run.out, "weight1: R.Tensor((8,), dtype=\"float32\")");
   assert_lacks(run.out, "metadata");
+  check_run(NULL, "extract " REASONS "check-fails.py a b --backend cublas", 0, "[check-fails]");
   check_run(folder, "extract in.py x", 2, "is a parameter");
 }
 
@@ -138,6 +139,8 @@ static void test_missing_steps(void) {
   check_run(NULL, "groups " REASONS "no-dataflow.py", 0, "ConvertToDataflow");
   check_run(NULL, "groups " REASONS "fused.py --as-is", 0, "LegalizeOps must come first");
   check_run(NULL, "groups " REASONS "not-annotated.py --as-is", 0, "AnnotateTIROpPattern");
+  check_run(NULL, "why " REASONS "no-dataflow.py a b", 0, "Remedy    --convert-dataflow\n");
+  check_run(NULL, "check " REASONS "no-dataflow.py --together a,b --convert-dataflow", 0, "holds");
   g_auto(TestRun) whole = test_run(NULL, "groups " DECODER);
   g_assert_cmpstr(whole.err, ==, "");
 }

@@ -17,7 +17,7 @@ from tools.differential.harness import Difference, Skip, Tool, parse, parse_ours
 
 KINDS = {"elemwise": 0, "broadcast": 1, "injective": 2, "comm-reduce": 3}
 KINDS |= {"out-elemwise-fusable": 4, "tuple": 7, "opaque": 8}
-BACKENDS = {"cublas": "cuda.cublas", "cutlass": "cuda.cutlass", "tensorrt": "contrib.tensorrt"}
+BACKENDS = {"cublas": "cuda.cublas", "cudnn": "cuda.cudnn", "tensorrt": "contrib.tensorrt"}
 EXAMPLES = iter(sorted((Path(__file__).parents[2] / "docs/dumps/reasons").glob("*.py")))
 
 
@@ -34,6 +34,8 @@ def fuse_under(module: Any, options: list[str]) -> Any:
     """TVM's FuseOps, under what our options mean."""
     if "--backend" in options:
         return offload(module, options)
+    if "--convert-dataflow" in options:
+        module = relax.transform.ConvertToDataflow()(module)
     module, depth, level = module.clone(), 256, 2
     for option, value in itertools.pairwise(options):
         if option == "--max-depth":
