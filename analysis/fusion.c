@@ -46,8 +46,9 @@ static void rewrite(FscFusion *fusion) {
 
 FscPartitionOptions fsc_fusion_partition(FscFusion *fusion) {
   FscFusionOptions options = fusion->options;
-  fusion->graph = fusion->module->store->dialect.is_relay ? fsc_relay_graph_new(fusion->kinds)
-                                                          : fsc_relax_graph_new(fusion->kinds);
+  if (!fusion->graph)
+    fusion->graph = fusion->module->store->dialect.is_relay ? fsc_relay_graph_new(fusion->kinds)
+                                                            : fsc_relax_graph_new(fusion->kinds);
   fusion->tree = fsc_post_dominators(fusion->graph);
   FscPartitionOptions limits = {.is_disabled = options.opt_level == 0 || fusion->refusal,
                                 .max_depth = options.max_depth,

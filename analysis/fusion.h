@@ -48,8 +48,8 @@ FscFusion *fsc_fusion_new(const FscModule *module, FscFusionOptions options, GEr
 FscFusion *fsc_fuse_ops(const FscModule *module, FscFusionOptions options, GError **error);
 void fsc_fusion_free(FscFusion *fusion);
 
-/* The one step that a what-if repeats: sets the graph, the tree and the partition, from the kinds
- * and the options. Returns the limits that it used. */
+/* The one step that a what-if repeats: sets the graph if it has none, the tree and the partition,
+ * from the kinds and the options. Returns the limits that it used. */
 FscPartitionOptions fsc_fusion_partition(FscFusion *fusion);
 
 /* The module that TVM makes, which `fusion` owns; or else its first fault as an error. */

@@ -13,5 +13,6 @@ sources += files(
   'opened.c',
   'reasons.c',
   'remedy.c',
+  'trial.c',
   'why.c',
 )

@@ -1,12 +1,14 @@
 /* The search first loosens all that the records blame, until the pair joins, and then takes back
  * as much as it can. Nothing fuses further than elemwise kernels under no limit, so if those do
  * not join the pair, no option does. But anchors take elemwise readers for themselves, so the
- * search is made twice, loosening to injective and to elemwise. Trials run on one function. */
+ * search is made twice, loosening to injective and to elemwise. Trials look only round the pair,
+ * and the last, which proves the result, at the whole module. */
 
 #include "analysis/explain/remedy.h"
 
 #include "analysis/dataflow/dataflow.h"
 #include "analysis/explain/decisions.h"
+#include "analysis/explain/trial.h"
 
 enum {
   NO_LIMIT = G_MAXINT32,
@@ -22,7 +24,7 @@ typedef struct {
 
 typedef struct {
   const FscFusion *fusion;
-  const FscFunction *function;
+  FscStretch stretch;
   const FscValue *a;
   const FscValue *b;
   FscKind loosest;
@@ -39,21 +41,13 @@ static gboolean is_changed(const Suspect *entry) {
   return entry->kind != entry->old;
 }
 
-/* A fusion that stops at the partition, of `function` or with NULL of all. */
-static FscFusion *rehearse(const Search *self, const FscFunction *function) {
+static FscFusion *rehearse(const Search *self, FscStretch stretch) {
   g_autoptr(GHashTable) what_if = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < self->suspects->len; i++)
     if (is_changed(suspect_at(self, i)))
       g_hash_table_insert(what_if, (gpointer)suspect_at(self, i)->kernel,
                           &suspect_at(self, i)->kind);
-  FscKinds kinds = *self->fusion->kinds;
-  kinds.what_if = what_if;
-  kinds.only = function;
-  FscFusion *trial = g_new(FscFusion, 1);
-  *trial = (FscFusion){.module = self->fusion->module, .options = self->options, .kinds = &kinds};
-  fsc_fusion_partition(trial);
-  trial->kinds = NULL;
-  return trial;
+  return fsc_trial_new(self->fusion, self->options, what_if, stretch);
 }
 
 static FscNodeId root_of(const FscFusion *trial, const FscValue *value) {
@@ -66,7 +60,7 @@ static gboolean has_joined(const Search *self, const FscFusion *trial) {
 }
 
 static gboolean joins(Search *self) {
-  g_autoptr(FscFusion) trial = rehearse(self, self->function);
+  g_autoptr(FscFusion) trial = rehearse(self, self->stretch);
   return has_joined(self, trial);
 }
 
@@ -114,7 +108,7 @@ static gboolean loosen(Search *self, const FscFusion *trial) {
 
 static gboolean grow(Search *self) {
   for (;;) {
-    g_autoptr(FscFusion) trial = rehearse(self, self->function);
+    g_autoptr(FscFusion) trial = rehearse(self, self->stretch);
     guint n_suspects = self->suspects->len;
     guint32 max_depth = self->options.max_depth;
     guint32 max_args = self->options.max_args;
@@ -272,7 +266,11 @@ static void compare(const Search *self, const FscFusion *before, const FscFusion
   }
 }
 
+/* NULL if the whole module does not bear it out. */
 static FscRemedy *describe(Search *self) {
+  g_autoptr(FscFusion) after = rehearse(self, (FscStretch){0});
+  if (!has_joined(self, after))
+    return NULL;
   const FscFusionOptions *given = &self->fusion->options;
   FscRemedy *remedy = g_new(FscRemedy, 1);
   *remedy = (FscRemedy){
@@ -288,8 +286,6 @@ static FscRemedy *describe(Search *self) {
     if (is_changed(suspect_at(self, i)))
       g_array_append_val(remedy->kinds, override);
   }
-  g_autoptr(FscFusion) after = rehearse(self, NULL);
-  g_assert(has_joined(self, after));
   compare(self, self->fusion, after, remedy);
   return remedy;
 }
@@ -302,9 +298,9 @@ static void search_clear(Search *self) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
 static Search search_new(const FscFusion *fusion, const FscValue *a, const FscValue *b,
-                         FscKind loosest) {
+                         FscStretch stretch, FscKind loosest) {
   Search self = {fusion,
-                 fsc_value_node(fusion, a)->function,
+                 stretch,
                  a,
                  b,
                  loosest,
@@ -325,6 +321,22 @@ static guint search(Search *self) {
   return count_changes(self);
 }
 
+static FscRemedy *search_in(const FscFusion *fusion, const FscValue *a, const FscValue *b,
+                            FscStretch stretch) {
+  g_auto(Search) mild = search_new(fusion, a, b, stretch, FSC_KIND_INJECTIVE);
+  g_auto(Search) bold = search_new(fusion, a, b, stretch, FSC_KIND_ELEMWISE);
+  guint n_mild = search(&mild);
+  guint n_bold = n_mild > 1 ? search(&bold) : FSC_NONE;
+  if (MIN(n_mild, n_bold) == FSC_NONE)
+    return NULL;
+  Search *best = n_bold < n_mild ? &bold : &mild;
+  shrink(best);
+  FscRemedy *remedy = describe(best);
+  return remedy || stretch.end == 0
+             ? remedy
+             : search_in(fusion, a, b, (FscStretch){.function = stretch.function});
+}
+
 static FscRemedy *find_remedy(const FscFusion *fusion, const FscValue *a, const FscValue *b) {
   /* Options act on what is left of a dump that is already fused, and not on its opened form. */
   if (fusion->closed)
@@ -334,15 +346,9 @@ static FscRemedy *find_remedy(const FscFusion *fusion, const FscValue *a, const 
     return NULL;
   if (!fsc_value_node(fusion, a) || !fsc_value_node(fusion, b) || !fusion->partition)
     return NULL;
-  g_auto(Search) mild = search_new(fusion, a, b, FSC_KIND_INJECTIVE);
-  g_auto(Search) bold = search_new(fusion, a, b, FSC_KIND_ELEMWISE);
-  guint n_mild = search(&mild);
-  guint n_bold = n_mild > 1 ? search(&bold) : FSC_NONE;
-  if (MIN(n_mild, n_bold) == FSC_NONE)
+  if (fsc_value_node(fusion, a)->function != fsc_value_node(fusion, b)->function)
     return NULL;
-  Search *best = n_bold < n_mild ? &bold : &mild;
-  shrink(best);
-  return describe(best);
+  return search_in(fusion, a, b, fsc_stretch_round(fusion, a, b));
 }
 
 static gboolean has_plain_block(const FscFunction *function) {

@@ -7,8 +7,11 @@
 #include "ir/infer.h"
 #include "ir/rewrite/rewriter.h"
 
+/* A Codegen function holds Composite ones, which may call what an earlier pattern made. Past these
+ * limits, which only recursion reaches, an inner call stays closed. */
 enum {
-  MOST_NESTING = 3 /* a Codegen function holds Composite ones, which may hold Primitive ones */
+  MOST_NESTING = 16,
+  MOST_BINDINGS = 1000000,
 };
 
 typedef struct {
@@ -29,6 +32,7 @@ typedef struct {
   FscInlined *result;
   GHashTable *entries; /* new value -> Entry */
   GPtrArray *all;      /* Entry, of the function at hand */
+  guint64 n_opened;
 } Inliner;
 
 /* The call that is being opened. */
@@ -174,7 +178,8 @@ static void open_binding(Inliner *self, Context *context, const FscValue *bindin
   const FscExpr *tuple = expr->kind == FSC_EXPR_FIELD
                              ? fsc_rewriter_replacement(&self->rewriter, expr->items[0])
                              : NULL;
-  if (callee && context->depth < MOST_NESTING)
+  gboolean has_room = context->depth < MOST_NESTING && self->n_opened++ < MOST_BINDINGS;
+  if (callee && (context->depth == 0 || has_room))
     open_call(self, context, binding, callee);
   else if (tuple && tuple->kind == FSC_EXPR_TUPLE && expr->index < tuple->n_items)
     stand_for(self, context, binding, tuple->items[expr->index]);

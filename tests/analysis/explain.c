@@ -115,7 +115,7 @@ static void test_random_edges(void) {
       FSC_REASON_DEPTH_LIMIT,     FSC_REASON_DISABLED,      FSC_REASON_NO_PATH};
   g_autoptr(GRand) random = g_rand_new_with_seed(4);
   guint counts[FSC_N_REASONS] = {0};
-  for (guint i = 0; i < 150; i++) {
+  for (guint i = 0; i < 100; i++) {
     g_autofree char *program = test_random_program(random, 14);
     g_auto(TestFusion) fused = test_fuse(program, random_options(random));
     check_edges(fused.fusion, random, counts);

@@ -113,6 +113,22 @@ static void test_fused_dump(void) {
   check_run(folder, "verify build.log --json", 0, "\"same\": true");
 }
 
+static void test_recursive_fused_function(void) {
+  g_autoptr(TestFolder) folder = test_folder_new();
+  test_put_file(folder, "in.py",
+                "@I.ir_module\nclass Module:\n"
+                "    @R.function(private=True)\n"
+                "    def f(x: R.Tensor((4,), \"float32\")) -> R.Tensor((4,), \"float32\"):\n"
+                "        R.func_attr({\"Primitive\": True})\n"
+                "        a = Module.f(x)\n"
+                "        return a\n"
+                "    @R.function\n"
+                "    def main(x: R.Tensor((4,), \"float32\")):\n"
+                "        b = Module.f(x)\n"
+                "        return b\n");
+  check_run(folder, "groups in.py", 0, "1 call in 1 kernel");
+}
+
 static void test_diff(void) {
   check_run(NULL, "diff " DECODER, 0, "No group");
   check_run(NULL, "diff " DECODER " --max-depth 3 --json", 1, "\"change\": \"split\"");
@@ -153,6 +169,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/explaining/hazards", test_hazards);
   g_test_add_func("/explaining/assertions", test_assertions);
   g_test_add_func("/explaining/fused-dump", test_fused_dump);
+  g_test_add_func("/explaining/recursive-fused-function", test_recursive_fused_function);
   g_test_add_func("/explaining/diff", test_diff);
   g_test_add_func("/explaining/extract-drops-weights", test_extract_drops_weights);
   g_test_add_func("/explaining/missing-steps", test_missing_steps);

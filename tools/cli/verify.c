@@ -45,14 +45,18 @@ static FscStatus compare(FscRun *run, const FscModule *before, const FscModule *
     theirs = fsc_fusion_open(theirs, error);
   if (!theirs)
     return FSC_STATUS_FAILED;
+  /* Patterns leave the fused functions of their input closed, and TVM's side has them open. */
+  g_autoptr(FscFusion) reopened = ours->offload && fsc_has_fused_calls(before)
+                                      ? fsc_fusion_new(ours->outline->module, untouched, NULL)
+                                      : NULL;
   gboolean by_names = !theirs->closed && has_joined_kernels(before, after);
   if (by_names)
     fsc_note(run, "TVM's module is from after FuseTIR, so only the names of kernels are compared");
-  FscStatus status =
-      fsc_run_compare(run, ours, theirs, by_names ? FSC_DIFF_NAMES : FSC_DIFF_GROUPS, error);
+  FscStatus status = fsc_run_compare(run, reopened ? reopened : ours, theirs,
+                                     by_names ? FSC_DIFF_NAMES : FSC_DIFF_GROUPS, error);
   if (status == FSC_STATUS_FOUND && !by_names && !theirs->closed)
     fsc_note(run, "TVM's module has no fused function; is it from after FuseOps?");
-  else if (status == FSC_STATUS_FOUND)
+  else if (status == FSC_STATUS_FOUND && !ours->offload)
     fsc_note(run,
              "a dump does not record TVM's options; this assumed --opt-level %d --max-depth %u",
              ours->options.opt_level, ours->options.max_depth);
