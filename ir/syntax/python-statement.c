@@ -13,7 +13,9 @@ FscPyParser *fsc_py_parser_new(const FscSource *source, FscSlice range) {
   FscPyParser *parser = g_new0(FscPyParser, 1);
   parser->source = source;
   parser->nodes = fsc_arena_new();
-  parser->lexer.cursor = parser->line_end = range.data;
+  /* Python passes over a byte order mark. */
+  gboolean is_marked = range.length >= 3 && memcmp(range.data, "\xef\xbb\xbf", 3) == 0;
+  parser->lexer.cursor = parser->line_end = range.data + (is_marked ? 3 : 0);
   parser->lexer.end = fsc_slice_end(range);
   return parser;
 }

@@ -1,5 +1,6 @@
 /* TVMScript as people write it, what the reader says of mistakes, and its limits. */
 
+#include "ir/syntax/python.h"
 #include "tests/support/support.h"
 
 #define ROW "R.Tensor((4, 8), dtype=\"float32\")"
@@ -88,6 +89,17 @@ static void test_lone_function_needs_its_kernels(void) {
   assert_contains(message, "print the whole module");
 }
 
+/* Pattern files, which share the parser, have both. */
+static void test_mark_and_chained_assignment(void) {
+  g_autoptr(FscSource) source = fsc_source_new_from_text("p.py", "\uFEFFa = b[0] = c\n");
+  g_autoptr(FscPyParser) parser = fsc_py_parser_new(source, source->text);
+  FscPyBlock block = fsc_py_top_block();
+  const FscPyStmt *stmt = fsc_py_next(parser, &block);
+  g_assert_true(fsc_py_is_name(stmt->target, "a"));
+  g_assert_true(fsc_py_is(stmt->target->next, FSC_PY_SUBSCRIPT));
+  g_assert_true(fsc_py_is_name(stmt->value, "c"));
+}
+
 static void test_deep_nesting_is_refused(void) {
   static const char *const parts[] = {"(", "[", "R.exp(", "-", "x + "};
   for (gsize i = 0; i < G_N_ELEMENTS(parts); i++) {
@@ -127,6 +139,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/script/only-needed-python-is-kept", test_only_needed_python_is_kept);
   g_test_add_func("/script/mistakes-are-placed", test_mistakes_are_placed);
   g_test_add_func("/script/lone-function-needs-its-kernels", test_lone_function_needs_its_kernels);
+  g_test_add_func("/script/mark-and-chained-assignment", test_mark_and_chained_assignment);
   g_test_add_func("/script/deep-nesting-is-refused", test_deep_nesting_is_refused);
   g_test_add_func("/script/constants-cannot-explode", test_constants_cannot_explode);
   g_test_add_func("/script/long-chain-fuses", test_long_chain_fuses);
