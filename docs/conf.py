@@ -19,8 +19,6 @@ smartquotes = False  # which would turn --json into a dash
 html_show_copyright = False
 html_theme_options = {"page_width": "1250px", "body_max_width": "none"}
 
-latex_engine = "xelatex"
-
 
 def adapt(app: Sphinx, docname: str, source: list[str]) -> None:
     """The pages are plain Markdown. Here the lists of the index become tables of contents, and a
