@@ -69,3 +69,7 @@ use_python() {
   fi
   PATH=$folder/bin:$PATH
 }
+
+use_sphinx() {
+  use_python docs sphinx==8.1.3 myst-parser==4.0.1
+}

@@ -54,8 +54,10 @@ static void test_blocks(void) {
               "````text\n```fusescope an-example.py\n```\n````\n"
               "- item\n\n  ![\\[b\\]](new/b.dot)\r\n"
               "![A picture of fusion](page-3.svg)\n```fusescopes\n```\nEnd");
+  assert_file(folder, "rule", "sub/copy.md: sub/in.py sub/page.md\n");
+  expect(folder, 0, "markdown sub/page.md --depfile rule", "");
   assert_file(folder, "rule",
-              "sub/page-1.svg sub/new/b.dot sub/page-3.svg sub/copy.md: sub/in.py sub/page.md\n");
+              "sub/page-1.svg sub/new/b.dot sub/page-3.svg: sub/in.py sub/page.md\n");
 }
 
 static void test_other_commands(void) {
@@ -136,6 +138,8 @@ static void test_depfile(void) {
   assert_file(folder, "rule", "b\\ c.py: a\\ $$1\\ \\#2.py\n");
   expect(folder, 0, "draw sub -o a.svg --depfile rule", "");
   assert_file(folder, "rule", "a.svg: sub sub/in.py\n");
+  expect(folder, 0, "report sub/in.py -o out --depfile rule", "");
+  assert_file(folder, "rule", "out: sub/in.py\n");
   expect(folder, 2, "fuse sub/in.py --depfile rule", "needs an output");
   expect(folder, 2, "fuse sub/in.py -o rule --depfile rule", "needs an output");
   expect(folder, 2, "fuse sub/in.py -o b.py --depfile sub/in.py", "is an input");

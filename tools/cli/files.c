@@ -172,6 +172,12 @@ static gboolean add_depfile(FscFiles *files, const char *path, GError **error) {
                 "--depfile needs an output in another file, to be the target of its rule");
     return FALSE;
   }
+  /* Ninja refuses a rule with targets that the build file does not name. */
+  const char *named = files->run->arguments.output;
+  if (named && !g_str_equal(named, "-")) {
+    g_ptr_array_set_size(targets, 0);
+    g_ptr_array_add(targets, g_strdup(named));
+  }
   FILE *file = fsc_files_open(files, path, error);
   if (file)
     fsc_write_depfile(file, targets, files->inputs);
