@@ -2,10 +2,9 @@
 
 import re
 
+import fusescope
 from pygments.lexers import TextLexer
 from sphinx.application import Sphinx
-
-import fusescope
 
 project = "fusescope"
 author = "The fusescope authors"

@@ -5,10 +5,9 @@ import re
 import subprocess
 from collections.abc import Iterator
 
-from support import ROOT, InFolder
-
 import fusescope
 from fusescope import _tool
+from support import ROOT, InFolder
 
 QUESTIONS = """
 groups examples/small.relay

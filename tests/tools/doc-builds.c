@@ -140,6 +140,8 @@ static void test_depfile(void) {
   assert_file(folder, "rule", "a.svg: sub sub/in.py\n");
   expect(folder, 0, "report sub/in.py -o out --depfile rule", "");
   assert_file(folder, "rule", "out: sub/in.py\n");
+  test_put_file(folder, "sub/fused.py", dump);
+  expect(folder, 2, "report sub/fused.py -o sub", "is an input");
   expect(folder, 2, "fuse sub/in.py --depfile rule", "needs an output");
   expect(folder, 2, "fuse sub/in.py -o rule --depfile rule", "needs an output");
   expect(folder, 2, "fuse sub/in.py -o b.py --depfile sub/in.py", "is an input");

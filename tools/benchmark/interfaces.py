@@ -13,8 +13,7 @@ from pathlib import Path
 
 from tools.benchmark.harness import Bench, Case, Command, time_command
 
-ROOT = Path(__file__).resolve().parents[2]
-TINY = ROOT / "examples/tiny.py"
+TINY = Path(__file__).resolve().parents[2] / "examples/tiny.py"
 PYTHON = "import sys, fusescope; fusescope.analyze(sys.argv[1]).fused()"
 
 
@@ -23,13 +22,10 @@ def with_package(bench: Bench, *command: str | Path) -> Command:
 
 
 def library_cases(bench: Bench, dumps: list[Path]) -> Iterator[Case]:
-    folder, program = bench.tool.parent / "library", bench.scratch / "kernels"
-    flags = f"-I{ROOT / 'include'}", f"-L{folder}", f"-Wl,-rpath,{folder}", "-lfusescope"
-    subprocess.run(["cc", "-O2", ROOT / "examples/kernels.c", "-o", program, *flags], check=True)
     for dump in dumps:
         yield Case(
             f"C: groups and missed of {dump.stem}",
-            (program, dump),
+            (bench.tool.parent / "library/kernels", dump),
             "the two commands",
             partial(time_commands, bench, dump),
         )

@@ -16,7 +16,7 @@ static void add_input(GPtrArray *inputs, const char *path) {
 
 GPtrArray *fsc_run_inputs(const FscRun *run) {
   GPtrArray *inputs = g_ptr_array_new_with_free_func(g_free);
-  for (guint i = run->input ? 1 : 0; i < run->n_operands; i++)
+  for (guint i = 0; i < run->n_operands; i++)
     add_input(inputs, run->operands[i]);
   for (const FscOption *option = fsc_options; option->name; option++) {
     gconstpointer field = G_STRUCT_MEMBER_P(&run->arguments, option->offset);

@@ -15,3 +15,10 @@ import('pkgconfig').generate(
   description: 'TVM\'s fusion decisions, explained and drawn',
   libraries: ['-L${libdir}', '-lfusescope'],
 )
+
+executable(
+  'kernels',
+  meson.project_source_root() / 'examples/kernels.c',
+  include_directories: include_directories('../../include'),
+  link_with: libfusescope,
+)
