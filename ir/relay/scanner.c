@@ -61,7 +61,7 @@ gboolean fsc_scan_comment(FscScanner *scanner, FscSlice *content) {
   return TRUE;
 }
 
-char fsc_scan_peek(FscScanner *scanner) {
+char fsc_scan_skip(FscScanner *scanner) {
   for (FscSlice content;;) {
     char byte = fsc_scan_byte(scanner, 0);
     if (g_ascii_isspace(byte))
@@ -69,17 +69,6 @@ char fsc_scan_peek(FscScanner *scanner) {
     else if ((byte != '/' && byte != '#') || !fsc_scan_comment(scanner, &content))
       return fsc_scan_byte(scanner, 0);
   }
-}
-
-gboolean fsc_scan_accept(FscScanner *scanner, const char *text) {
-  if (fsc_scan_peek(scanner) != text[0] || !fsc_scan_is_at(scanner, text))
-    return FALSE;
-  gsize length = strlen(text);
-  char after = fsc_scan_byte(scanner, length);
-  if (fsc_is_word_byte(text[length - 1]) && (fsc_is_word_byte(after) || after == '.'))
-    return FALSE;
-  scanner->next += length;
-  return TRUE;
 }
 
 void fsc_scan_expect(FscScanner *scanner, const char *text) {

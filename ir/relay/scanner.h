@@ -44,9 +44,25 @@ gboolean fsc_scan_comment(FscScanner *scanner, FscSlice *content);
 
 /* All that follow first skip white space and comments. */
 
-char fsc_scan_peek(FscScanner *scanner);
+/* Both answer the next byte. The second is for where there is mostly nothing to skip. */
+char fsc_scan_skip(FscScanner *scanner);
+static inline char fsc_scan_peek(FscScanner *scanner) {
+  char byte = fsc_scan_byte(scanner, 0);
+  return byte > ' ' && byte != '/' && byte != '#' ? byte : fsc_scan_skip(scanner);
+}
+
 /* Takes `text` if it comes next, and not as the start of a longer word. */
-gboolean fsc_scan_accept(FscScanner *scanner, const char *text);
+static inline gboolean fsc_scan_accept(FscScanner *scanner, const char *text) {
+  if (fsc_scan_peek(scanner) != text[0] || !fsc_scan_is_at(scanner, text))
+    return FALSE;
+  gsize length = strlen(text);
+  char after = fsc_scan_byte(scanner, length);
+  if (fsc_is_word_byte(text[length - 1]) && (fsc_is_word_byte(after) || after == '.'))
+    return FALSE;
+  scanner->next += length;
+  return TRUE;
+}
+
 void fsc_scan_expect(FscScanner *scanner, const char *text);
 /* For a loop over a list: takes the comma before any item but the first, or else `closer`. */
 gboolean fsc_scan_has_item(FscScanner *scanner, guint index, const char *closer);

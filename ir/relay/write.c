@@ -23,6 +23,11 @@ typedef struct {
 } Frame;
 
 typedef struct {
+  const FscFunction *function; /* the last global one that has a variable of this name */
+  guint suffix;                /* the last number put behind it */
+} Name;
+
+typedef struct {
   FscStore *store;
   FILE *file;
   GString *text;      /* that is ready for the file */
@@ -30,14 +35,20 @@ typedef struct {
   FscArena *arena;
   Entry *entries; /* by value id */
   GArray *frames;
-  GString *lines;       /* of the body that is open */
-  GHashTable *suffixes; /* each variable name so far -> the last number put behind it */
-  GHashTable *local;    /* those in the global function at hand */
+  GString *lines;              /* of the body that is open */
+  GHashTable *names;           /* of the variables so far -> Name */
+  const FscFunction *function; /* the global one at hand */
   gint64 n_temporaries;
 } Writer;
 
 static void compose(Writer *self, const FscValue *binding);
 static void append_body(Writer *self, GString *out, const FscBody *body);
+
+/* As g_string_append(), without a call for each of the many short pieces. */
+static inline GString *put(GString *out, const char *text) {
+  fsc_append_slice(out, fsc_slice(text));
+  return out;
+}
 
 static gboolean is_node(const FscExpr *operand) {
   return operand->kind == FSC_EXPR_VALUE && !fsc_relay_is_variable(operand);
@@ -52,7 +63,7 @@ static void append_indented(GString *out, FscSlice text) {
   for (const char *line = text.data; line < end;) {
     const char *line_end = memchr(line, '\n', (gsize)(end - line));
     const char *next = line_end ? line_end + 1 : end;
-    g_string_append_len(g_string_append_len(out, "  ", 2), line, next - line);
+    fsc_append_slice(put(out, "  "), fsc_slice_between(line, next));
     line = next;
   }
 }
@@ -82,12 +93,12 @@ static void append_block(GString *out, const char *brackets, FscSlice text) {
 static void append_comment(GString *out, const FscType *type, FscSlice span) {
   if (!type && span.length == 0)
     return;
-  g_string_append(out, type ? " /* ty=" : " /*");
+  put(out, type ? " /* ty=" : " /*");
   if (type)
     fsc_append_slice(out, type->text);
   if (span.length > 0)
-    fsc_append_slice(g_string_append(out, " span="), span);
-  g_string_append(out, " */");
+    fsc_append_slice(put(out, " span="), span);
+  put(out, " */");
 }
 
 static const char *parsable(Writer *self, const char *name) {
@@ -104,27 +115,27 @@ static const char *name_of(Writer *self, const FscValue *variable) {
     return entry->name;
   const char *name =
       self->store->dialect.is_excerpt ? parsable(self, variable->name) : variable->name;
-  if (g_hash_table_contains(variable->where.data ? self->local : self->suffixes, name)) {
-    guint suffix = GPOINTER_TO_UINT(g_hash_table_lookup(self->suffixes, name));
+  Name *taken = g_hash_table_lookup(self->names, name);
+  if (taken && (!variable->where.data || taken->function == self->function)) {
     GString *text = g_string_assign(self->store->scratch, name);
     do
-      fsc_append_number(g_string_truncate(text, strlen(name)), ++suffix);
-    while (g_hash_table_contains(self->suffixes, text->str));
-    g_hash_table_insert(self->suffixes, (gpointer)name, GUINT_TO_POINTER(suffix));
+      fsc_append_number(g_string_truncate(text, strlen(name)), ++taken->suffix);
+    while (g_hash_table_contains(self->names, text->str));
     name = fsc_arena_strndup(self->arena, text->str, text->len);
+    taken = NULL;
   }
-  if (!g_hash_table_contains(self->suffixes, name))
-    g_hash_table_insert(self->suffixes, (gpointer)name, NULL);
-  g_hash_table_add(self->local, (gpointer)name);
+  if (!taken)
+    g_hash_table_insert(self->names, (gpointer)name, taken = FSC_NEW(self->arena, Name, 1));
+  taken->function = self->function;
   return entry->name = name;
 }
 
 static void append_declaration(Writer *self, GString *out, const FscValue *variable) {
-  g_string_append(out, name_of(self, variable));
+  put(out, name_of(self, variable));
   if (variable->remarks && variable->remarks->declaration.data) {
     fsc_append_slice(out, variable->remarks->declaration);
   } else if (variable->type) {
-    fsc_append_slice(g_string_append(out, ": "), variable->type->text);
+    fsc_append_slice(put(out, ": "), variable->type->text);
     append_comment(out, variable->type, (FscSlice){0});
   }
 }
@@ -155,13 +166,13 @@ static const char *temporary_of(Writer *self, const FscValue *binding) {
   if (!entry->name) {
     gsize start = self->lines->len;
     if (keeps_number(self, binding))
-      g_string_append(self->lines, binding->name);
+      put(self->lines, binding->name);
     else
       fsc_append_number(g_string_append_c(self->lines, '%'), self->n_temporaries++);
     entry->name =
         fsc_arena_strndup(self->arena, self->lines->str + start, self->lines->len - start);
-    append_bound(self, g_string_append(self->lines, " = "), binding, FALSE);
-    g_string_append(self->lines, ";\n");
+    append_bound(self, put(self->lines, " = "), binding, FALSE);
+    put(self->lines, ";\n");
     if (self->lines == self->outermost && self->lines->len > FLUSH_SIZE)
       write_lines(self);
   }
@@ -170,26 +181,25 @@ static const char *temporary_of(Writer *self, const FscValue *binding) {
 
 static void append_operand(Writer *self, GString *out, const FscExpr *operand) {
   if (operand->kind == FSC_EXPR_VALUE) {
-    g_string_append(out, is_node(operand) ? temporary_of(self, operand->value)
-                                          : name_of(self, operand->value));
+    put(out, is_node(operand) ? temporary_of(self, operand->value) : name_of(self, operand->value));
   } else if (operand->kind == FSC_EXPR_CONSTANT) {
     fsc_append_slice(out, operand->constant->where);
   } else if (operand->kind == FSC_EXPR_GLOBAL) {
-    g_string_append(g_string_append_c(out, '@'), operand->name);
+    put(g_string_append_c(out, '@'), operand->name);
   } else if (operand->kind == FSC_EXPR_KEYWORD) {
     if (operand->name)
-      g_string_append_c(g_string_append(out, operand->name), '=');
-    g_string_append(out, operand->items[0]->term->text);
+      g_string_append_c(put(out, operand->name), '=');
+    put(out, operand->items[0]->term->text);
   } else {
-    g_string_append(out, operand->term->text);
+    put(out, operand->term->text);
   }
 }
 
 static void append_items(Writer *self, GString *out, const FscExpr *expr) {
   g_string_append_c(out, '(');
   for (guint32 i = 0; i < expr->n_items; i++)
-    append_operand(self, i > 0 ? g_string_append_len(out, ", ", 2) : out, expr->items[i]);
-  g_string_append(out, expr->kind == FSC_EXPR_TUPLE && expr->n_items == 1 ? ",)" : ")");
+    append_operand(self, i > 0 ? put(out, ", ") : out, expr->items[i]);
+  put(out, expr->kind == FSC_EXPR_TUPLE && expr->n_items == 1 ? ",)" : ")");
 }
 
 /* The node that `operand` is, composed, if it may stand in place; or else NULL. */
@@ -203,7 +213,7 @@ static const FscValue *in_place(Writer *self, const FscExpr *operand) {
 
 static void append_let(Writer *self, GString *line, const FscValue *binding) {
   append_declaration(self, g_string_assign(line, "let "), binding);
-  g_string_append(line, " = ");
+  put(line, " = ");
   const FscValue *value = binding;
   if (binding->expr->kind <= FSC_EXPR_TERM)
     value = in_place(self, binding->expr);
@@ -213,7 +223,7 @@ static void append_let(Writer *self, GString *line, const FscValue *binding) {
     append_bound(self, line, value, TRUE);
   else
     append_operand(self, line, binding->expr);
-  g_string_append(line, ";\n");
+  put(line, ";\n");
 }
 
 /* What the first let reads goes into the body that is open, and all the rest into `out`. */
@@ -232,7 +242,7 @@ static void append_statements(Writer *self, GString *out, const FscBody *body) {
     fsc_append_slice(out, self->entries[result->id].text);
   } else {
     append_operand(self, g_string_truncate(line, 0), body->result);
-    g_string_append(out, line->str);
+    put(out, line->str);
   }
   self->lines = outer;
 }
@@ -249,11 +259,10 @@ static void append_signature(Writer *self, GString *out, const FscFunction *func
   fsc_append_slice(out, function->head);
   g_string_append_c(out, '(');
   for (guint32 i = 0; i < function->n_parameters; i++)
-    append_declaration(self, g_string_append(out, i > 0 ? ", " : ""), function->parameters[i]);
+    append_declaration(self, put(out, i > 0 ? ", " : ""), function->parameters[i]);
   if (function->attributes_text.length > 0)
-    fsc_append_slice(g_string_append(out, function->n_parameters > 0 ? ", " : ""),
-                     function->attributes_text);
-  g_string_append(out, function->result_type ? ") -> " : ")");
+    fsc_append_slice(put(out, function->n_parameters > 0 ? ", " : ""), function->attributes_text);
+  put(out, function->result_type ? ") -> " : ")");
   if (function->result_type)
     fsc_append_slice(out, function->result_type->text);
   g_string_append_c(out, ' ');
@@ -264,11 +273,11 @@ static void append_clause(Writer *self, GString *out, const FscFunction *clause)
   const char *next = clause->head.data;
   for (guint32 i = 0; i < clause->n_parameters; i++) {
     fsc_append_slice(out, fsc_slice_between(next, clause->parameters[i]->where.data));
-    g_string_append(out, name_of(self, clause->parameters[i]));
+    put(out, name_of(self, clause->parameters[i]));
     next = fsc_slice_end(clause->parameters[i]->where);
   }
   fsc_append_slice(out, fsc_slice_between(next, fsc_slice_end(clause->head)));
-  append_body(self, g_string_append(out, " => "), &clause->body);
+  append_body(self, put(out, " => "), &clause->body);
   g_string_append_c(out, ',');
 }
 
@@ -277,13 +286,13 @@ static void append_form(Writer *self, GString *out, const FscExpr *form) {
     append_statements(self, out, &form->items[0]->function->body);
     return;
   }
-  g_string_append(out, form->name);
+  put(out, form->name);
   if (form->index == FSC_RELAY_MATCH) {
-    append_operand(self, g_string_append(out, " ("), form->items[0]);
+    append_operand(self, put(out, " ("), form->items[0]);
     g_autoptr(GString) clauses = g_string_new(NULL);
     for (guint32 i = 1; i < form->n_items; i++)
-      append_clause(self, g_string_append(clauses, i > 1 ? "\n" : ""), form->items[i]->function);
-    append_block(g_string_append(out, ") "), "{}", (FscSlice){clauses->str, clauses->len});
+      append_clause(self, put(clauses, i > 1 ? "\n" : ""), form->items[i]->function);
+    append_block(put(out, ") "), "{}", (FscSlice){clauses->str, clauses->len});
   } else if (form->n_items > 0) {
     append_items(self, out, form);
   }
@@ -302,7 +311,7 @@ static void append_expr(Writer *self, GString *out, const FscValue *binding) {
   const FscExpr *expr = binding->expr;
   switch (expr->kind) {
   case FSC_EXPR_OPERATOR:
-    append_items(self, g_string_append(out, expr->name), expr);
+    append_items(self, put(out, expr->name), expr);
     break;
   case FSC_EXPR_CALL:
     append_call(self, out, expr);
@@ -315,13 +324,13 @@ static void append_expr(Writer *self, GString *out, const FscValue *binding) {
     fsc_append_number(g_string_append_c(out, '.'), expr->index);
     break;
   case FSC_EXPR_FUNCTION:
-    append_signature(self, g_string_append(out, "fn "), expr->function);
+    append_signature(self, put(out, "fn "), expr->function);
     append_body(self, out, &expr->function->body);
     break;
   case FSC_EXPR_IF:
-    append_operand(self, g_string_append(out, "if ("), expr->items[0]);
-    append_body(self, g_string_append(out, ") "), &expr->branches[0]);
-    append_body(self, g_string_append(out, " else "), &expr->branches[1]);
+    append_operand(self, put(out, "if ("), expr->items[0]);
+    append_body(self, put(out, ") "), &expr->branches[0]);
+    append_body(self, put(out, " else "), &expr->branches[1]);
     return;
   default:
     append_form(self, out, expr);
@@ -404,13 +413,12 @@ static void count_readers(const FscExpr *use, guint32 rank G_GNUC_UNUSED, gpoint
 }
 
 static void write_function(Writer *self, const FscFunction *function) {
-  g_hash_table_remove_all(self->local);
-  append_signature(self, g_string_append(g_string_append(self->text, "def @"), function->name),
-                   function);
-  g_string_append(self->text, "{\n");
+  self->function = function;
+  append_signature(self, put(put(self->text, "def @"), function->name), function);
+  put(self->text, "{\n");
   append_statements(self, self->outermost, &function->body);
   write_lines(self);
-  g_string_append(self->text, "\n}");
+  put(self->text, "\n}");
 }
 
 void fsc_write_relay(const FscModule *module, FILE *file) {
@@ -418,12 +426,10 @@ void fsc_write_relay(const FscModule *module, FILE *file) {
   g_autoptr(FscArena) arena = fsc_arena_new();
   g_autofree Entry *entries = g_new0(Entry, store->n_values);
   g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(Frame));
-  g_autoptr(GHashTable) suffixes = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GHashTable) local = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GString) outermost = g_string_new(NULL);
   g_autoptr(GString) text = g_string_new(NULL);
-  Writer self = {store,  file,      text,     outermost, arena, entries,
-                 frames, outermost, suffixes, local,     0};
+  Writer self = {store, file, text, outermost, arena, entries, frames, outermost, names, NULL, 0};
   g_autoptr(FscWalker) walker = fsc_walker_new(store, count_readers, TRUE, &self);
   for (guint i = 0; i < module->functions->len; i++) {
     fsc_walk(walker, fsc_module_function(module, i));
@@ -431,17 +437,17 @@ void fsc_write_relay(const FscModule *module, FILE *file) {
   }
 
   fsc_append_slice(text, store->dialect.preamble);
-  g_string_append(text, text->len > 0 ? "\n" : "");
+  put(text, text->len > 0 ? "\n" : "");
   for (guint i = 0; i < module->statements->len; i++) {
     fsc_append_slice(text, g_array_index(module->statements, FscSlice, i));
-    g_string_append(text, "\n\n");
+    put(text, "\n\n");
   }
   for (guint i = 0; i < module->functions->len; i++) {
-    g_string_append(text, i > 0 ? "\n\n" : "");
+    put(text, i > 0 ? "\n\n" : "");
     write_function(&self, fsc_module_function(module, i));
   }
   FscSlice trailer = store->dialect.trailer;
-  g_string_append(text, trailer.length > 0 ? "" : "\n");
+  put(text, trailer.length > 0 ? "" : "\n");
   write_lines(&self);
   fwrite(trailer.data, 1, trailer.length, file);
 }
