@@ -3,28 +3,37 @@
 
 #include "ir/fingerprint.h"
 
+#include "ir/name-map.h"
+
 struct FscFingerprinter {
   GString *words;
-  GHashTable *numbers;
+  /* Each holds the count at which a value, by id, or a name was met. What was met before `base`
+   * belongs to an earlier function. */
+  GPtrArray *values;
+  FscNameMap *names;
+  gsize count;
+  gsize base;
 };
 
 static void add_function(FscFingerprinter *self, const FscFunction *function);
 static void add_body(FscFingerprinter *self, const FscBody *body);
 
 FscFingerprinter *fsc_fingerprinter_new(void) {
-  FscFingerprinter *self = g_new(FscFingerprinter, 1);
+  FscFingerprinter *self = g_new0(FscFingerprinter, 1);
   self->words = g_string_new(NULL);
-  self->numbers = g_hash_table_new(NULL, NULL);
+  self->values = g_ptr_array_new();
+  self->names = fsc_name_map_new();
   return self;
 }
 
 void fsc_fingerprinter_free(FscFingerprinter *fingerprinter) {
   g_string_free(fingerprinter->words, TRUE);
-  g_hash_table_unref(fingerprinter->numbers);
+  g_ptr_array_unref(fingerprinter->values);
+  g_ptr_array_unref(fingerprinter->names);
   g_free(fingerprinter);
 }
 
-static void add(FscFingerprinter *self, gsize word) {
+static inline void add(FscFingerprinter *self, gsize word) {
   fsc_append_slice(self->words, (FscSlice){(const char *)&word, sizeof word});
 }
 
@@ -32,13 +41,20 @@ static void add_address(FscFingerprinter *self, gconstpointer address) {
   add(self, GPOINTER_TO_SIZE(address));
 }
 
-static void add_number_of(FscFingerprinter *self, gconstpointer variable) {
-  guint number = GPOINTER_TO_UINT(g_hash_table_lookup(self->numbers, variable));
-  if (number == 0) {
-    number = g_hash_table_size(self->numbers) + 1;
-    g_hash_table_insert(self->numbers, (gpointer)variable, GUINT_TO_POINTER(number));
-  }
-  add(self, number);
+static gpointer add_number(FscFingerprinter *self, gconstpointer met) {
+  gsize count = GPOINTER_TO_SIZE(met) > self->base ? GPOINTER_TO_SIZE(met) : ++self->count;
+  add(self, count - self->base);
+  return GSIZE_TO_POINTER(count);
+}
+
+static void add_name(FscFingerprinter *self, const char *name) {
+  fsc_name_map_set(self->names, name, add_number(self, fsc_name_map_get(self->names, name)));
+}
+
+static void add_value(FscFingerprinter *self, const FscValue *value) {
+  if (value->id >= self->values->len)
+    g_ptr_array_set_size(self->values, (int)(value->id + value->id / 2 + 1));
+  self->values->pdata[value->id] = add_number(self, self->values->pdata[value->id]);
 }
 
 static void add_term(FscFingerprinter *self, const FscTerm *term) {
@@ -48,7 +64,7 @@ static void add_term(FscFingerprinter *self, const FscTerm *term) {
   }
   add(self, term->kind);
   if (term->kind == FSC_TERM_SYMBOL)
-    add_number_of(self, term->word);
+    add_name(self, term->word);
   else
     add_address(self, term->word);
   add(self, term->n_items);
@@ -78,7 +94,7 @@ static void add_expr(FscFingerprinter *self, const FscExpr *expr) {
     add_expr(self, expr->items[i]);
   switch ((FscExprKind)expr->kind) {
   case FSC_EXPR_VALUE:
-    add_number_of(self, expr->value);
+    add_value(self, expr->value);
     break;
   case FSC_EXPR_CONSTANT:
     add_address(self, expr->constant->content);
@@ -119,12 +135,12 @@ static void add_expr(FscFingerprinter *self, const FscExpr *expr) {
 }
 
 static void add_definition(FscFingerprinter *self, const FscValue *value) {
-  add_number_of(self, value);
+  add_value(self, value);
   add(self, value->is_local);
   add_type(self, value->type);
   /* Terms and types refer to these by name. */
   if (fsc_type_is(value->type, FSC_TYPE_SCALAR) || fsc_type_is(value->type, FSC_TYPE_SHAPE))
-    add_number_of(self, value->name);
+    add_name(self, value->name);
 }
 
 static void add_body(FscFingerprinter *self, const FscBody *body) {
@@ -158,7 +174,7 @@ static void add_function(FscFingerprinter *self, const FscFunction *function) {
 
 FscSlice fsc_fingerprint(FscFingerprinter *fingerprinter, const FscFunction *function) {
   g_string_truncate(fingerprinter->words, 0);
-  g_hash_table_remove_all(fingerprinter->numbers);
+  fingerprinter->base = fingerprinter->count;
   /* A public function carries its name as an attribute, so it equals only itself. */
   add_address(fingerprinter, function->is_private ? NULL : function->name);
   add_function(fingerprinter, function);

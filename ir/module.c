@@ -171,8 +171,13 @@ static void visit_exprs_of_body(const FscBody *body, FscExprVisitor visit, gpoin
 void fsc_expr_visit(const FscExpr *expr, FscExprVisitor visit, gpointer data) {
   if (expr->kind == FSC_EXPR_CALL)
     fsc_expr_visit(expr->callee, visit, data);
-  for (guint32 i = 0; i < expr->n_items; i++)
-    fsc_expr_visit(expr->items[i], visit, data);
+  for (guint32 i = 0; i < expr->n_items; i++) {
+    const FscExpr *item = expr->items[i];
+    if (item->n_items == 0 && fsc_expr_is_leaf(item))
+      visit(item, data);
+    else
+      fsc_expr_visit(item, visit, data);
+  }
   if (expr->kind == FSC_EXPR_IF) {
     visit_exprs_of_body(&expr->branches[0], visit, data);
     visit_exprs_of_body(&expr->branches[1], visit, data);

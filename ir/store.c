@@ -53,10 +53,13 @@ const char *fsc_intern(FscStore *store, FscSlice text) {
   const char *known = fsc_find_interned(store, text);
   if (known)
     return known;
-  FscSlice *entry = FSC_NEW(store->arena, FscSlice, 1);
-  *entry = (FscSlice){fsc_arena_strndup(store->arena, text.data, text.length), text.length};
-  g_hash_table_add(store->names, entry);
-  return entry->data;
+  FscName *name = fsc_arena_alloc(store->arena, sizeof(FscName) + text.length + 1);
+  name->slice = (FscSlice){name->text, text.length};
+  name->id = g_hash_table_size(store->names);
+  if (text.length > 0)
+    memcpy(name->text, text.data, text.length);
+  g_hash_table_add(store->names, &name->slice);
+  return name->text;
 }
 
 const char *fsc_intern_string(FscStore *store, const char *text) {

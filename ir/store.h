@@ -58,6 +58,18 @@ FscStore *fsc_store_new(FscSource *source);
 FscStore *fsc_store_ref(FscStore *store);
 void fsc_store_unref(FscStore *store);
 
+/* What stands in front of the text of an interned name. */
+typedef struct {
+  FscSlice slice;
+  guint32 id;
+  gboolean is_symbol; /* some term uses it as one */
+  char text[];
+} FscName;
+
+static inline FscName *fsc_name(const char *interned) {
+  return (FscName *)(gpointer)(interned - offsetof(FscName, text));
+}
+
 /* The store's one NUL-terminated copy of this text. */
 const char *fsc_intern(FscStore *store, FscSlice text);
 const char *fsc_intern_string(FscStore *store, const char *text);

@@ -2,7 +2,7 @@
 
 void fsc_define_symbols(FscStore *store, const FscValue *value, GHashTable *symbols) {
   fsc_type_bind_symbols(value->type, value->type, symbols);
-  if (fsc_type_is(value->type, FSC_TYPE_SCALAR) && fsc_is_symbol(store, value->name))
+  if (fsc_type_is(value->type, FSC_TYPE_SCALAR) && fsc_is_symbol(value->name))
     g_hash_table_add(symbols, (gpointer)fsc_term_word(store, FSC_TERM_SYMBOL, value->name));
 }
 

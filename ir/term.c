@@ -95,7 +95,7 @@ static const FscTerm *intern_term(FscStore *store, FscTerm draft) {
 
   draft.word = draft.word ? fsc_intern_string(store, draft.word) : NULL;
   draft.items = fsc_arena_copy(store->arena, draft.items, draft.n_items * sizeof(gpointer));
-  draft.has_symbols = draft.kind == FSC_TERM_SYMBOL;
+  draft.has_symbols = fsc_name(draft.text)->is_symbol = draft.kind == FSC_TERM_SYMBOL;
   for (guint32 i = 0; i < draft.n_items; i++)
     draft.has_symbols |= draft.items[i]->has_symbols;
   term = fsc_arena_copy(store->arena, &draft, sizeof draft);
@@ -143,11 +143,6 @@ void fsc_term_visit_symbols(const FscTerm *term, FscSymbolVisitor visit, gpointe
     visit(term, data);
   for (guint32 i = 0; term->has_symbols && i < term->n_items; i++)
     fsc_term_visit_symbols(term->items[i], visit, data);
-}
-
-gboolean fsc_is_symbol(const FscStore *store, const char *name) {
-  const FscTerm *term = g_hash_table_lookup(store->terms, name);
-  return term && term->kind == FSC_TERM_SYMBOL;
 }
 
 gboolean fsc_term_is_closed(const FscTerm *term, GHashTable *symbols) {

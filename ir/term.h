@@ -41,7 +41,9 @@ const FscTerm *fsc_term_binary(FscStore *store, const FscTerm *left, const char 
 gboolean fsc_term_to_integer(const FscTerm *term, gint64 *value);
 
 /* Whether any term of the store uses this interned name as a symbol. */
-gboolean fsc_is_symbol(const FscStore *store, const char *name);
+static inline gboolean fsc_is_symbol(const char *name) {
+  return fsc_name(name)->is_symbol;
+}
 
 typedef void (*FscSymbolVisitor)(const FscTerm *symbol, gpointer data);
 void fsc_term_visit_symbols(const FscTerm *term, FscSymbolVisitor visit, gpointer data);

@@ -30,7 +30,7 @@ static void check_type(Validator *self, const FscType *type) {
 /* A type may name a shape or a scalar as it names a shape variable. */
 static void define(Validator *self, const FscValue *value) {
   self->is_defined[value->id] = TRUE;
-  if (!fsc_type_is(value->type, FSC_TYPE_TENSOR) && fsc_is_symbol(self->store, value->name))
+  if (!fsc_type_is(value->type, FSC_TYPE_TENSOR) && fsc_is_symbol(value->name))
     g_hash_table_add(self->symbols,
                      (gpointer)fsc_term_word(self->store, FSC_TERM_SYMBOL, value->name));
 }

@@ -19,7 +19,7 @@ static gboolean read_dims(Ranker *self, const GArray *dims, GError **error) {
   for (guint i = 0; dims && i < dims->len; i++) {
     const FscDim *dim = &g_array_index(dims, FscDim, i);
     const char *name = fsc_find_interned(self->store, fsc_slice(dim->name));
-    if (!name || !fsc_is_symbol(self->store, name)) {
+    if (!name || !fsc_is_symbol(name)) {
       const GPtrArray *values = self->result->decisions->values;
       g_autoptr(GPtrArray) names = g_ptr_array_new();
       for (guint j = 0; j < values->len; j++)

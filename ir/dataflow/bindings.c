@@ -113,7 +113,7 @@ static void survey_expr(Plan *self, const FscExpr *expr) {
 static const FscTerm *symbol_of(const Plan *self, const FscValue *value) {
   FscStore *store = self->module->store;
   return (fsc_type_is(value->type, FSC_TYPE_SHAPE) || fsc_type_is(value->type, FSC_TYPE_SCALAR)) &&
-                 fsc_is_symbol(store, value->name)
+                 fsc_is_symbol(value->name)
              ? fsc_term_word(store, FSC_TERM_SYMBOL, value->name)
              : NULL;
 }

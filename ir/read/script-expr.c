@@ -33,7 +33,7 @@ static const FscExpr *pop_expr(FscScriptReader *reader, FscExpr draft, guint bas
 const FscValue *fsc_script_find_value(const FscScriptReader *reader, const FscPyExpr *syntax) {
   if (syntax->kind != FSC_PY_NAME)
     return NULL;
-  return g_hash_table_lookup(reader->scope, fsc_find_interned(reader->store, syntax->word));
+  return fsc_name_map_get(reader->scope, fsc_find_interned(reader->store, syntax->word));
 }
 
 typedef struct {
@@ -45,10 +45,10 @@ static void check_symbol(const FscTerm *symbol, gpointer data) {
   const SymbolUse *use = data;
   const FscScriptReader *reader = use->reader;
   const char *name = symbol->word;
-  if (g_hash_table_lookup(reader->scope, name) || g_hash_table_contains(reader->symbols, name) ||
+  if (fsc_name_map_get(reader->scope, name) || g_hash_table_contains(reader->symbols, name) ||
       g_hash_table_contains(reader->store->dialect.type_vars, name))
     return;
-  if (g_hash_table_contains(reader->scope, name))
+  if (fsc_script_has_bound(reader, name))
     fsc_py_fail(reader->parser, use->where,
                 "'%s' is out of scope here; a dataflow block must list it in R.output", name);
   else
@@ -71,17 +71,18 @@ static const FscExpr *read_name(FscScriptReader *reader, const FscPyExpr *syntax
 
 static gboolean is_global(const FscScriptReader *reader, const FscPyExpr *syntax) {
   return syntax->kind == FSC_PY_ATTRIBUTE && syntax->first->kind == FSC_PY_NAME &&
-         g_hash_table_contains(reader->aliases,
-                               fsc_find_interned(reader->store, syntax->first->word));
+         fsc_name_map_get(reader->aliases, fsc_find_interned(reader->store, syntax->first->word));
 }
 
 /* Functions may be used above their definitions, so the uses are checked at the end. */
 static const FscExpr *read_global(FscScriptReader *reader, const FscPyExpr *syntax,
                                   gboolean needs_kernel) {
   const char *name = fsc_script_name(reader, syntax->word);
-  const FscExpr *global = g_hash_table_lookup(reader->globals, name);
-  if (global && !needs_kernel)
+  const FscExpr *global = fsc_name_map_get(reader->globals, name);
+  if (global && (!needs_kernel || fsc_name_map_get(reader->kernels, name)))
     return global;
+  if (needs_kernel)
+    fsc_name_map_set(reader->kernels, name, name);
   const FscFunction *function = fsc_module_find(reader->module, name);
   if (!function || (needs_kernel && function->kind != FSC_FUNCTION_KERNEL)) {
     FscGlobalUse use = {name, syntax->text, needs_kernel};
@@ -89,7 +90,7 @@ static const FscExpr *read_global(FscScriptReader *reader, const FscPyExpr *synt
   }
   if (!global) {
     global = new_expr(reader, (FscExpr){.kind = FSC_EXPR_GLOBAL, .name = name});
-    g_hash_table_insert(reader->globals, (gpointer)name, (gpointer)global);
+    fsc_name_map_set(reader->globals, name, global);
     reader->names_module |= syntax->kind == FSC_PY_ATTRIBUTE &&
                             fsc_slice_is(syntax->first->word, reader->store->dialect.module_name);
   }
@@ -166,10 +167,15 @@ static const FscExpr *read_written_constant(FscScriptReader *reader, const FscPy
 
 static const FscExpr *read_items(FscScriptReader *reader, FscExprKind kind,
                                  const FscPyExpr *first) {
-  guint base = reader->stack->len;
+  FscExpr *expr = FSC_NEW(reader->store->arena, FscExpr, 1);
   for (const FscPyExpr *item = first; item; item = item->next)
-    push(reader, fsc_script_read_operand(reader, item));
-  return pop_expr(reader, (FscExpr){.kind = kind}, base);
+    expr->n_items++;
+  const FscExpr **items = FSC_NEW(reader->store->arena, const FscExpr *, expr->n_items);
+  expr->kind = kind;
+  expr->items = items;
+  for (const FscPyExpr *item = first; item; item = item->next)
+    *items++ = fsc_script_read_operand(reader, item);
+  return expr;
 }
 
 static const FscPyExpr *root_of(const FscPyExpr *dotted) {
@@ -260,10 +266,14 @@ static const FscExpr *read_callee(FscScriptReader *reader, const FscPyExpr *synt
   return fsc_script_read_operand(reader, syntax);
 }
 
+static gboolean is_leading(FscSlice keyword) {
+  return fsc_slice_is(keyword, "gvar") || fsc_slice_is(keyword, "func") ||
+         fsc_slice_is(keyword, "args");
+}
+
 /* call_tir, call_tir_inplace and call_dps_packed: a function, a tuple, and how to call it. */
 static const FscExpr *read_destination_call(FscScriptReader *reader, const FscPyExpr *call,
                                             const char *name) {
-  static const char *const leading[] = {"gvar", "func", "args", NULL};
   gboolean calls_kernel = g_str_has_prefix(name, "call_tir");
   const FscPyExpr *callee = fsc_py_argument(call, 0, calls_kernel ? "gvar" : "func");
   const FscPyExpr *arguments = fsc_py_argument(call, 1, "args");
@@ -280,7 +290,7 @@ static const FscExpr *read_destination_call(FscScriptReader *reader, const FscPy
     tuple = tuple->value->expr;
   push(reader, tuple->kind == FSC_EXPR_TUPLE ? tuple : fsc_expr_tuple(reader->store, &tuple, 1));
   for (const FscPyExpr *argument = call->first->next; argument; argument = argument->next) {
-    if (argument->kind == FSC_PY_KEYWORD && !fsc_slice_is_any(argument->word, leading))
+    if (argument->kind == FSC_PY_KEYWORD && !is_leading(argument->word))
       push(reader, read_keyword(reader, argument));
     else if (argument->kind != FSC_PY_KEYWORD && argument != callee && argument != arguments)
       push(reader, new_keyword(reader, NULL, argument));
@@ -452,7 +462,8 @@ const FscExpr *fsc_script_read_expr(FscScriptReader *reader, const FscPyExpr *sy
 }
 
 const FscExpr *fsc_script_read_operand(FscScriptReader *reader, const FscPyExpr *syntax) {
-  const FscExpr *expr = fsc_script_read_expr(reader, syntax);
+  const FscExpr *expr = syntax->kind == FSC_PY_NAME ? read_name(reader, syntax)
+                                                    : fsc_script_read_expr(reader, syntax);
   if (fsc_expr_is_leaf(expr))
     return expr;
   return &fsc_script_emit(reader, NULL, expr, NULL, syntax->text)->use;

@@ -16,17 +16,18 @@ typedef struct {
 static void read_statements(FscScriptReader *reader, FscPyBlock *block, Body *body);
 
 static void bind(FscScriptReader *reader, FscValue *value) {
-  FscShadow shadow = {value->name, g_hash_table_lookup(reader->scope, value->name)};
+  FscShadow shadow = {value->name, fsc_name_map_get(reader->scope, value->name)};
   g_array_append_val(reader->shadows, shadow);
   if (fsc_type_is(value->type, FSC_TYPE_SCALAR))
     g_hash_table_remove(reader->store->dialect.captured, value->name);
-  g_hash_table_insert(reader->scope, (gpointer)value->name, value);
+  fsc_name_map_set(reader->scope, value->name, value);
+  fsc_name_map_set(reader->bound_in, value->name, reader->function_name);
 }
 
 static void leave_scope(FscScriptReader *reader, guint mark) {
   for (guint i = reader->shadows->len; i-- > mark;) {
     const FscShadow *shadow = &g_array_index(reader->shadows, FscShadow, i);
-    g_hash_table_insert(reader->scope, (gpointer)shadow->name, shadow->hidden);
+    fsc_name_map_set(reader->scope, shadow->name, shadow->hidden);
   }
   g_array_set_size(reader->shadows, mark);
 }
@@ -39,7 +40,7 @@ static const char *implied_name(FscScriptReader *reader) {
   const char *name = NULL;
   do
     name = fsc_fresh_name(reader->store, reader->names, reader->in_dataflow ? "lv" : "gv");
-  while (g_hash_table_contains(reader->scope, name));
+  while (fsc_script_has_bound(reader, name));
   return name;
 }
 
@@ -165,7 +166,7 @@ static FscValue *read_assignment(FscScriptReader *reader, const FscPyStmt *stmt)
   } else if (stmt->target->kind == FSC_PY_NAME &&
              fsc_py_is_name(stmt->value, dialect->module_name)) {
     dialect->module_alias = fsc_script_name(reader, stmt->target->word);
-    g_hash_table_add(reader->aliases, (gpointer)dialect->module_alias);
+    fsc_name_map_set(reader->aliases, dialect->module_alias, reader->module);
   } else if (read_declarations(reader, stmt->target, stmt->value) || read_meta_var(reader, stmt)) {
     return NULL;
   } else if (fsc_py_is_sequence(stmt->target)) {
@@ -217,10 +218,10 @@ static void leave_dataflow(FscScriptReader *reader, guint mark) {
   g_autoptr(GPtrArray) outputs = g_ptr_array_new();
   for (guint i = reader->shadows->len; i-- > mark;) {
     const FscShadow *shadow = &g_array_index(reader->shadows, FscShadow, i);
-    FscValue *value = g_hash_table_lookup(reader->scope, shadow->name);
+    FscValue *value = fsc_name_map_get(reader->scope, shadow->name);
     if (!value->is_local)
       g_ptr_array_add(outputs, value);
-    g_hash_table_insert(reader->scope, (gpointer)shadow->name, shadow->hidden);
+    fsc_name_map_set(reader->scope, shadow->name, shadow->hidden);
   }
   g_array_set_size(reader->shadows, mark);
   for (guint i = outputs->len; i-- > 0;)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/builder.h"
+#include "ir/name-map.h"
 #include "ir/read/metadata.h"
 #include "ir/read/script-place.h"
 #include "ir/syntax/python.h"
@@ -26,10 +27,11 @@ typedef struct {
   GHashTable *types;       /* text in the input -> type, since a dump repeats few types often */
   GHashTable *keywords;    /* likewise for keyword arguments that refer to nothing */
   GHashTable *outer_exprs; /* a variable of the script around -> its type or constant */
-  GHashTable *globals;     /* name -> its expression */
+  FscNameMap *globals;     /* name -> its expression */
+  FscNameMap *kernels;     /* the globals that call_tir has taken */
   GArray *global_uses;     /* FscGlobalUse: the first of each */
   GHashTable *constants;   /* metadata[...][N] -> its expression */
-  GHashTable *aliases;     /* the names that stand for the module */
+  FscNameMap *aliases;     /* the names that stand for the module */
   FscMetadata *metadata;   /* NULL if the dump omits it */
   gboolean names_module;   /* some function went by Module.f */
   GHashTable *defined;     /* the names of the functions read in this pass */
@@ -37,7 +39,8 @@ typedef struct {
 
   /* Within a function. */
   const char *function_name;
-  GHashTable *scope; /* name -> FscValue, or NULL once it is out of scope */
+  FscNameMap *scope;    /* name -> FscValue */
+  FscNameMap *bound_in; /* name -> the name of the last function that bound it */
   GArray *shadows;
   GHashTable *symbols;
   GPtrArray *meta_vars; /* the names that T.meta_var added to the captured constants */
@@ -54,6 +57,11 @@ typedef struct {
 
 static inline const char *fsc_script_name(FscScriptReader *reader, FscSlice word) {
   return fsc_intern(reader->store, word);
+}
+
+/* Whether the function at hand has bound this name, in scope or not. */
+static inline gboolean fsc_script_has_bound(const FscScriptReader *reader, const char *name) {
+  return fsc_name_map_get(reader->bound_in, name) == reader->function_name;
 }
 
 /* Reads the weights, shape variables and constants above the module, and sets its preamble. */

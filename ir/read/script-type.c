@@ -167,7 +167,9 @@ FscSlice *fsc_script_cache_key(FscScriptReader *reader, const FscPyExpr *syntax)
 }
 
 const FscType *fsc_script_read_type(FscScriptReader *reader, const FscPyExpr *syntax) {
-  const FscType *type = g_hash_table_lookup(reader->types, &syntax->text);
+  const FscType *type = syntax->kind == FSC_PY_KNOWN_CALL
+                            ? syntax->known
+                            : g_hash_table_lookup(reader->types, &syntax->text);
   if (type)
     return type;
   const FscExpr *named = fsc_script_outer_expr(reader, syntax);

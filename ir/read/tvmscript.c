@@ -98,7 +98,6 @@ static FscFunction *read_kernel(FscScriptReader *reader, const FscPyStmt *def, F
 static FscFunction *read_graph(FscScriptReader *reader, const FscPyStmt *def, FscPyBlock *block) {
   note_prefix(reader, fsc_script_decorator(def, "function"), &reader->store->dialect.relax_prefix);
   reader->function_name = fsc_script_name(reader, def->word);
-  g_hash_table_remove_all(reader->scope);
   g_hash_table_remove_all(reader->symbols);
   g_hash_table_remove_all(reader->names);
   return fsc_script_read_function(reader, def, block, NULL);
@@ -152,7 +151,7 @@ static void read_class(FscScriptReader *reader, const FscPyStmt *header, const F
   dialect->module_name = fsc_script_name(reader, header->word);
   dialect->class_header =
       fsc_slice_between(line_start(reader, header->text.data), fsc_slice_end(header->text));
-  g_hash_table_add(reader->aliases, (gpointer)dialect->module_name);
+  fsc_name_map_set(reader->aliases, dialect->module_name, reader->module);
   dialect->module_alias = NULL;
 
   FscPyBlock block = fsc_py_open_block(reader->parser, parent, header);
@@ -288,11 +287,13 @@ FscModule *fsc_read_tvmscript(const FscDump *dump, GError **error) {
   g_autoptr(GHashTable) types = fsc_slice_table_new();
   g_autoptr(GHashTable) outer_exprs = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) keywords = fsc_slice_table_new();
-  g_autoptr(GHashTable) globals = g_hash_table_new(NULL, NULL);
+  g_autoptr(FscNameMap) globals = fsc_name_map_new();
   g_autoptr(GArray) global_uses = g_array_new(FALSE, FALSE, sizeof(FscGlobalUse));
   g_autoptr(GHashTable) constants = g_hash_table_new(NULL, NULL);
-  g_autoptr(GHashTable) aliases = g_hash_table_new(NULL, NULL);
-  g_autoptr(GHashTable) scope = g_hash_table_new(NULL, NULL);
+  g_autoptr(FscNameMap) aliases = fsc_name_map_new();
+  g_autoptr(FscNameMap) scope = fsc_name_map_new();
+  g_autoptr(FscNameMap) kernels = fsc_name_map_new();
+  g_autoptr(FscNameMap) bound_in = fsc_name_map_new();
   g_autoptr(GArray) shadows = g_array_new(FALSE, FALSE, sizeof(FscShadow));
   g_autoptr(GHashTable) symbols = g_hash_table_new(NULL, NULL);
   g_autoptr(FscNameSupply) names = fsc_name_supply_new();
@@ -310,7 +311,9 @@ FscModule *fsc_read_tvmscript(const FscDump *dump, GError **error) {
       .global_uses = global_uses,
       .constants = constants,
       .aliases = aliases,
+      .kernels = kernels,
       .scope = scope,
+      .bound_in = bound_in,
       .shadows = shadows,
       .symbols = symbols,
       .names = names,

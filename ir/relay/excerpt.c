@@ -95,14 +95,16 @@ static const FscExpr *bind_results(Excerpter *self, FscBuilder *builder) {
     return self->results->pdata[0];
   for (guint i = 0; i < self->results->len; i++) {
     const FscExpr *result = self->results->pdata[i];
-    FscValue *let = fsc_value_new(store, "%out", result->value->type, result);
+    FscValue *let =
+        fsc_value_new(store, fsc_intern_string(store, "%out"), result->value->type, result);
     let->is_let = TRUE;
     fsc_builder_add(builder, let, TRUE);
     self->results->pdata[i] = &let->use;
   }
   const FscExpr *tuple =
       fsc_expr_tuple(store, (const FscExpr *const *)self->results->pdata, self->results->len);
-  FscValue *binding = fsc_value_new(store, "results", fsc_relay_type_of(store, tuple), tuple);
+  FscValue *binding = fsc_value_new(store, fsc_intern_string(store, "results"),
+                                    fsc_relay_type_of(store, tuple), tuple);
   fsc_builder_add(builder, binding, TRUE);
   return &binding->use;
 }

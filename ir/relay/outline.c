@@ -128,7 +128,8 @@ static const FscExpr *outline_group(Outliner *self, FscGroupId id, FscBuilder *b
   group->function = function;
   const FscExpr *literal =
       fsc_expr_new(store, (FscExpr){.kind = FSC_EXPR_FUNCTION, .function = function});
-  FscValue *callee = fsc_value_new(store, "fn", fsc_relay_type_of(store, literal), literal);
+  FscValue *callee = fsc_value_new(store, fsc_intern_string(store, "fn"),
+                                   fsc_relay_type_of(store, literal), literal);
   callee->is_local = TRUE;
   fsc_builder_add(builder, callee, TRUE);
   return fsc_expr_new(store, (FscExpr){.kind = FSC_EXPR_CALL,

@@ -25,6 +25,13 @@ typedef struct {
   FieldRead *last_field;
 } Input;
 
+/* What is known of a value or other operand, if `serial` is that of the group at hand. */
+typedef struct {
+  guint32 serial;
+  gboolean is_output;
+  Input *input; /* NULL for a member, and for what is inlined */
+} Seen;
+
 struct FscGroupMaker {
   const FscModule *module;
   FscStore *store;
@@ -36,14 +43,17 @@ struct FscGroupMaker {
 
   /* For the group at hand. */
   FscArena *scratch;
-  GHashTable *seen; /* expression -> its Input; NULL for members and for what is inlined */
+  guint32 serial;
+  Seen *values;       /* by id */
+  GHashTable *others; /* expression -> Seen */
+  GPtrArray *seen;    /* the expressions, to undo their replacements */
   GPtrArray *inputs;
   guint n_unnamed;
   GString *name;
   GPtrArray *parameters;
   GPtrArray *arguments;
-  GHashTable *outputs;
   GHashTable *symbols;
+  const FscTerm *last_symbol; /* most groups have one, and meet it often */
   GPtrArray *free_symbols;
 };
 
@@ -62,12 +72,13 @@ FscGroupMaker *fsc_group_maker_new(const FscModule *module, const FscOutlinePlan
                        ? fsc_term_integer(store, 1)
                        : fsc_term_word(store, FSC_TERM_VERBATIM, "True"),
       .scratch = fsc_arena_new(),
-      .seen = g_hash_table_new(NULL, NULL),
+      .values = g_new0(Seen, store->n_values),
+      .others = g_hash_table_new(NULL, NULL),
+      .seen = g_ptr_array_new(),
       .inputs = g_ptr_array_new(),
       .name = g_string_new(NULL),
       .parameters = g_ptr_array_new(),
       .arguments = g_ptr_array_new(),
-      .outputs = g_hash_table_new(NULL, NULL),
       .symbols = g_hash_table_new(NULL, NULL),
       .free_symbols = g_ptr_array_new(),
   };
@@ -78,25 +89,26 @@ void fsc_group_maker_free(FscGroupMaker *maker) {
   fsc_rewriter_clear(&maker->rewriter);
   fsc_builder_clear(&maker->builder);
   fsc_arena_free(maker->scratch);
-  g_hash_table_unref(maker->seen);
+  g_free(maker->values);
+  g_hash_table_unref(maker->others);
+  g_ptr_array_unref(maker->seen);
   g_ptr_array_unref(maker->inputs);
   g_string_free(maker->name, TRUE);
   g_ptr_array_unref(maker->parameters);
   g_ptr_array_unref(maker->arguments);
-  g_hash_table_unref(maker->outputs);
   g_hash_table_unref(maker->symbols);
   g_ptr_array_unref(maker->free_symbols);
   g_free(maker);
 }
 
 static void forget_group(FscGroupMaker *self) {
-  GHashTableIter iter;
-  gpointer expr = NULL;
-  for (g_hash_table_iter_init(&iter, self->seen); g_hash_table_iter_next(&iter, &expr, NULL);)
-    fsc_rewriter_replace(&self->rewriter, expr, NULL);
-  g_hash_table_remove_all(self->seen);
-  g_hash_table_remove_all(self->outputs);
+  for (guint i = 0; i < self->seen->len; i++)
+    fsc_rewriter_replace(&self->rewriter, self->seen->pdata[i], NULL);
+  self->serial++;
+  if (g_hash_table_size(self->others) > 0)
+    g_hash_table_remove_all(self->others);
   g_hash_table_remove_all(self->symbols);
+  g_ptr_array_set_size(self->seen, 0);
   g_ptr_array_set_size(self->inputs, 0);
   g_ptr_array_set_size(self->parameters, 0);
   g_ptr_array_set_size(self->arguments, 0);
@@ -104,6 +116,23 @@ static void forget_group(FscGroupMaker *self) {
   fsc_arena_reset(self->scratch);
   g_string_assign(self->name, "fused");
   self->n_unnamed = 0;
+  self->last_symbol = NULL;
+}
+
+static const Seen *find_seen(const FscGroupMaker *self, const FscExpr *expr) {
+  const Seen *seen = expr->kind == FSC_EXPR_VALUE ? &self->values[expr->value->id]
+                                                  : g_hash_table_lookup(self->others, expr);
+  return seen && seen->serial == self->serial ? seen : NULL;
+}
+
+static void see(FscGroupMaker *self, const FscExpr *expr, Input *input) {
+  Seen seen = {self->serial, FALSE, input};
+  if (expr->kind == FSC_EXPR_VALUE)
+    self->values[expr->value->id] = seen;
+  else
+    g_hash_table_insert(self->others, (gpointer)expr,
+                        fsc_arena_copy(self->scratch, &seen, sizeof seen));
+  g_ptr_array_add(self->seen, (gpointer)expr);
 }
 
 static void report(FscGroupMaker *self, FscFaultKind kind, const FscValue *binding,
@@ -167,9 +196,9 @@ static gboolean stays_inline(const FscGroupMaker *self, const FscValue *binding,
 
 /* Returns NULL if the operand needs no parameter. */
 static Input *use(FscGroupMaker *self, const FscValue *binding, const FscExpr *operand) {
-  gpointer known = NULL;
-  if (g_hash_table_lookup_extended(self->seen, operand, NULL, &known))
-    return known;
+  const Seen *seen = find_seen(self, operand);
+  if (seen)
+    return seen->input;
   if (stays_inline(self, binding, operand))
     return NULL;
   for (guint i = 0; is_symbol(operand) && i < self->inputs->len; i++) {
@@ -181,7 +210,7 @@ static Input *use(FscGroupMaker *self, const FscValue *binding, const FscExpr *o
   gboolean is_value = operand->kind == FSC_EXPR_VALUE;
   const FscExpr *inlined = static_value_of(operand);
   if (is_value && inlined) {
-    g_hash_table_insert(self->seen, (gpointer)operand, NULL);
+    see(self, operand, NULL);
     fsc_rewriter_replace(&self->rewriter, operand, inlined);
     return NULL;
   }
@@ -199,7 +228,7 @@ static Input *use(FscGroupMaker *self, const FscValue *binding, const FscExpr *o
   input->type = fsc_infer_type(self->module, operand);
   if (!input->type)
     report(self, FSC_FAULT_UNKNOWN_TYPE, binding, operand);
-  g_hash_table_insert(self->seen, (gpointer)operand, input);
+  see(self, operand, input);
   g_ptr_array_add(self->inputs, input);
   return input;
 }
@@ -222,13 +251,13 @@ static void use_tuple(FscGroupMaker *self, const FscValue *binding, const FscExp
 
 static void extend_name(GString *name, const FscExpr *call, const char *predicted) {
   if (predicted || call->calls_kernel) {
-    g_string_append(g_string_append_c(name, '_'), predicted ? predicted : fsc_call_target(call));
+    fsc_append(g_string_append_c(name, '_'), predicted ? predicted : fsc_call_target(call));
   } else if (call->kind == FSC_EXPR_OPERATOR) {
     g_string_append(g_string_append(name, "_relax."), call->name);
   } else if (call->callee->kind == FSC_EXPR_GLOBAL) {
     const char *callee = call->callee->name;
-    g_string_append(g_string_append_c(name, '_'),
-                    g_str_has_prefix(callee, "fused_") ? callee + strlen("fused_") : callee);
+    fsc_append(g_string_append_c(name, '_'),
+               g_str_has_prefix(callee, "fused_") ? callee + strlen("fused_") : callee);
   }
 }
 
@@ -319,7 +348,7 @@ static gboolean follows_from_types(const FscGroupMaker *self, const FscGroupBind
                                    const Input *input) {
   const FscTerm *term = input->expr->kind == FSC_EXPR_TERM ? input->expr->term : NULL;
   if (input->expr->kind == FSC_EXPR_VALUE && fsc_type_is(input->type, FSC_TYPE_SCALAR) &&
-      fsc_is_symbol(self->store, input->name))
+      fsc_is_symbol(input->name))
     term = fsc_term_word(self->store, FSC_TERM_SYMBOL, input->name);
   if (!term)
     return FALSE;
@@ -334,7 +363,7 @@ static void make_parameters(FscGroupMaker *self, const FscGroupBindings *group) 
       use_call(self, member);
     else if (member->expr->kind == FSC_EXPR_FIELD)
       use_field(self, member);
-    g_hash_table_insert(self->seen, (gpointer)&member->use, NULL);
+    see(self, &member->use, NULL);
   }
   for (guint i = 0; i < self->inputs->len; i++) {
     const Input *input = self->inputs->pdata[i];
@@ -373,7 +402,7 @@ static const FscType *find_result_type(FscGroupMaker *self, const FscExpr *resul
 
 static FscBody make_body(FscGroupMaker *self, const FscGroupBindings *group) {
   for (guint32 i = 0; i < group->n_outputs; i++)
-    g_hash_table_add(self->outputs, (gpointer)group->outputs[i]);
+    self->values[group->outputs[i]->id].is_output = TRUE;
   guint n_outputs = 0;
   for (guint32 i = 0; i < group->n_members; i++) {
     const FscValue *member = group->members[i];
@@ -382,7 +411,7 @@ static FscBody make_body(FscGroupMaker *self, const FscGroupBindings *group) {
     FscValue *copy = fsc_rewrite_binding(&self->rewriter, member);
     if (resizes_to_parameter(member, copy))
       copy->type = fsc_type_tensor(self->store, NULL, copy->type->rank, copy->type->dtype);
-    copy->is_local = !g_hash_table_contains(self->outputs, member);
+    copy->is_local = !self->values[member->id].is_output;
     if (!copy->is_local)
       copy->name = numbered_name(self->store, "gv", "", n_outputs++);
     fsc_builder_add(&self->builder, copy, TRUE);
@@ -397,6 +426,9 @@ static FscBody make_body(FscGroupMaker *self, const FscGroupBindings *group) {
 
 static void note_symbol(const FscTerm *symbol, gpointer data) {
   FscGroupMaker *self = data;
+  if (symbol == self->last_symbol)
+    return;
+  self->last_symbol = symbol;
   if (g_hash_table_add(self->symbols, (gpointer)symbol))
     g_ptr_array_add(self->free_symbols, (gpointer)symbol);
 }

@@ -59,7 +59,7 @@ static const FscExpr *rename_expr(Renamer *self, const FscExpr *expr) {
 /* A scalar's name is itself a shape variable. */
 static FscValue *rename_value(Renamer *self, const FscValue *value, FscValue *copy) {
   copy->type = fsc_type_map_dims(self->store, value->type, rename_term, self);
-  if (fsc_type_is(value->type, FSC_TYPE_SCALAR) && fsc_is_symbol(self->store, value->name))
+  if (fsc_type_is(value->type, FSC_TYPE_SCALAR) && fsc_is_symbol(value->name))
     copy->name = rename_term(fsc_term_word(self->store, FSC_TERM_SYMBOL, value->name), self)->word;
   return copy;
 }

@@ -78,6 +78,9 @@ const FscExpr *fsc_rewrite_expr(FscRewriter *rewriter, const FscExpr *expr) {
     return replacement;
   }
 
+  if (expr->n_items == 0 && fsc_expr_is_leaf(expr))
+    return expr;
+
   FscExpr draft = *expr;
   if (expr->kind == FSC_EXPR_CALL)
     draft.callee = fsc_rewrite_expr(rewriter, expr->callee);

@@ -238,10 +238,13 @@ static FscPyExpr *parse_primary(FscPyParser *parser) {
       gboolean may_be_known = parser->known_calls && expr->kind == FSC_PY_ATTRIBUTE &&
                               g_ascii_isupper(*expr->word.data);
       expr = wrap(parser, FSC_PY_CALL, expr, start);
-      if (may_be_known && fsc_py_skip_known_call(parser, start))
+      gconstpointer known = may_be_known ? fsc_py_skip_known_call(parser, start) : NULL;
+      if (known) {
         expr->kind = FSC_PY_KNOWN_CALL;
-      else
+        expr->known = known;
+      } else {
         parse_items(parser, expr, parse_argument, ')');
+      }
     } else if (token_kind(parser) == '[') {
       expr = wrap(parser, FSC_PY_SUBSCRIPT, expr, start);
       fsc_py_add_child(parser, expr, parse_group(parser, parse_index, ']'));

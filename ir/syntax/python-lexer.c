@@ -2,10 +2,10 @@
 
 #include "ir/syntax/python-lexer.h"
 
-/* A bit for each byte: digits, letters, the underscore, and all that is not ASCII. */
 static inline gboolean is_name_byte(char byte) {
-  static const guint64 bits[] = {0x03ff000000000000, 0x07fffffe87fffffe, G_MAXUINT64, G_MAXUINT64};
-  return (bits[(guchar)byte >> 6] >> (byte & 63)) & 1;
+  static const guint8 table[256] = {
+      ['0' ... '9'] = 1, ['A' ... 'Z'] = 1, ['_'] = 1, ['a' ... 'z'] = 1, [0x80 ... 0xff] = 1};
+  return table[(guchar)byte];
 }
 
 static const char *end_of_line(const char *cursor, const char *end) {
@@ -252,7 +252,7 @@ void fsc_py_skip_known_calls(FscPyParser *parser, GHashTable *known) {
 }
 
 /* Brackets in strings may mislead this, but then the text is no key. */
-gboolean fsc_py_skip_known_call(FscPyParser *parser, const char *start) {
+gconstpointer fsc_py_skip_known_call(FscPyParser *parser, const char *start) {
   enum {
     LONGEST_CALL = 256
   };
@@ -262,18 +262,19 @@ gboolean fsc_py_skip_known_call(FscPyParser *parser, const char *start) {
   for (int depth = 1; depth > 0; depth--) {
     const char *closer = memchr(cursor, ')', (gsize)(end - cursor));
     if (!closer)
-      return FALSE;
+      return NULL;
     for (; (cursor = memchr(cursor, '(', (gsize)(closer - cursor))); cursor++)
       depth++;
     cursor = closer + 1;
   }
   FscSlice text = fsc_slice_between(start, cursor);
-  if (!g_hash_table_contains(parser->known_calls, &text))
-    return FALSE;
+  gconstpointer known = g_hash_table_lookup(parser->known_calls, &text);
+  if (!known)
+    return NULL;
   lexer->cursor = cursor;
   lexer->open_brackets--;
   fsc_py_advance(parser);
-  return TRUE;
+  return known;
 }
 
 void fsc_py_expected(FscPyParser *parser, const char *what) {

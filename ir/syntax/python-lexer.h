@@ -43,8 +43,9 @@ struct FscPyParser {
 void fsc_py_advance(FscPyParser *parser);
 /* Moves the cursor to the end of the logical line that it is in, making no tokens. */
 void fsc_py_skip_line(FscPyParser *parser);
-/* At the opening bracket of a call that starts at `start`: moves past it if the call is known. */
-gboolean fsc_py_skip_known_call(FscPyParser *parser, const char *start);
+/* At the opening bracket of a call that starts at `start`: if the call is known, moves past it and
+ * returns its value in the table. */
+gconstpointer fsc_py_skip_known_call(FscPyParser *parser, const char *start);
 void fsc_py_expected(FscPyParser *parser, const char *what);
 
 static inline gboolean fsc_py_accept(FscPyParser *parser, int kind) {

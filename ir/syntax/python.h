@@ -49,7 +49,10 @@ struct FscPyExpr {
   FscSlice text;
   FscSlice word;
   FscPyExpr *first; /* child */
-  FscPyExpr *last;
+  union {
+    FscPyExpr *last;
+    gconstpointer known; /* of a known call: its value in the table */
+  };
   FscPyExpr *next; /* sibling */
 };
 

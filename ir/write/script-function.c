@@ -25,9 +25,10 @@ typedef struct {
   Frame *frame;
   GPtrArray *module_symbols;
   GHashTable *names;    /* value -> its name, where that is not its own */
-  GHashTable *taken;    /* the names in scope, of values and of symbols */
+  FscNameMap *taken;    /* the names in scope, of values and of symbols */
   GHashTable *suffixes; /* name -> the last suffix tried for it */
   GPtrArray *undo;      /* the keys of `taken`, in order */
+  gboolean has_renamed;
 } Writer;
 
 static void write_expr(Writer *self, const FscExpr *expr);
@@ -57,8 +58,9 @@ static GString *new_opening_line(Writer *self) {
 }
 
 static gboolean take(Writer *self, const char *name) {
-  if (!g_hash_table_add(self->taken, (gpointer)name))
+  if (fsc_name_map_get(self->taken, name))
     return FALSE;
+  fsc_name_map_set(self->taken, name, name);
   g_ptr_array_add(self->undo, (gpointer)name);
   return TRUE;
 }
@@ -66,22 +68,26 @@ static gboolean take(Writer *self, const char *name) {
 /* A suffix that is free again is the next one to be tried. */
 static void leave_scope(Writer *self, guint mark) {
   while (self->undo->len > mark) {
-    const char *name = g_ptr_array_steal_index(self->undo, self->undo->len - 1);
-    const char *separator = strrchr(name, '_');
+    const char *name = g_ptr_array_steal_index_fast(self->undo, self->undo->len - 1);
+    const char *separator = self->has_renamed ? strrchr(name, '_') : NULL;
     const char *stem =
         separator ? fsc_find_interned(self->module->store, fsc_slice_between(name, separator))
                   : NULL;
     guint64 suffix = stem ? g_ascii_strtoull(separator + 1, NULL, 10) : 0;
     if (suffix > 0 && suffix <= GPOINTER_TO_UINT(g_hash_table_lookup(self->suffixes, stem)))
       g_hash_table_insert(self->suffixes, (gpointer)stem, GUINT_TO_POINTER(suffix - 1));
-    g_hash_table_remove(self->taken, name);
+    fsc_name_map_set(self->taken, name, NULL);
   }
+}
+
+static gboolean is_same(const char *name, const char *other) {
+  return other && *name == *other && g_str_equal(name, other);
 }
 
 static gboolean is_reserved(const Writer *self, const char *name) {
   const FscDialect *dialect = self->dialect;
-  return fsc_is_symbol(self->module->store, name) || g_str_equal(name, dialect->relax_prefix) ||
-         g_str_equal(name, dialect->tir_prefix) || g_strcmp0(name, dialect->module_alias) == 0;
+  return fsc_is_symbol(name) || is_same(name, dialect->relax_prefix) ||
+         is_same(name, dialect->tir_prefix) || is_same(name, dialect->module_alias);
 }
 
 /* A name in use gets _1, _2 and so on. Terms and types refer to scalars and shapes by name, so
@@ -90,7 +96,7 @@ static const char *define(Writer *self, const FscValue *value) {
   FscStore *store = self->module->store;
   const char *name = value->name;
   if ((fsc_type_is(value->type, FSC_TYPE_SCALAR) || fsc_type_is(value->type, FSC_TYPE_SHAPE)) &&
-      fsc_is_symbol(store, name)) {
+      fsc_is_symbol(name)) {
     take(self, name);
     return name;
   }
@@ -103,11 +109,12 @@ static const char *define(Writer *self, const FscValue *value) {
   } while (is_reserved(self, name) || !take(self, name));
   g_hash_table_insert(self->suffixes, (gpointer)value->name, GUINT_TO_POINTER(suffix));
   g_hash_table_insert(self->names, (gpointer)value, (gpointer)name);
+  self->has_renamed = TRUE;
   return name;
 }
 
 static const char *name_of(const Writer *self, const FscValue *value) {
-  const char *name = g_hash_table_lookup(self->names, value);
+  const char *name = self->has_renamed ? g_hash_table_lookup(self->names, value) : NULL;
   return name ? name : value->name;
 }
 
@@ -115,8 +122,9 @@ static const char *name_of(const Writer *self, const FscValue *value) {
 static void mention_symbol(const FscTerm *symbol, gpointer data) {
   Writer *self = data;
   const char *name = symbol->word;
-  if (!g_hash_table_add(self->taken, (gpointer)name))
+  if (fsc_name_map_get(self->taken, name))
     return;
+  fsc_name_map_set(self->taken, name, name);
   Frame *frame = self->frame;
   g_ptr_array_add(frame->symbols, (gpointer)name);
   if (frame->in_signature && self->dialect->symbol_style != FSC_SYMBOLS_QUOTED)
@@ -432,16 +440,14 @@ static void write_function(Writer *self, const FscFunction *function, const char
   g_string_insert_len(self->out, (gssize)body_start, opening->str, (gssize)opening->len);
 
   for (guint i = 0; i < symbols->len; i++)
-    g_hash_table_remove(self->taken, symbols->pdata[i]);
-  if (outer)
-    leave_scope(self, mark);
+    fsc_name_map_set(self->taken, symbols->pdata[i], NULL);
+  leave_scope(self, mark);
   self->frame = outer;
 }
 
 void fsc_append_script_function(GString *out, const FscModule *module, const FscFunction *function,
-                                const char *margin, GPtrArray *symbols) {
+                                const char *margin, GPtrArray *symbols, FscNameMap *taken) {
   g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
-  g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) suffixes = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) undo = g_ptr_array_new();
   Writer self = {

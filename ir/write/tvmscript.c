@@ -61,6 +61,7 @@ static void append_class(GString *out, const FscModule *module, GPtrArray *symbo
     fsc_append_slice(out, g_array_index(module->statements, FscSlice, i));
     g_string_append(out, dialect->newline);
   }
+  g_autoptr(FscNameMap) taken = fsc_name_map_new();
   g_autoptr(GPtrArray) functions = fsc_module_sorted(module);
   g_ptr_array_sort(functions, compare_for_printing);
   for (guint i = 0; i < functions->len; i++) {
@@ -70,7 +71,7 @@ static void append_class(GString *out, const FscModule *module, GPtrArray *symbo
     else if (function->text.data)
       fsc_append_slice(out, function->text);
     else
-      fsc_append_script_function(out, module, function, dialect->margin, symbols);
+      fsc_append_script_function(out, module, function, dialect->margin, symbols, taken);
     if (i + 1 < functions->len)
       g_string_append(g_string_append(out, dialect->newline),
                       function->kind == FSC_FUNCTION_EXTERN ? "" : dialect->newline);

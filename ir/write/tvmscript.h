@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/module.h"
+#include "ir/name-map.h"
 
 #include <stdio.h>
 
@@ -9,9 +10,10 @@
 void fsc_write_tvmscript(const FscModule *module, FILE *file);
 
 /* Appends a graph function, indented as a member of the module. Adds to `symbols` the shape
- * variables that its signature introduces, each once. */
+ * variables that its signature introduces, each once. `taken` is scratch: empty before and after.
+ */
 void fsc_append_script_function(GString *out, const FscModule *module, const FscFunction *function,
-                                const char *margin, GPtrArray *symbols);
+                                const char *margin, GPtrArray *symbols, FscNameMap *taken);
 
 /* Appends {"key": value, ...}. */
 void fsc_append_attributes(GString *out, FscAttributes attributes);
