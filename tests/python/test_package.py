@@ -8,7 +8,7 @@ from unittest import mock
 from xml.etree import ElementTree
 
 import fusescope
-from support import TINY, InFolder, Module
+from support import ROOT, TINY, InFolder, Module
 
 
 def members(analysis: fusescope.Analysis) -> str:
@@ -60,6 +60,18 @@ class Analyze(InFolder):
 
     def test_fused(self) -> None:
         self.assertIn("def fused_matmul_add_relu(", fusescope.analyze(TINY).fused())
+
+    def test_ill_formed_result_is_told(self) -> None:
+        with self.assertWarnsRegex(UserWarning, "shape-order"):
+            fusescope.analyze(ROOT / "tests/data/hazards/shape-order.py").fused()
+
+    def test_constant_of_unknown_type(self) -> None:
+        arguments = '(flipped, flipped, metadata["relax.expr.Constant"][0])'
+        text = TINY.read_text().replace("(flipped,)", arguments)
+        analysis = fusescope.analyze(Module(text))
+        self.assertIn("grown total", members(analysis))
+        with self.assertRaisesRegex(fusescope.Error, r"(?s)^module:97:.*show_meta=True"):
+            analysis.fused()
 
     def test_pictures(self) -> None:
         analysis = fusescope.analyze(TINY.read_text())

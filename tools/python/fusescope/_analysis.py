@@ -1,5 +1,6 @@
 """The answers of the program, as Python objects."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -115,8 +116,11 @@ class Analysis:
         return picture
 
     def fused(self) -> str:
-        """The text of the module that TVM would make."""
-        return self._run("fuse").text
+        """The text of the module that TVM would make. There is a warning if that is ill-formed."""
+        result = self._run("fuse")
+        if result.found:
+            warnings.warn("\n".join(result.notes), stacklevel=2)
+        return result.text
 
     def save_report(self, folder: StrPath, **options: object) -> Path:
         """Writes the pictures, the fused module and the decisions. Returns the page to open."""

@@ -226,8 +226,9 @@ def choose_formats(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     """A link to an :output: of another page is drawn afresh too."""
     known = [FORMATS[kind] for kind in app.builder.supported_image_types if kind in FORMATS]
     linked = dict(pair for page in _outputs(app.env).values() for pair in page.items())
-    images = [image for image in doctree.findall(nodes.image) if image["uri"] in linked]
-    for node in [*images, *doctree.findall(picture)]:
+    found: list[nodes.Element] = list(doctree.findall(picture))
+    found += [image for image in doctree.findall(nodes.image) if image["uri"] in linked]
+    for node in found:
         question = node.get("question") or linked[node["uri"]]
         try:
             path = str(question.draw(app.env, known[0] if known else "svg"))
