@@ -150,7 +150,7 @@ void fsc_scene_free(FscScene *scene);
 
 FscRegionId fsc_scene_add_region(FscScene *scene, FscRegion draft);
 FscBoxId fsc_scene_add_box(FscScene *scene, FscBox draft);
-void fsc_scene_add_row(FscScene *scene, FscBoxId box, FscRow draft);
+void fsc_scene_add_row(FscScene *scene, FscBoxId id, FscRow draft);
 /* Any two boxes may be joined, in any regions, and cycles are fine. */
 void fsc_scene_add_arrow(FscScene *scene, FscArrow draft);
 /* A key whose text the legend has already is left out. */

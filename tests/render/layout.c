@@ -107,13 +107,13 @@ static FscSize check_layout(FscScene *scene, FscDirection direction) {
 }
 
 static const char *random_text(GRand *random) {
-  static const char *const texts[] = {NULL,
-                                      "x",
-                                      "conv2d",
-                                      "名前",
-                                      "a label of some few words",
-                                      "fused_conv2d_expand_dims_subtract_expand_dims_add_sqrt_"
-                                      "divide_expand_dims_multiply_add_relu"};
+  static const char *const texts[] = {
+      NULL,
+      "x",
+      "conv2d",
+      "名前",
+      "a label of some few words",
+      "fused_conv2d_expand_dims_subtract_add_sqrt_divide_expand_dims_multiply_add_relu"};
   return texts[g_rand_int_range(random, 0, G_N_ELEMENTS(texts))];
 }
 

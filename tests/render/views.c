@@ -202,7 +202,7 @@ static void test_odd_layer_is_no_repeat(void) {
 
 static void test_folds_experts(void) {
   g_autoptr(GString) layer = g_string_new("r# = red(v@)");
-  for (char expert = 'a'; expert <= 'f'; expert++)
+  for (int expert = 'a'; expert <= 'f'; expert++)
     g_string_append_printf(layer, "; %c# = mm(r#); %c%c# = opq(%c#)", expert, expert, expert,
                            expert);
   g_string_append(layer, "; v# = inj(aa#, bb#, cc#, dd#, ee#, ff#)");
@@ -246,6 +246,27 @@ static void test_why(void) {
   assert_contains(reading.svg, ">post-dominator of a");
 }
 
+static void test_prediction_is_labelled(void) {
+  g_auto(Reading) reading =
+      read_program("c = exp(2); a = add(x, c); return a", (FscViewOptions){0});
+  assert_contains(reading.svg, "1 call in 1 kernel (predicted)");
+  assert_contains(reading.svg, "1 more call");
+  g_assert_cmpuint(count(&reading, "op"), ==, 1);
+  g_assert_cmpuint(count(&reading, "c \u00b7 folded"), ==, 1);
+}
+
+static void test_relay(void) {
+  g_autoptr(FscModule) module =
+      test_read("def @main(%x) {\n  nn.relu(%x) /* span=act1:0:0 */\n}\n");
+  FscFusionOptions options = FSC_FUSION_DEFAULTS;
+  options.may_only_show = TRUE;
+  g_autoptr(FscFusion) fusion = fsc_fusion_new(module, options, NULL);
+  g_auto(Reading) reading = read_fusion(fusion, (FscViewOptions){0});
+  g_assert_cmpuint(count(&reading, "act1"), ==, 1);
+  g_assert_cmpuint(count(&reading, "op"), ==, 1);
+  g_assert_cmpuint(count(&reading, "group"), ==, 0);
+}
+
 static void test_far_value_links_to_its_source(void) {
   g_autoptr(GString) program = g_string_new("far = opq(y); v0 = mm(x)");
   for (int i = 0; i < 200; i++)
@@ -261,7 +282,7 @@ static void test_text_stays_text(void) {
   const char *const texts[] = {"</script>", "\"&<", "名前", "]]>"};
   FscScene *scene = fsc_scene_new("a\"b", "bell\a \xff \xef\xbf\xbf", NULL);
   for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
-    fsc_scene_add_box(scene, (FscBox){.title = texts[i], .tag = {"op", texts[i]}});
+    fsc_scene_add_box(scene, (FscBox){.title = texts[i], .tag = {"op", .name = texts[i]}});
   g_auto(Reading) reading = read_scene(scene);
   for (gsize i = 0; i < G_N_ELEMENTS(texts); i++) {
     g_assert_cmpuint(count(&reading, "%s", texts[i]), ==, 1);
@@ -282,6 +303,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/views/focus", test_focus);
   g_test_add_func("/views/post-dominators", test_post_dominators);
   g_test_add_func("/views/why", test_why);
+  g_test_add_func("/views/prediction-is-labelled", test_prediction_is_labelled);
+  g_test_add_func("/views/relay-without-types", test_relay);
   g_test_add_func("/views/far-value-links-to-its-source", test_far_value_links_to_its_source);
   g_test_add_func("/views/text-stays-text", test_text_stays_text);
   return g_test_run();

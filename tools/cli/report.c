@@ -57,7 +57,8 @@ static gboolean add_page(const Report *self, FILE *fused, GError **error) {
   fflush(fused);
   g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(fileno(fused), FALSE, NULL);
   g_autoptr(GBytes) bytes = mapped ? g_mapped_file_get_bytes(mapped) : NULL;
-  g_autoptr(FscSource) source = options.fused = bytes ? fsc_source_new("fused", bytes) : NULL;
+  g_autoptr(FscSource) source = bytes ? fsc_source_new("fused", bytes) : NULL;
+  options.fused = source;
   fsc_write_report(self->missed, options, file);
   return TRUE;
 }

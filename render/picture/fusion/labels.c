@@ -223,7 +223,7 @@ FscBoxId fsc_add_result_box(FscLabeller *self, const FscUnit *unit, FscRegionId 
   const FscFunction *function = fsc_scope(self->flow, unit->scope)->function;
   FscBox draft = {region, FSC_BOX_PILL, .title = "return",
                   .note = type_text(self, function->result_type),
-                  .tag = {"result", function->name}};
+                  .tag = {"result", .name = function->name}};
   Holder holder = {.box = fsc_scene_add_box(self->scene, draft)};
   add_operand_rows(self, &holder, unit->result);
   return holder.box;
@@ -298,20 +298,20 @@ void fsc_append_totals(GString *out, const FscFusion *fusion, const FscFunction 
 FscRegionId fsc_add_scope_region(FscLabeller *self, const FscScope *scope, FscRegionId parent) {
   const FscValue *owner = scope->owner;
   FscRegion draft = {parent, FSC_REGION_FRAME, FSC_HUE_GREY, scope->function->name,
-                     .tag = {"function", scope->function->name}};
+                     .tag = {"function", .name = scope->function->name}};
   if (!owner) {
     fsc_append_totals(self->text, fusion_of(self), scope->function);
     draft.note = take(self);
   } else if (owner->expr->kind == FSC_EXPR_IF) {
     draft = (FscRegion){parent, FSC_REGION_DASHED, FSC_HUE_GREY, scope->branch ? "else" : "then",
-                        .tag = {"branch", full_name(self, owner)}};
+                        .tag = {"branch", .name = full_name(self, owner)}};
   } else if (owner->expr->kind == FSC_EXPR_FORM) {
     FscSlice head = scope->inner->head;
     g_string_append(put(self, owner->expr->name), head.length > 0 ? " " : "");
     fsc_append_slice(self->text, head);
     const char *title = take(self);
     draft = (FscRegion){parent, FSC_REGION_DASHED, FSC_HUE_GREY, title,
-                        .tag = {"branch", full_name(self, owner)}};
+                        .tag = {"branch", .name = full_name(self, owner)}};
   } else {
     draft.title = owner->name;
     draft.note = "inner function";
@@ -327,7 +327,7 @@ FscRegionId fsc_add_repeat_region(FscLabeller *self, FscRepeat repeat, FscRegion
   FscRegion draft = {
       parent, FSC_REGION_STACK, FSC_HUE_BLUE,
       fsc_arena_printf(self->arena, "\u00d7 %u", repeat.count),
-      .tag = {"repeat", full_name(self, fsc_unit(self->flow, repeat.first)->values[0]),
+      .tag = {"repeat", .name = full_name(self, fsc_unit(self->flow, repeat.first)->values[0]),
               .tooltip = "These layers are equal, and fuse alike. The first is drawn."}};
   fsc_append_count(self->text, n_calls, "call");
   put(self, " each");

@@ -392,6 +392,12 @@ FscScene *fsc_fusion_scene(const FscMissed *missed, FscViewOptions options) {
     fsc_append_bytes(g_string_append(subtitle, " \u00b7 "), missed->saved);
     g_string_append(subtitle, " kept out of memory");
   }
+  guint n_removed =
+      fusion->prediction ? fusion->prediction->n_folded + fusion->prediction->n_unused : 0;
+  if (!options.function && n_removed > 0) {
+    fsc_append_count(g_string_append(subtitle, " \u00b7 "), n_removed, "more call");
+    g_string_append(subtitle, " removed by FoldConstant");
+  }
   FscScene *scene = fsc_scene_new(names[options.view][0], title, subtitle->str);
   if (options.view == FSC_VIEW_BOTH)
     fsc_scene_add_twin(scene, "Before", "After");

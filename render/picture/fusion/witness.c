@@ -171,7 +171,7 @@ FscScene *fsc_diff_scene(const FscDiff *diff) {
     const char *name = side ? "new" : "old";
     FscRegionId region =
         fsc_scene_add_region(scene, (FscRegion){FSC_WHOLE_SCENE, FSC_REGION_DASHED, FSC_HUE_GREY,
-                                                name, text->str, .tag = {"side", name}});
+                                                name, text->str, .tag = {"side", .name = name}});
     if (marks.highlights->len == 0)
       fsc_scene_add_box(scene, (FscBox){region, FSC_BOX_STUB, .title = "no such kernels"});
     fsc_add_fusion(scene, region, diff->sides[side],
