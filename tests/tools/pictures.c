@@ -146,8 +146,13 @@ static void test_names_stay_text(void) {
   g_autoptr(TestFolder) folder = folder_with(
       "名前 = mm(x); b = call_pure_packed('</script>', 名前); c = call_pure_packed('\"&<', b); "
       "d = call_pure_packed('\\\\N\\\\', c); return d");
+  /* Only a whole stack shows LeakSanitizer that a leak is the one of cairo's in leaks.txt. */
+  g_autofree char *usual = g_strdup(g_getenv("LSAN_OPTIONS") ? g_getenv("LSAN_OPTIONS") : "");
+  g_autofree char *thorough = g_strconcat(usual, ":fast_unwind_on_malloc=0", NULL);
+  g_setenv("LSAN_OPTIONS", thorough, TRUE);
   draw(folder, "-o out.pdf");
   draw(folder, "-o again.pdf");
+  g_setenv("LSAN_OPTIONS", usual, TRUE);
   draw(folder, "-o out.dot --view both");
   g_autofree char *printed = read_with(folder, "pdftotext out.pdf -");
   g_autofree char *laid_out = read_with(folder, "dot -Tsvg out.dot");
