@@ -65,6 +65,11 @@ static void test_bias(FscTrial *trial) {
     return;
   if (operands_are(trial, "int8"))
     fsc_reject(trial, "an int8 matmul may have no bias");
+  /* A bias has no more rows than the sum, which settles it for an omitted constant too. */
+  const FscType *sum = trial->match->root->type;
+  if (fsc_has_dims(sum) && fsc_term_is(fsc_leading_product(trial->store, sum, 1), 1) &&
+      fsc_trial_subject(trial, "bias").expr->kind == FSC_EXPR_CONSTANT)
+    return;
   const FscType *bias = fsc_trial_shape(trial, "bias", 0);
   const FscTerm *rows = bias ? fsc_leading_product(trial->store, bias, 1) : NULL;
   if (rows && (rows->kind != FSC_TERM_INTEGER || rows->integer > 1))

@@ -29,11 +29,11 @@ typedef struct FscMatcher FscMatcher;
 FscMatcher *fsc_matcher_new(const FscPatternList *list);
 void fsc_matcher_free(FscMatcher *matcher);
 
-/* Tries `pattern` on a binding. `match` is valid until the next call, and has no `entry`. `note`
+/* Tries `pattern` on a binding. `result` is valid until the next call, and has no `entry`. `note`
  * is written if the verdict is unknown, which counts as a match, or if TVM would raise an error.
  * `mismatch` may be NULL. */
 FscCheckVerdict fsc_try_pattern(FscMatcher *matcher, const FscUses *uses, const FscPattern *pattern,
-                                const FscValue *binding, FscMatch *match, FscCheckNote *note,
+                                const FscValue *binding, FscMatch *result, FscCheckNote *note,
                                 FscMismatch *mismatch);
 
 /* The operator whose calls alone `pattern` can match at its root; NULL if there is no one such. */

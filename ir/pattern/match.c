@@ -32,7 +32,7 @@ static void note_binding(const FscValue *binding, const FscBlock *block G_GNUC_U
   if (binding->expr->kind == FSC_EXPR_CONSTANT && !uses->bindings[binding->expr->constant->id])
     uses->bindings[binding->expr->constant->id] = binding;
   if (uses->module->store->n_constants > 0)
-    fsc_deduce_constant_dtypes(uses->module, binding, uses->constant_types);
+    fsc_deduce_omitted_types(uses->module, binding, uses->constant_types);
 }
 
 FscUses *fsc_uses_new(const FscModule *module) {

@@ -42,9 +42,9 @@ guint32 fsc_call_n_operands(const FscExpr *call);
 FscSubject fsc_call_callee(const FscUses *uses, const FscExpr *call);
 guint32 fsc_call_n_arguments(const FscExpr *call);
 const FscExpr *fsc_call_argument(const FscExpr *call, guint32 index);
-gboolean fsc_call_has_attributes(const FscUses *uses, const FscExpr *call);
+gboolean fsc_call_has_attributes(const FscUses *uses, const FscExpr *expr);
 /* As it is printed; in a script that leaves it out, its default. NULL if there is no such one. */
-const FscTerm *fsc_call_attribute(const FscUses *uses, const FscExpr *call, const char *name);
+const FscTerm *fsc_call_attribute(const FscUses *uses, const FscExpr *expr, const char *name);
 
 struct FscMatch {
   const FscUses *uses;

@@ -11,16 +11,21 @@ static gboolean keeps_dtype(const FscCall *call) {
          !fsc_string_argument(call, "out_dtype");
 }
 
-void fsc_deduce_constant_dtypes(const FscModule *module, const FscValue *binding,
-                                const FscType **types) {
+static gboolean is_untyped(const FscExpr *operand) {
+  return operand->kind == FSC_EXPR_CONSTANT && !operand->constant->type;
+}
+
+void fsc_deduce_omitted_types(const FscModule *module, const FscValue *binding,
+                              const FscType **types) {
   const FscExpr *expr = binding->expr;
-  for (guint32 i = 0; expr->kind == FSC_EXPR_OPERATOR && i < MIN(expr->n_arguments, 2); i++) {
-    const FscExpr *operand = expr->items[i];
+  for (guint32 i = 0; expr->kind == FSC_EXPR_OPERATOR && i < expr->n_arguments; i++) {
     FscCall call;
-    if (operand->kind == FSC_EXPR_CONSTANT && !operand->constant->type &&
-        fsc_type_is(binding->type, FSC_TYPE_TENSOR) && fsc_call_init(&call, module, expr) &&
-        keeps_dtype(&call))
-      types[operand->constant->id] = fsc_type_tensor(module->store, NULL, -1, binding->type->dtype);
+    if (!is_untyped(expr->items[i]) || !fsc_call_init(&call, module, expr))
+      continue;
+    fsc_deduce_constant_types(&call, binding->type);
+    if (fsc_type_is(binding->type, FSC_TYPE_TENSOR) && keeps_dtype(&call))
+      types[expr->items[i]->constant->id] =
+          fsc_type_tensor(module->store, NULL, -1, binding->type->dtype);
   }
 }
 

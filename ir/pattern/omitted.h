@@ -1,12 +1,12 @@
-/* A dump leaves out the types of its constants, unless it shows its metadata. The reader finds
- * those that follow from a call; of some others, only the dtype does. */
+/* A dump leaves out the types of its constants, unless it shows its metadata. */
 #pragma once
 
 #include "ir/pattern/match.h"
 
-/* Enters in `types`, by constant id, the dtypes that `binding` tells of its constants. */
-void fsc_deduce_constant_dtypes(const FscModule *module, const FscValue *binding,
-                                const FscType **types);
+/* Gives the constants that `binding` reads the types that follow from it. Where only a dtype does,
+ * it is entered in `types`, by constant id. */
+void fsc_deduce_omitted_types(const FscModule *module, const FscValue *binding,
+                              const FscType **types);
 
 /* Whether TVM knows what the dump does not tell. `type` is that of `subject`. */
 gboolean fsc_lacks_dtype(FscSubject subject, const FscType *type);

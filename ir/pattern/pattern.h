@@ -41,7 +41,6 @@ struct FscPattern {
   const FscTerm *term; /* in the list's store */
   guint32 n_items;
   const FscPattern *const *items;
-  FscSlice where; /* in the pattern file, if there is one */
 };
 
 /* The name by which a check asks for what a node matched. */

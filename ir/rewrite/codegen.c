@@ -144,7 +144,8 @@ static void take_in_composites(FscRewriter *rewriter, const FscBlock *block, Fsc
 
 static FscFunction *close_region(FscRewriter *rewriter, const FscFunction *region) {
   Wrapper *self = rewriter->data;
-  g_autoptr(GHashTable) copies = self->copies = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
+  self->copies = copies;
   g_autoptr(GHashTable) symbols = self->symbols = g_hash_table_new(NULL, NULL);
   fsc_collect_symbols(region, symbols);
   rewriter->rewrite_block = take_in_composites;
@@ -169,7 +170,8 @@ typedef FscFunction *(*Replacer)(FscRewriter *rewriter, const FscFunction *funct
 /* Replaces the functions with the attribute `key` that `callers` call. */
 static FscModule *replace_callees(Wrapper self, const GPtrArray *callers, Replacer replace) {
   g_autoptr(GPtrArray) replaced = self.replaced = g_ptr_array_new();
-  g_autoptr(FscNameSupply) names = self.names = fsc_name_supply_new();
+  g_autoptr(FscNameSupply) names = fsc_name_supply_new();
+  self.names = names;
   self.store = self.module->store;
   self.result = fsc_module_copy(self.module);
   g_auto(FscRewriter) rewriter = fsc_rewriter_new(self.module, redirect_calls, &self);

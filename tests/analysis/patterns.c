@@ -235,6 +235,11 @@ static void test_omitted_constants(void) {
   static const Case cases[] = {
       {"x: (2, 8, 8)", "a: R.Tensor((2, 8, 4), \"float16\") = R.matmul(x, " WEIGHT "); return a",
        NULL, "groups --backend cublas", 0, "a [cublas.matmul]"},
+      {"x: (1, 8)",
+       "w: R.Tensor((8, 8), \"float16\") = R.permute_dims(metadata[\"relax.expr.Constant\"][1]); a "
+       "= R.matmul(x, w); "
+       "b: R.Tensor((1, 8), \"float16\") = R.add(a, " WEIGHT "); return b",
+       NULL, "groups --backend cublas", 0, "w a b [cublas.matmul_transposed_bias]"},
       {SQUARES,
        "a = R.matmul(x, y); b: R.Tensor((8, 8), \"float16\") = R.add(a, " WEIGHT "); return b",
        NULL, "groups --backend cublas", 2, "save mod.script(show_meta=True) instead"},

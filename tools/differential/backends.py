@@ -53,6 +53,8 @@ class Layers:
 
     def operand(self, shape: Shape, dtype: str) -> Tensor:
         """Now and then behind an alias."""
+        if not dtype:
+            raise Skip("the result so far has no plain type")
         if "float8" in dtype or dtype == "bfloat16":
             constants, self.draft.constants = self.draft.constants, 0
             tensor = self.draft.of(shape, dtype)

@@ -247,7 +247,7 @@ FscObject *fsc_labelled_exprs(FscEvaluator *self);
 /* In var_usages or value_to_bound_var. NULL if there is no such key. */
 FscObject *fsc_context_find(FscEvaluator *self, const FscObject *map, const FscObject *key);
 /* The fields of a tuple, or the dimensions of a shape; NULL for any other expression. */
-FscObject *fsc_expr_items(FscEvaluator *self, const FscObject *expr);
+FscObject *fsc_expr_items(FscEvaluator *self, const FscObject *object);
 FscObject *fsc_object_of_dim(FscEvaluator *self, const FscTerm *dim);
 /* Whether it is of TVM's class `name`. */
 gboolean fsc_is_tvm_instance(FscEvaluator *self, const FscObject *object, const char *name);

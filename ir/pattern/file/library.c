@@ -31,7 +31,6 @@ FscObject *fsc_pattern_object(FscEvaluator *self, FscPattern draft, FscObject *c
     patterns[i] = unwrap(self, items[i]);
   draft.items = patterns;
   draft.n_items = n_items;
-  draft.where = self->where;
   return may_build(self) && fsc_eval_spend(self, n_items)
              ? wrap(self, fsc_pattern_new(self->list, draft))
              : self->none;
