@@ -109,7 +109,7 @@ static FscReason reason_for_reader(const FscFusion *fusion, const FscCut *cut,
 
 static void blame_witnesses(const FscDecisions *decisions, FscCut *cut) {
   const FscFusion *fusion = decisions->fusion;
-  cut->n_blockers = cut->attempt->n_witnesses;
+  cut->n_blockers = MIN(cut->attempt->n_witnesses, decisions->most_blockers);
   FscBlocker *blockers = FSC_NEW(decisions->arena, FscBlocker, cut->n_blockers);
   cut->blockers = blockers;
   cut->reason = FSC_REASON_BLOCKED_PATH;

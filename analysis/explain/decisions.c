@@ -3,6 +3,11 @@
 
 #include "analysis/explain/decisions.h"
 
+/* All readers of a value may block it, and a full list for each would be quadratic. */
+enum {
+  FEW_BLOCKERS = 16
+};
+
 /* A member of a group, as a later binding sees it. */
 typedef struct {
   const FscValue *producer;
@@ -177,6 +182,7 @@ FscDecisions *fsc_decisions_new(const FscFusion *fusion) {
       .misses = fusion->offload ? fsc_miss_finder_new(fusion->offload) : NULL,
       .arena = fsc_arena_new(),
       .values = g_ptr_array_sized_new(n_values),
+      .most_blockers = FEW_BLOCKERS,
       .places = g_new0(FscPlace, n_values),
       .bytes = g_hash_table_new(NULL, NULL),
   };
@@ -198,6 +204,7 @@ FscDecisions *fsc_decisions_new(const FscFusion *fusion) {
     if (((const FscValue *)result->values->pdata[i])->expr)
       find_cuts_into(&self, result->values->pdata[i]);
   order_by_producer(result, cuts);
+  result->most_blockers = G_MAXUINT32;
   return result;
 }
 

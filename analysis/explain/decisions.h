@@ -54,6 +54,7 @@ typedef struct {
    * Ordered by producer, then by reader. */
   guint32 n_cuts;
   FscCut *cuts;
+  guint32 most_blockers; /* in a record; those above have only a few, and later ones all */
   GHashTable *bytes;     /* by type */
   FscMissFinder *misses; /* NULL without patterns */
 } FscDecisions;

@@ -37,12 +37,16 @@ static void add_reached(const FscDecisions *decisions, const FscValue *start, gu
   }
 }
 
-static void add_cut(const FscDecisions *decisions, const FscCut *cut, GHashTable *wanted) {
+static void add_cut(const FscDecisions *decisions, const FscCut *cut, const FscCut *previous,
+                    GHashTable *wanted) {
   add_with_group(decisions->fusion, cut->producer, wanted);
   add_with_group(decisions->fusion, cut->reader, wanted);
   if (cut->through)
     add_reached(decisions, cut->producer, fsc_place(decisions, cut->reader)->position, TRUE,
                 wanted);
+  if (previous && previous->producer == cut->producer && previous->sink == cut->sink &&
+      !previous->attempt == !cut->attempt)
+    return;
   if (cut->reason == FSC_REASON_NO_POST_DOMINATOR)
     add_reached(decisions, cut->producer, decisions->values->len - 1, TRUE, wanted);
   else if (cut->sink && cut->attempt->kind != FSC_KIND_OPAQUE)
@@ -123,9 +127,11 @@ FscModule *fsc_extract(const FscWhy *why, GError **error) {
   g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
   add_with_group(fusion, why->first, wanted);
   add_with_group(fusion, why->second, wanted);
-  add_cut(decisions, &why->verdict, wanted);
-  for (guint i = 0; i < why->cuts->len; i++)
-    add_cut(decisions, &g_array_index(why->cuts, FscCut, i), wanted);
+  add_cut(decisions, &why->verdict, NULL, wanted);
+  for (guint i = 0; i < why->cuts->len; i++) {
+    const FscCut *cut = &g_array_index(why->cuts, FscCut, i);
+    add_cut(decisions, cut, i > 0 ? cut - 1 : NULL, wanted);
+  }
   if (fusion->opened)
     return extract_closed(fusion, wanted, error);
   g_autoptr(FscModule) excerpt = extract_open(fusion, wanted, error);

@@ -205,6 +205,12 @@ FscWhy *fsc_why_new(const FscDecisions *decisions, const FscValue *a, const FscV
     explain_pair(why);
   else
     explain_one(why);
+  FscCut *verdict = &why->verdict;
+  if (verdict->attempt && verdict->attempt->verdict == FSC_VERDICT_BLOCKED) {
+    const FscTerm *bytes = verdict->bytes;
+    *verdict = fsc_explain_edge(decisions, verdict->producer, verdict->through, verdict->reader);
+    verdict->bytes = bytes;
+  }
   return why;
 }
 

@@ -162,6 +162,23 @@ static void test_answers(void) {
                "opaque-reader b --kind opq=injective");
 }
 
+static void test_blockers_stay_linear(void) {
+  g_autoptr(GString) program = g_string_new("a = ew(x)");
+  g_autoptr(GString) last = g_string_new("z = ew(a");
+  for (guint i = 0; i < 100; i++) {
+    g_string_append_printf(program, "; r%u = red(a)", i);
+    g_string_append_printf(last, ", r%u", i);
+  }
+  g_string_append_printf(program, "; %s); return z", last->str);
+  FscFusionOptions options = FSC_FUSION_DEFAULTS;
+  options.in_full = TRUE;
+  g_auto(TestFusion) fused = test_fuse(program->str, options);
+  g_autoptr(FscDecisions) decisions = fsc_decisions_new(fused.fusion);
+  g_autoptr(FscWhy) why = fsc_why_new(decisions, test_value(fused.module, "a"), NULL);
+  g_assert_cmpuint(decisions->cuts[0].n_blockers, <, 20);
+  g_assert_cmpuint(why->verdict.n_blockers, ==, 100);
+}
+
 static void test_missed(void) {
   g_auto(TestFusion) fused = test_fuse("a = red(x); b = red(a); c = red(b); k = opq(1); "
                                        "d = ew(c, k); e = ew(d); f = mm(e); g = mm(e); return f, g",
@@ -268,6 +285,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/explain/answers", test_answers);
   g_test_add_func("/explain/random-edges", test_random_edges);
   g_test_add_func("/explain/model-edges", test_model_edges);
+  g_test_add_func("/explain/blockers-stay-linear", test_blockers_stay_linear);
   g_test_add_func("/explain/missed", test_missed);
   g_test_add_func("/explain/fused-dumps", test_fused_dumps);
   g_test_add_func("/explain/diff-follows-an-edit", test_diff_follows_an_edit);
