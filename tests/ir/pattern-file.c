@@ -76,6 +76,8 @@ static void test_files(void) {
        "else:\n  patterns.pop()\n"
        "if __name__ == '__main__':\n  unknown()",
        "e0 = exp(_); l2 = log(_)"},
+      {"d = {}\nd['k'] = p = is_const()\npatterns = [('n', d['k'] | p)]",
+       "n = (is_const() | is_const())"},
       {"try:\n  name = {}['a']\nexcept KeyError:\n  name = 'b'\n"
        "def later(mod):\n  with open('x') as f:\n    return f\n"
        "patterns = [(name, is_call_tir('k', [wildcard()]))]",

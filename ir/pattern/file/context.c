@@ -114,7 +114,7 @@ FscObject *fsc_context_find(FscEvaluator *self, const FscObject *map, const FscO
     return binding && !is_variable ? of_operand(self, &binding->use) : NULL;
   if (!is_variable)
     return NULL;
-  if (!binding->is_local && binding != self->match->root)
+  if (!binding->is_local && binding != self->match->root && self->match->uses->readers[binding->id])
     return fsc_eval_cannot(self, "the uses within this block of", key);
   FscObject *readers = new_array(self);
   for (const FscReader *reader = self->match->uses->readers[binding->id]; reader;
