@@ -250,8 +250,8 @@ const FscReasonRow *fsc_reason(FscReason reason) {
 const char *fsc_reason_advice(FscReason reason, gboolean is_relay) {
   static const char *const for_relay[FSC_N_REASONS] = {
       [FSC_REASON_INTO_ANCHOR] =
-          "If the input depends only on weights, bind them and run FoldConstant. Or else join the "
-          "two by a pattern (MergeComposite) for a code generator of your own.",
+          ("If the input depends only on weights, bind them and run FoldConstant. Or else join the "
+           "two by a pattern (MergeComposite) for a code generator of your own."),
       [FSC_REASON_TWO_ANCHORS] =
           "Only a pattern (MergeComposite) with a code generator of your own joins two anchors.",
       [FSC_REASON_AFTER_REDUCTION] =

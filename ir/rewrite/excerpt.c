@@ -222,11 +222,16 @@ static const FscExpr *make_result(const Excerpter *self) {
 }
 
 static gboolean add_excerpt(Excerpter *self, GError **error) {
-  g_autoptr(GHashTable) inside = self->inside = g_hash_table_new(NULL, NULL);
-  g_autoptr(GHashTable) leaving = self->leaving = g_hash_table_new(NULL, NULL);
-  g_autoptr(GHashTable) seen = self->seen = g_hash_table_new(NULL, NULL);
-  g_autoptr(GPtrArray) inputs = self->inputs = g_ptr_array_new();
-  g_autoptr(GPtrArray) results = self->results = g_ptr_array_new();
+  g_autoptr(GHashTable) inside = g_hash_table_new(NULL, NULL);
+  self->inside = inside;
+  g_autoptr(GHashTable) leaving = g_hash_table_new(NULL, NULL);
+  self->leaving = leaving;
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  self->seen = seen;
+  g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+  self->inputs = inputs;
+  g_autoptr(GPtrArray) results = g_ptr_array_new();
+  self->results = results;
   visit_top(self, choose);
   if (g_hash_table_size(inside) == 0)
     return TRUE;

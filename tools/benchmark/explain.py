@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from tools.benchmark.harness import Bench, Case, time_command
+from tools.benchmark.harness import Bench, Case, Command, time_command
 
 QUESTIONS = [("why", "split", "reshape2"), ("missed",), ("check",)]
 
@@ -12,5 +12,5 @@ def cases(bench: Bench) -> Iterator[Case]:
     dump = bench.corpus("models/v27-decoder-32x8.py")
     peer = partial(time_command, (bench.tool, "fuse", dump))
     for command, *names in QUESTIONS:
-        words = bench.tool, command, dump, *names
+        words: Command = [bench.tool, command, dump, *names]
         yield Case(f"{command} v27-decoder-32x8", words, "fusescope fuse", peer, 0.5)
