@@ -20,7 +20,7 @@ except ImportError:  # before TVM 0.24
 
 # TVM's parser inspects the stack for each kernel, and spends most of its time in this function,
 # searching for the module of code that has none.
-inspect.getmodule = lambda *_: None  # type: ignore[assignment]
+inspect.getmodule = lambda *_: None
 
 
 class Difference(Exception):
