@@ -55,7 +55,7 @@ foreach program : programs
       link_with: program == 'tools/library' ? libfusescope : [],
       build_by_default: false,
     ),
-    depends: [fusescope, paint_module, manual_files],
+    depends: [fusescope, modules, manual_files],
     protocol: 'tap',
     args: ['--tap'],
     timeout: 300,

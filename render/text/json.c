@@ -8,8 +8,16 @@ enum {
   SCHEMA = 1
 };
 
+/* yajl hands over a few bytes at a time, which is too few to pay for a call. */
 static void write_to_file(void *file, const char *text, size_t length) {
-  fwrite(text, 1, length, file);
+  enum {
+    SHORT = 24
+  };
+  if (length > SHORT)
+    fwrite(text, 1, length, file);
+  else
+    for (size_t i = 0; i < length; i++)
+      putc_unlocked(text[i], (FILE *)file);
 }
 
 static void write_to_page(void *file, const char *text, size_t length) {

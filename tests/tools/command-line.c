@@ -55,7 +55,7 @@ static void test_bad_usage(void) {
       {"", "Usage:"},
       {"grups in.py", "groups"},
       {"groups", "too few arguments"},
-      {"groups in.py in.py", "too many arguments"},
+      {"graph in.py in.py", "too many arguments"},
       {"groups absent.py", "absent.py"},
       {"groups in.py --depth 3", "--depth"},
       {"groups in.py --max-depth -1", "may not be negative"},

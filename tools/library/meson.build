@@ -3,7 +3,7 @@ libfusescope = shared_library(
   files('answers.c', 'callbacks.c', 'hooks.c', 'questions.c'),
   dependencies: commands,
   gnu_symbol_visibility: 'hidden',
-  build_rpath: fs.parent(paint_module.full_path()),
+  build_rpath: fs.parent(modules[0].full_path()),
   version: meson.project_version(),
   install: true,
 )

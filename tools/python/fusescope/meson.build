@@ -18,7 +18,7 @@ python_package = [
     kwargs: installed,
   ),
 ]
-foreach built : [fusescope, paint_module]
+foreach built : [fusescope] + modules
   name = fs.name(built.full_path())
   python_package += custom_target(
     'python-' + name,
