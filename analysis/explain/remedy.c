@@ -13,6 +13,7 @@
 enum {
   NO_LIMIT = G_MAXINT32,
   MOST_TRIED_ALONE = 8,
+  FEW_CHANGES = 4, /* a remedy with more is not worth a search for a better one */
   MOST_LIMITS_TRIED = 32,
 };
 
@@ -220,9 +221,9 @@ static void tighten_arguments(Search *self) {
 }
 
 static void shrink(Search *self) {
-  if (count_changes(self) > 1)
+  if (count_changes(self) > 1 && count_changes(self) <= FEW_CHANGES)
     prefer_one_change(self);
-  for (guint i = 0; i < self->suspects->len; i++)
+  for (guint i = 0; count_changes(self) <= FEW_CHANGES && i < self->suspects->len; i++)
     if (is_changed(suspect_at(self, i)))
       find_kind(self, suspect_at(self, i));
   while (drop_needless(self))
@@ -326,7 +327,8 @@ static FscRemedy *search_in(const FscFusion *fusion, const FscValue *a, const Fs
   g_auto(Search) mild = search_new(fusion, a, b, stretch, FSC_KIND_INJECTIVE);
   g_auto(Search) bold = search_new(fusion, a, b, stretch, FSC_KIND_ELEMWISE);
   guint n_mild = search(&mild);
-  guint n_bold = n_mild > 1 ? search(&bold) : FSC_NONE;
+  gboolean may_do_better = n_mild == FSC_NONE || (n_mild > 1 && n_mild <= FEW_CHANGES);
+  guint n_bold = may_do_better ? search(&bold) : FSC_NONE;
   if (MIN(n_mild, n_bold) == FSC_NONE)
     return NULL;
   Search *best = n_bold < n_mild ? &bold : &mild;
