@@ -231,5 +231,6 @@ def groups_in_tvm(module: Any, folds: bool = True) -> tuple[dict[tuple[str, ...]
             groups[tuple(sorted(str(k.attrs["binding"]) for k in kernels))] = name_of(callee)
 
     calls = {name_of(b.var) for b in bindings(module["main"]) if isinstance(b.value, relax.Call)}
-    left = {name_of(b.var) for b in bindings(ready["main"]) if not isinstance(b.value, relax.Tuple)}
+    plumbing = (relax.Tuple, relax.TupleGetItem)  # LegalizeOps may give these the names of calls
+    left = {name_of(b.var) for b in bindings(ready["main"]) if not isinstance(b.value, plumbing)}
     return groups, calls - left
