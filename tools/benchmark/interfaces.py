@@ -21,30 +21,24 @@ def with_package(bench: Bench, *command: str | Path) -> Command:
     return "env", f"PYTHONPATH={bench.tool.parent / 'python'}", *command
 
 
-def library_cases(bench: Bench, dumps: list[Path]) -> Iterator[Case]:
-    for dump in dumps:
-        yield Case(
-            f"C: groups and missed of {dump.stem}",
-            (bench.tool.parent / "library/kernels", dump),
-            "the two commands",
-            partial(time_commands, bench, dump),
-        )
+def time_commands(bench: Bench, dump: Path, *questions: str) -> float:
+    return sum(time_command((bench.tool, *words.split(), dump)) for words in questions)
 
 
-def time_commands(bench: Bench, dump: Path) -> float:
-    questions = ["groups"], ["missed", "--top=1"]
-    return sum(time_command((bench.tool, *words, dump, "--json")) for words in questions)
-
-
-def python_cases(bench: Bench, dumps: list[Path]) -> Iterator[Case]:
-    for dump in dumps:
-        statement = "relax.transform.FuseOps()(module).script()"
-        yield Case(
-            f"Python: start, analyze and fused of {dump.stem}",
-            with_package(bench, sys.executable, "-c", PYTHON, dump),
-            "TVM FuseOps and script()",
-            partial(bench.time_tvm, f"module = {bench.load(dump)}", statement),
-        )
+def glue_cases(bench: Bench, dump: Path) -> Iterator[Case]:
+    """What each interface adds to the commands that do its work."""
+    yield Case(
+        f"C: groups and missed of {dump.stem}",
+        (bench.tool.parent / "library/kernels", dump),
+        "the two commands",
+        partial(time_commands, bench, dump, "groups --json", "missed --json --top=1"),
+    )
+    yield Case(
+        f"Python: start, analyze and fused of {dump.stem}",
+        with_package(bench, sys.executable, "-c", PYTHON, dump),
+        "the two commands",
+        partial(time_commands, bench, dump, "groups --json", "fuse"),
+    )
 
 
 def make_sites(bench: Bench, name: str, texts: list[str]) -> tuple[Path, Path]:
@@ -96,7 +90,7 @@ def sphinx_cases(bench: Bench, large: Path) -> Iterator[Case]:
 
 
 def cases(bench: Bench) -> Iterator[Case]:
-    dumps = [TINY, bench.corpus("models/v27-decoder-32.py")]
-    yield from library_cases(bench, dumps)
-    yield from python_cases(bench, dumps)
-    yield from sphinx_cases(bench, dumps[-1])
+    large = bench.corpus("models/v27-decoder-32.py")
+    yield from glue_cases(bench, TINY)
+    yield from glue_cases(bench, large)
+    yield from sphinx_cases(bench, large)
