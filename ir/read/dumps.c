@@ -133,7 +133,8 @@ static void read_caption(const char *floor, const char *header, FscDump *dump) {
 /* Relay's reader takes all that it is given, so the range ends at the last closing brace. */
 static void end_relay(FscDump *dump) {
   const char *end = NULL;
-  for (FscSlice rest = dump->range; rest.length > 0;) {
+  FscSlice rest = fsc_slice_between(fsc_dump_start(dump), fsc_slice_end(dump->range));
+  while (rest.length > 0) {
     FscSlice line = fsc_trim_end(fsc_take_line(&rest));
     if (fsc_starts_with(line, "}") ||
         (fsc_ends_with(line, "}") && (fsc_starts_with(line, "def @") || *line.data == '{')))

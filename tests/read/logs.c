@@ -160,6 +160,15 @@ static void test_relay_log(void) {
   g_assert_cmpuint(module->functions->len, ==, 1);
 }
 
+/* The brace that closes a type above it is not the end of a module. */
+static void test_relay_ends_after_its_start(void) {
+  g_autoptr(FscSource) source =
+      fsc_source_new_from_text("log", "type A {\n  B,\n}\n\n def @main() {\n");
+  g_autoptr(FscDumps) dumps = fsc_dumps_new(source, NULL);
+  const FscDump *dump = fsc_dump_at(dumps, 0);
+  g_assert_true(fsc_dump_start(dump) < fsc_slice_end(dump->range));
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/logs/choice", test_choice);
@@ -170,5 +179,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/logs/mlc-llm-folder", test_mlc_llm_folder);
   g_test_add_func("/logs/module-option", test_module_option);
   g_test_add_func("/logs/relay", test_relay_log);
+  g_test_add_func("/logs/relay-ends-after-its-start", test_relay_ends_after_its_start);
   return g_test_run();
 }
