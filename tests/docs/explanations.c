@@ -17,9 +17,9 @@ static char *read_page(const char *path) {
 }
 
 static void check_page(const char *path, const char *wanted) {
-  g_autofree char *root = test_path(".");
+  g_autofree char *file = test_path(path);
   if (is_updating())
-    test_put_file(root, path, wanted);
+    g_assert_true(g_file_set_contents(file, wanted, -1, NULL));
   g_autofree char *found = read_page(path);
   g_auto(GStrv) found_lines = g_strsplit(found, "\n", -1);
   g_auto(GStrv) wanted_lines = g_strsplit(wanted, "\n", -1);
