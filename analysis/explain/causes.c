@@ -80,6 +80,9 @@ static FscReason reason_for_opaque(const FscFusion *fusion, const FscValue *valu
     return FSC_REASON_NOT_ANNOTATED;
   case FSC_ORIGIN_OTHER_CALL:
     return FSC_REASON_NOT_CALL_TIR;
+  case FSC_ORIGIN_FOLDED:
+  case FSC_ORIGIN_UNUSED:
+    return FSC_REASON_REMOVED;
   case FSC_ORIGIN_PACKED_WEIGHT:
     return FSC_REASON_PACKED_WEIGHT;
   case FSC_ORIGIN_NOT_A_CALL:

@@ -127,6 +127,11 @@ static const FscReasonRow rows[FSC_N_REASONS] = {
                                   "Such a field is opaque, so that packing the weights does not "
                                   "change the groups. It copies nothing.",
                                   NULL},
+    [FSC_REASON_REMOVED] = {"removed", "removed before fusion",
+                            "{blocker} is predicted to be gone when FuseOps runs.",
+                            "FoldConstant computes calls on constants ahead of time, and drops "
+                            "calls that nothing reads. Neither becomes a kernel.",
+                            NULL},
     [FSC_REASON_ALREADY_FUSED] =
         {"already-fused", "fused earlier",
          "{blocker} is in a function that an earlier pass has fused.",

@@ -247,6 +247,11 @@ static int count_kernels(const FscFusion *trial) {
   return count;
 }
 
+static int count_kernels_round(const Search *self) {
+  g_autoptr(FscFusion) trial = rehearse(self, self->stretch);
+  return count_kernels(trial);
+}
+
 /* The two graphs have the same nodes and edges, and differ in their kinds. */
 static void compare(const Search *self, const FscFusion *before, const FscFusion *after,
                     FscRemedy *remedy) {
@@ -322,6 +327,23 @@ static guint search(Search *self) {
   return count_changes(self);
 }
 
+/* One change that joins the pair may part others, as when an anchor stops being one. So each
+ * other kernel that the records blame is tried alone, and is taken if it leaves fewer kernels. */
+static gboolean find_better_change(Search *self, int n_kernels) {
+  if (!grow(self))
+    return FALSE;
+  self->options = self->fusion->options;
+  for (guint i = 0; i < self->suspects->len; i++)
+    suspect_at(self, i)->kind = suspect_at(self, i)->old;
+  for (guint i = 0; i < MIN(self->suspects->len, MOST_TRIED_ALONE); i++) {
+    Suspect *entry = suspect_at(self, i);
+    if (find_kind(self, entry) && count_kernels_round(self) < n_kernels)
+      return TRUE;
+    entry->kind = entry->old;
+  }
+  return FALSE;
+}
+
 static FscRemedy *search_in(const FscFusion *fusion, const FscValue *a, const FscValue *b,
                             FscStretch stretch) {
   g_auto(Search) mild = search_new(fusion, a, b, stretch, FSC_KIND_INJECTIVE);
@@ -333,6 +355,9 @@ static FscRemedy *search_in(const FscFusion *fusion, const FscValue *a, const Fs
     return NULL;
   Search *best = n_bold < n_mild ? &bold : &mild;
   shrink(best);
+  g_auto(Search) other = search_new(fusion, a, b, stretch, FSC_KIND_ELEMWISE);
+  if (count_changes(best) == 1 && find_better_change(&other, count_kernels_round(best)))
+    best = &other;
   FscRemedy *remedy = describe(best);
   return remedy || stretch.end == 0
              ? remedy

@@ -154,6 +154,8 @@ void fsc_append_kind_origin(GString *out, const FscFusion *fusion, const FscValu
       [FSC_ORIGIN_FIELD] = "like every field of a tuple",
       [FSC_ORIGIN_PACKED_WEIGHT] = "like every field of the packed weights",
       [FSC_ORIGIN_NOT_A_CALL] = "since it is not a call",
+      [FSC_ORIGIN_FOLDED] = "since it is predicted to become a constant",
+      [FSC_ORIGIN_UNUSED] = "since nothing reads it, and it is predicted to be removed",
       [FSC_ORIGIN_OPERATOR] = "by its operator's TOpPattern",
       [FSC_ORIGIN_DATA_DEPENDENT] = "since its shape depends on values",
       [FSC_ORIGIN_UNREGISTERED] = "for lack of a TOpPattern",

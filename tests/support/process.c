@@ -48,7 +48,7 @@ void test_folder_free(TestFolder *folder) {
 
 void test_put_file(const char *folder, const char *name, const char *content) {
   g_autofree char *path = g_build_filename(folder, name, NULL);
-  g_assert_true(g_file_set_contents_full(path, content, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL));
+  g_assert_true(g_file_set_contents(path, content, -1, NULL));
 }
 
 char *test_get_file(const char *folder, const char *name) {

@@ -161,6 +161,12 @@ static void test_missing_steps(void) {
   g_assert_cmpstr(whole.err, ==, "");
 }
 
+/* Making the matmul a reduction would join the two as well, but would cut it from its readers. */
+static void test_remedy_does_least_harm(void) {
+  g_auto(TestRun) run = test_run(NULL, "why examples/tiny.py hidden flipped");
+  assert_contains(run.out, "--kind transpose=elemwise");
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/explaining/names", test_names);
@@ -173,5 +179,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/explaining/diff", test_diff);
   g_test_add_func("/explaining/extract-drops-weights", test_extract_drops_weights);
   g_test_add_func("/explaining/missing-steps", test_missing_steps);
+  g_test_add_func("/explaining/remedy-does-least-harm", test_remedy_does_least_harm);
   return g_test_run();
 }

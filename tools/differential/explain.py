@@ -18,7 +18,9 @@ from tools.differential.harness import Difference, Skip, Tool, parse, parse_ours
 KINDS = {"elemwise": 0, "broadcast": 1, "injective": 2, "comm-reduce": 3}
 KINDS |= {"out-elemwise-fusable": 4, "tuple": 7, "opaque": 8}
 BACKENDS = {"cublas": "cuda.cublas", "cudnn": "cuda.cudnn", "tensorrt": "contrib.tensorrt"}
-EXAMPLES = iter(sorted((Path(__file__).parents[2] / "docs/dumps/reasons").glob("*.py")))
+MODULES = (Path(__file__).parents[2] / "docs/dumps/reasons").glob("*.py")
+# Only a prediction has the reason "removed", and the modules are legalized first.
+EXAMPLES = iter(sorted(path for path in MODULES if path.stem != "removed"))
 
 
 def offload(module: Any, options: list[str]) -> Any:
