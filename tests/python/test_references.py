@@ -1,4 +1,7 @@
-"""The reference pages and the figures in docs/ are those of today's program."""
+"""The reference pages and the figures in docs/ are those of today's program.
+
+Another Graphviz may lay a figure out otherwise, so only .ci/run runs these tests.
+"""
 
 import json
 import re
@@ -73,3 +76,6 @@ class References(InFolder):
         pages = sorted((ROOT / "docs").rglob("*.md"))
         result = subprocess.run([fusescope.EXECUTABLE, "markdown", "--check", *pages])
         self.assertEqual(result.returncode, 0, "docs/pictures/README.md tells how to renew them")
+        text = "".join(page.read_text() for page in pages)
+        drawn = set(re.findall(r"(?m)^:output: .*?([\w-]+\.svg)$", text))
+        self.assertEqual({file.name for file in (ROOT / "docs").rglob("*.svg")}, drawn)
