@@ -1,4 +1,4 @@
-# These need nothing but Python. test_sphinx.py needs Sphinx, and is run by tools/check-packages.
+# These need nothing but Python. The others are run by tools/check-packages and .ci/run.
 foreach name : ['package', 'capture']
   test(
     'python-' + name,
