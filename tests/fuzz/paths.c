@@ -100,8 +100,11 @@ static gboolean run_te(FscSource *source, FILE *out, GError **error) {
 }
 
 const FuzzPath fuzz_paths[] = {
-    {"tvmscript", run_module},  {"relay", run_relay}, 
-    {"patterns", run_patterns}, {"te", run_te},       {0},
+    {"tvmscript", run_module},
+    {"relay", run_relay},
+    {"patterns", run_patterns},
+    {"te", run_te},
+    {0},
 };
 
 gboolean fuzz_run(const FuzzPath *path, const guint8 *data, gsize size) {
