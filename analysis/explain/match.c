@@ -102,11 +102,12 @@ static guint64 factor_of(const FscValue *value, const GPtrArray *inputs) {
          is_marker(value);
 }
 
-static Hashes hash_alone(const FscDecisions *decisions, const FscValue *value, gboolean is_exact) {
+/* A call goes by the name of its kernel in `kinds`, or without them by what is written. */
+static Hashes hash_alone(const FscDecisions *decisions, const FscKinds *kinds,
+                         const FscValue *value, gboolean is_exact) {
   const FscFunction *function = fsc_place(decisions, value)->function;
   Hashes hashes = {.type = value->type ? g_str_hash(value->type->text.data) : 0};
   if (fsc_expr_is_call(value->expr)) {
-    const FscKinds *kinds = decisions->fusion->kinds;
     const char *name = kinds ? fsc_kernel_name(kinds, value) : NULL;
     name = name ? name : fsc_call_target(value->expr);
     hashes.own = is_exact ? mix(1, g_str_hash(name)) : fsc_hash_stem(name);
@@ -131,13 +132,13 @@ static void mark_result(const FscExpr *expr, gpointer data) {
     results->hashes[expr->value->id].below += mix(4, results->position++);
 }
 
-static Hashes *hash_all(const FscDecisions *decisions, gboolean is_exact) {
+static Hashes *hash_all(const FscDecisions *decisions, const FscKinds *kinds, gboolean is_exact) {
   Hashes *all = g_new0(Hashes, decisions->fusion->groups->n_values);
   g_autoptr(GPtrArray) inputs = g_ptr_array_new();
   for (guint i = 0; i < decisions->values->len; i++) {
     const FscValue *value = decisions->values->pdata[i];
     Hashes *hashes = &all[value->id];
-    *hashes = hash_alone(decisions, value, is_exact);
+    *hashes = hash_alone(decisions, kinds, value, is_exact);
     list_inputs(decisions, value, inputs);
     guint64 factor = factor_of(value, inputs);
     for (guint j = 0; j < inputs->len; j++) {
@@ -264,13 +265,28 @@ static void pair_operands(Matcher *self) {
   }
 }
 
+/* Whether options keep operators from becoming the kernels that are predicted for them. */
+static gboolean keeps_operators(const FscDecisions *decisions) {
+  const FscFusion *fusion = decisions->fusion;
+  if (fusion->module->store->dialect.is_relay || !(fusion->options.as_is || fusion->offload))
+    return FALSE;
+  for (guint i = 0; i < decisions->values->len; i++) {
+    const FscExpr *expr = ((const FscValue *)decisions->values->pdata[i])->expr;
+    if (expr && expr->kind == FSC_EXPR_OPERATOR && !expr->calls_kernel)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 void fsc_match(const FscDecisions *const sides[2], const FscValue **partners[2]) {
   Matcher self = {sides, partners,
                   .by_function = !has_one_function(sides[0]) || !has_one_function(sides[1])};
+  gboolean as_written = keeps_operators(sides[0]) || keeps_operators(sides[1]);
   for (guint side = 0; side < 2; side++) {
+    const FscKinds *kinds = as_written ? NULL : sides[side]->fusion->kinds;
     partners[side] = g_new0(const FscValue *, sides[side]->fusion->groups->n_values);
-    self.hashes[FALSE][side] = hash_all(sides[side], FALSE);
-    self.hashes[TRUE][side] = hash_all(sides[side], TRUE);
+    self.hashes[FALSE][side] = hash_all(sides[side], kinds, FALSE);
+    self.hashes[TRUE][side] = hash_all(sides[side], kinds, TRUE);
   }
   for (gsize i = 0; i < G_N_ELEMENTS(rounds) && pair_by(&self, rounds[i].by, rounds[i].breaks_ties);
        i++)

@@ -28,8 +28,7 @@ static const FscReasonRow rows[FSC_N_REASONS] = {
     [FSC_REASON_AFTER_ANCHOR] =
         {"after-anchor", "not elemwise after anchor", "{anchored}, and {reader} is {blocker kind}.",
          "Only elemwise calls may follow an anchor (out-elemwise-fusable call) in its kernel.",
-         "Move elementwise work in front of the reshape, transpose or reduction, where it can "
-         "join the anchor."},
+         "Move elementwise work in front of that call, where it can join the anchor."},
     [FSC_REASON_BROADCAST_AFTER_ANCHOR] =
         {"broadcast-after-anchor", "broadcast after anchor",
          "{anchored}, and {reader} reads it as a broadcast.",
@@ -111,7 +110,7 @@ static const FscReasonRow rows[FSC_N_REASONS] = {
                                   "The kernel of {blocker} has no op_pattern.",
                                   "A kernel without op_pattern counts as opaque.",
                                   "Run AnnotateTIROpPattern before FuseOps."},
-    [FSC_REASON_NOT_A_CALL] = {"not-a-call", "alias or tuple between",
+    [FSC_REASON_NOT_A_CALL] = {"not-a-call", "not a call",
                                "{blocker} is not a call, so it counts as opaque.",
                                "Only calls and the fields of tuples are fused. A parameter, alias, "
                                "constant, tuple or `if` is opaque.",

@@ -229,7 +229,20 @@ gboolean fsc_why_is_partial(const FscWhy *why) {
   return is_partial;
 }
 
+/* No pass removes a parameter or a tuple of results, or combines what is no call. */
+static gboolean is_past_advice(const FscWhy *why) {
+  const FscCut *cut = &why->verdict;
+  if (cut->reason == FSC_REASON_NO_PATH)
+    return !fsc_expr_is_call(why->first->expr) || !fsc_expr_is_call(why->second->expr);
+  if (cut->reason != FSC_REASON_NOT_A_CALL)
+    return FALSE;
+  const FscValue *blocker = cut->blockers[0].value;
+  return !blocker->expr || (blocker->expr->kind == FSC_EXPR_TUPLE && !blocker->is_local);
+}
+
 const char *fsc_why_advice(const FscWhy *why) {
+  if (is_past_advice(why))
+    return NULL;
   return fsc_reason_advice(why->verdict.reason,
                            why->decisions->fusion->module->store->dialect.is_relay);
 }

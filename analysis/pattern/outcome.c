@@ -22,6 +22,14 @@ static const FscNearMiss *miss_of_edge(const FscDecisions *decisions, const FscC
   return found->len > 0 ? &g_array_index(found, FscNearMiss, 0) : NULL;
 }
 
+void fsc_append_no_pattern(GString *out, const FscValue *call) {
+  g_string_append_printf(out,
+                         call->expr->calls_kernel
+                             ? "the kernel %s; patterns of operators must run before LegalizeOps"
+                             : "%s",
+                         fsc_call_target(call->expr));
+}
+
 static const char *owner_of(const FscDecisions *decisions, const FscValue *value) {
   const FscGroup *group = fsc_group_of(decisions->fusion->groups, value);
   return !group || !group->backend ? "the host" : group->pattern ? group->pattern : group->backend;
@@ -34,11 +42,13 @@ static void describe_sides(const FscDecisions *decisions, FscCut *cut, const Fsc
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_printf(text, "from %s to %s.", owner_of(decisions, cut->producer),
                   owner_of(decisions, cut->reader));
-  if (miss)
+  if (miss) {
     g_string_append_printf(text, " The nearest miss for %s is %s: %s.", on_host->name,
                            miss->entry->name, miss->text);
-  else if (on_host && fsc_expr_is_call(on_host->expr))
-    g_string_append_printf(text, " No pattern has %s.", fsc_call_target(on_host->expr));
+  } else if (on_host && fsc_expr_is_call(on_host->expr)) {
+    fsc_append_no_pattern(g_string_append(text, " No pattern has "), on_host);
+    g_string_append_c(text, '.');
+  }
   cut->detail = fsc_arena_strndup(decisions->arena, text->str, text->len);
 }
 
@@ -110,6 +120,14 @@ static void count_matches(FscOutcome *self) {
   }
 }
 
+static gboolean calls_offloaded(const FscModule *module, const FscExpr *call) {
+  const FscFunction *callee = call->kind == FSC_EXPR_CALL && call->callee->kind == FSC_EXPR_GLOBAL
+                                  ? fsc_module_find(module, call->callee->name)
+                                  : NULL;
+  return callee && (fsc_attribute(callee->attributes, "Codegen") ||
+                    fsc_attribute(callee->attributes, "Composite"));
+}
+
 static void add_call(FscOutcome *self, const FscValue *call) {
   const GArray *found = fsc_misses_of(self->decisions, call);
   for (guint i = 0; i < found->len; i++) {
@@ -121,6 +139,10 @@ static void add_call(FscOutcome *self, const FscValue *call) {
   }
   if (backend_of(self->decisions, call)) {
     self->n_offloaded++;
+    return;
+  }
+  if (calls_offloaded(self->decisions->fusion->module, call->expr)) {
+    self->n_earlier++;
     return;
   }
   FscHostCall host = {call,

@@ -40,8 +40,12 @@ typedef struct {
   GArray *host_calls; /* FscHostCall, in order */
   GArray *crossings;  /* FscCrossing, in order of their first values */
   guint n_offloaded;  /* calls */
+  guint n_earlier;    /* calls of functions that the input has offloaded already */
   guint n_groups;     /* composites or regions that the host calls */
 } FscOutcome;
+
+/* What follows "no pattern has" for a call with no near miss. */
+void fsc_append_no_pattern(GString *out, const FscValue *call);
 
 /* Of a fusion by patterns. `decisions` must outlive the result. */
 FscOutcome *fsc_outcome_new(const FscDecisions *decisions);

@@ -124,16 +124,6 @@ FSC_REFINE(matmul) {
     usual->form = FSC_FORM_PRODUCT_OR_REDUCTION;
 }
 
-/* The bias joins the product before anything else can. */
-FSC_REFINE(linear) {
-  static const FscHelperKernel with_bias[] = {
-      {FSC_FORM_FULL_OPERAND, "add"}, {FSC_FORM_MOVE, "transpose"}, {0}};
-  usual->helpers = fsc_argument(call, "bias") ? with_bias : with_bias + 1;
-  fsc_refine_matmul(call, result, usual);
-  if (usual->form == FSC_FORM_VECTOR_PRODUCT && usual->helpers == with_bias)
-    usual->form = FSC_FORM_SEVERAL;
-}
-
 static gboolean is_subsequence(const char *part, const char *whole) {
   for (; *part && whole; part++)
     whole = strchr(whole, *part);

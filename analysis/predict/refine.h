@@ -22,7 +22,6 @@ FSC_REFINE(collapse_sum);
 FSC_REFINE(convolution);
 FSC_REFINE(einsum);
 FSC_REFINE(full);
-FSC_REFINE(linear);
 FSC_REFINE(matmul);
 FSC_REFINE(nll_loss);
 FSC_REFINE(pool);

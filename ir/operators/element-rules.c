@@ -145,31 +145,20 @@ const FscType *fsc_infer_unique(const FscCall *call) {
   return fsc_tensor_like(call->store, fsc_tensor_at(call, 0), &(FscDims){.rank = 1}, NULL);
 }
 
-static const FscType *product_of(const FscCall *call, const FscDims *right) {
+const FscType *fsc_infer_matmul(const FscCall *call) {
+  FscDims right = fsc_dims_of(fsc_tensor_at(call, 1));
   const FscType *model = fsc_tensor_at(call, 1) ? fsc_tensor_at(call, 0) : NULL;
   FscDims left = fsc_dims_of(model);
   FscDims left_batch = {0};
   FscDims right_batch = {0};
   fsc_dims_extend(&left_batch, &left, 0, left.rank - 2);
-  fsc_dims_extend(&right_batch, right, 0, right->rank - 2);
+  fsc_dims_extend(&right_batch, &right, 0, right.rank - 2);
   FscDims dims = fsc_dims_broadcast(call->store, &left_batch, &right_batch);
   if (left.rank > 1)
     fsc_dims_append(&dims, left.at[left.rank - 2]);
-  if (right->rank > 1)
-    fsc_dims_append(&dims, right->at[right->rank - 1]);
+  if (right.rank > 1)
+    fsc_dims_append(&dims, right.at[right.rank - 1]);
   return fsc_tensor_like(call->store, model, &dims, fsc_string_argument(call, "out_dtype"));
-}
-
-const FscType *fsc_infer_matmul(const FscCall *call) {
-  FscDims right = fsc_dims_of(fsc_tensor_at(call, 1));
-  return product_of(call, &right);
-}
-
-const FscType *fsc_infer_linear(const FscCall *call) {
-  FscDims weight = fsc_dims_of(fsc_tensor_at(call, 1));
-  if (weight.rank > 2)
-    return NULL;
-  return product_of(call, weight.rank == 2 ? &(FscDims){2, {weight.at[1], weight.at[0]}} : &weight);
 }
 
 const FscType *fsc_infer_outer(const FscCall *call) {

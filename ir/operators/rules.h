@@ -16,7 +16,6 @@ FscInfer fsc_infer_dropout;
 FscInfer fsc_infer_eye;
 FscInfer fsc_infer_filled;
 FscInfer fsc_infer_index_reduction;
-FscInfer fsc_infer_linear;
 FscInfer fsc_infer_matmul;
 FscInfer fsc_infer_nonzero;
 FscInfer fsc_infer_outer;

@@ -1,5 +1,5 @@
 /* Every operator of Relax, with the parameters of its Python function. `linear` and `nn.relu6` are
- * only Python functions, which scripts use and dumps do not. */
+ * only Python functions, which the reader expands. */
 
 #include "ir/operators/operator.h"
 #include "ir/operators/rules.h"
@@ -122,7 +122,7 @@ static const FscOperator operators[] = {
     {"left_shift", "x1 x2", fsc_infer_broadcast, FALSE},
     {"less", "x1 x2", fsc_infer_comparison, FALSE},
     {"less_equal", "x1 x2", fsc_infer_comparison, FALSE},
-    {"linear", "data weight bias out_dtype", fsc_infer_linear, FALSE},
+    {"linear", "data weight bias out_dtype", NULL, FALSE},
     {"log", "x", fsc_infer_same, FALSE},
     {"log_add_exp", "x1 x2", fsc_infer_broadcast, FALSE},
     {"logical_and", "x1 x2", fsc_infer_broadcast, FALSE},
@@ -217,7 +217,7 @@ static const FscOperator operators[] = {
     {"nn.pixel_shuffle", "data upscale_factor", NULL, FALSE},
     {"nn.prelu", "data alpha axis=1", fsc_infer_same, FALSE},
     {"nn.relu", "data", fsc_infer_same, FALSE},
-    {"nn.relu6", "data", fsc_infer_same, FALSE},
+    {"nn.relu6", "data", NULL, FALSE},
     {"nn.rms_norm", "data weight axes=-1 epsilon", fsc_infer_same, FALSE},
     {"nn.selu", "data", fsc_infer_same, FALSE},
     {"nn.silu", "data", fsc_infer_same, FALSE},

@@ -388,8 +388,11 @@ static const FscExpr *read_operator_call(FscScriptReader *reader, const FscPyExp
     if (g_str_equal(name, forms[i].name))
       return forms[i].read(reader, call, name);
 
-  return read_arguments(reader, (FscExpr){.kind = FSC_EXPR_OPERATOR, .name = name},
-                        call->first->next, reader->stack->len);
+  const FscExpr *expr = read_arguments(reader, (FscExpr){.kind = FSC_EXPR_OPERATOR, .name = name},
+                                       call->first->next, reader->stack->len);
+  return g_str_equal(name, "linear") || g_str_equal(name, "nn.relu6")
+             ? fsc_script_expand(reader, expr, call)
+             : expr;
 }
 
 static const FscExpr *read_call(FscScriptReader *reader, const FscPyExpr *call) {

@@ -93,6 +93,9 @@ const FscExpr *fsc_script_fail(FscScriptReader *reader, const FscPyExpr *syntax,
 /* The calls that people write and TVM's printer does not, such as R.emit(x) and x.astype(...).
  * NULL if `call` is none of them. */
 const FscExpr *fsc_script_read_sugar(FscScriptReader *reader, const FscPyExpr *call);
+/* The calls that R.linear or R.nn.relu6 makes, which are Python functions and no operators. */
+const FscExpr *fsc_script_expand(FscScriptReader *reader, const FscExpr *expr,
+                                 const FscPyExpr *syntax);
 /* Python's operators on tensors. */
 const FscExpr *fsc_script_read_operation(FscScriptReader *reader, const FscPyExpr *syntax);
 

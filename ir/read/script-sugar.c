@@ -1,5 +1,6 @@
 /* What TVM's parser accepts and its printer never writes. */
 
+#include "ir/operators/operator.h"
 #include "ir/read/script-reader.h"
 
 static const FscExpr *new_call(FscScriptReader *reader, const char *name,
@@ -55,6 +56,47 @@ static const FscExpr *read_astype(FscScriptReader *reader, const FscPyExpr *call
 static const FscExpr *bind_implied(FscScriptReader *reader, const FscExpr *expr,
                                    const FscPyExpr *call) {
   return &fsc_script_emit(reader, NULL, expr, NULL, call->text)->use;
+}
+
+static const FscExpr *expand_linear(FscScriptReader *reader, const FscCall *call,
+                                    const FscPyExpr *syntax) {
+  const FscExpr *weight = fsc_argument(call, "weight");
+  const FscExpr *bias = fsc_argument(call, "bias");
+  const FscExpr *dtype = fsc_argument(call, "out_dtype");
+  if (!weight)
+    return fsc_script_fail(reader, syntax, "linear takes a tensor and a weight");
+  const FscExpr *items[3] = {
+      fsc_argument(call, "data"),
+      bind_implied(reader, new_call(reader, "permute_dims", &weight, 1), syntax)};
+  FscExpr product = *new_call(reader, "matmul", items, 2);
+  if (dtype) {
+    FscExpr keyword = {.kind = FSC_EXPR_KEYWORD, .items = &dtype, .n_items = 1};
+    keyword.name = fsc_intern_string(reader->store, "out_dtype");
+    items[product.n_items++] = fsc_expr_new(reader->store, keyword);
+    product.items = items;
+  }
+  const FscExpr *result = fsc_expr_new(reader->store, product);
+  if (!bias)
+    return result;
+  return new_call(reader, "add", (const FscExpr *[]){bind_implied(reader, result, syntax), bias},
+                  2);
+}
+
+static const FscExpr *new_number(FscScriptReader *reader, gint64 number) {
+  return fsc_expr_new(reader->store, (FscExpr){.kind = FSC_EXPR_TERM,
+                                               .term = fsc_term_integer(reader->store, number)});
+}
+
+const FscExpr *fsc_script_expand(FscScriptReader *reader, const FscExpr *expr,
+                                 const FscPyExpr *syntax) {
+  FscCall call;
+  if (!fsc_call_init(&call, reader->module, expr) || !fsc_argument(&call, "data"))
+    return fsc_script_fail(reader, syntax, "this call needs a tensor");
+  if (g_str_equal(expr->name, "linear"))
+    return expand_linear(reader, &call, syntax);
+  const FscExpr *items[] = {fsc_argument(&call, "data"), new_number(reader, 0),
+                            new_number(reader, 6)};
+  return new_call(reader, "clip", items, G_N_ELEMENTS(items));
 }
 
 static const FscExpr *read_emit(FscScriptReader *reader, const FscPyExpr *call) {

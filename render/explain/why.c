@@ -149,7 +149,8 @@ static void print_merges(const Printer *self) {
   flush(self, "Merges");
 }
 
-static void append_edges(GString *out, const char *verb, const GArray *pairs) {
+static void append_edges(GString *out, const FscDecisions *decisions, const char *verb,
+                         const GArray *pairs) {
   if (pairs->len == 0)
     return;
   fsc_append_count(g_string_append(out, verb), pairs->len, "other edge");
@@ -157,20 +158,24 @@ static void append_edges(GString *out, const char *verb, const GArray *pairs) {
     const FscValuePair *pair = &g_array_index(pairs, FscValuePair, i);
     g_string_append_printf(out, "%s%s \u2192 %s", i == 0 ? " (" : ", ", pair->producer->name,
                            pair->reader->name);
+    const FscTerm *bytes = fsc_value_bytes(decisions, pair->producer);
+    if (bytes)
+      fsc_append_bytes(g_string_append(out, " of "), bytes);
   }
   g_string_append(out, pairs->len > MOST_EDGES ? ", ...)" : ")");
 }
 
-static void append_effects(GString *out, const FscFusion *fusion, const FscRemedy *remedy) {
+static void append_effects(GString *out, const FscDecisions *decisions, const FscRemedy *remedy) {
   if (remedy->converts) {
     g_string_append(out, "It forms blocks in the whole module");
   } else if (remedy->joined->len + remedy->parted->len == 0) {
     g_string_append(out, "No other edge changes");
   } else {
-    append_edges(out, "It also joins ", remedy->joined);
-    append_edges(out, remedy->joined->len > 0 ? " and cuts " : "It cuts ", remedy->parted);
+    append_edges(out, decisions, "It also joins ", remedy->joined);
+    append_edges(out, decisions, remedy->joined->len > 0 ? " and cuts " : "It cuts ",
+                 remedy->parted);
   }
-  guint32 n_kernels = fusion->groups->n_kernels;
+  guint32 n_kernels = decisions->fusion->groups->n_kernels;
   fsc_append_count(g_string_append(out, remedy->n_more_kernels ? ": " : ": still "),
                    (guint64)MAX((gint64)n_kernels + remedy->n_more_kernels, 0), "kernel");
   if (remedy->n_more_kernels != 0)
@@ -192,7 +197,9 @@ static void print_remedy(const Printer *self) {
   fsc_print_line(self->terminal, "Remedy", line);
   g_string_append_printf(text, "This joins %s and %s; the partitioner was run again to check. ",
                          why->first->name, (why->second ? why->second : why->verdict.reader)->name);
-  append_effects(text, self->fusion, remedy);
+  append_effects(text, why->decisions, remedy);
+  if (remedy->parted->len > 0 && remedy->n_more_kernels >= 0)
+    g_string_append(text, "So the cut only moves. ");
   if (remedy->kinds->len > 0)
     g_string_append(text, "A changed kind is a what-if: the kernel's loops may not justify it.");
   flush(self, "");

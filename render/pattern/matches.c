@@ -24,7 +24,7 @@ static void append_cause(GString *out, const FscValue *call, const FscNearMiss *
   if (miss->entry)
     append_miss(out, miss);
   else
-    g_string_append_printf(out, "no pattern has %s", fsc_call_target(call->expr));
+    fsc_append_no_pattern(g_string_append(out, "no pattern has "), call);
 }
 
 static const char *side(const char *backend) {
@@ -177,6 +177,9 @@ void fsc_print_outcome(FscTerminal terminal, const FscOutcome *outcome, gboolean
   fsc_append_count(text, outcome->n_offloaded + outcome->host_calls->len, "call");
   fsc_append_count(g_string_append(text, ", in "), outcome->n_groups,
                    fusion->options.offload.merges_composites ? "region" : "composite");
+  if (outcome->n_earlier > 0)
+    fsc_append_count(g_string_append(text, ". An earlier pass has offloaded "), outcome->n_earlier,
+                     "other call");
   fsc_print(terminal, FSC_STYLE_STRONG, "%s.\n", text->str);
   print_tallies(terminal, outcome);
   if (lists_idle)
@@ -230,6 +233,7 @@ void fsc_json_outcome(FscJson *json, const FscOutcome *outcome) {
   g_autoptr(GString) text = g_string_new(NULL);
   fsc_json_integer(json, "offloaded_calls", outcome->n_offloaded);
   fsc_json_integer(json, "offloaded_groups", outcome->n_groups);
+  fsc_json_integer(json, "offloaded_earlier", outcome->n_earlier);
   fsc_json_array(json, "patterns");
   for (guint i = 0; i < outcome->tallies->len; i++)
     json_tally(json, &g_array_index(outcome->tallies, FscPatternTally, i), text);
@@ -277,8 +281,10 @@ void fsc_print_matches_of(FscTerminal terminal, const FscDecisions *decisions,
                            taker->root->name);
   if (taker && taker->is_conditional)
     g_string_append_printf(text, " This is conditional: %s.", taker->text);
-  if (!taker && misses->len == 0)
-    g_string_append_printf(text, " No pattern has %s.", fsc_call_target(value->expr));
+  if (!taker && misses->len == 0) {
+    fsc_append_no_pattern(g_string_append(text, " No pattern has "), value);
+    g_string_append_c(text, '.');
+  }
   g_autoptr(GHashTable) told = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < misses->len; i++) {
     const FscNearMiss *miss = &g_array_index(misses, FscNearMiss, i);

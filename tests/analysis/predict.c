@@ -270,7 +270,9 @@ static void test_arbitrary_arguments(void) {
   const FscOperator *operators = fsc_operators(&n_operators);
   for (gsize round = 0; round < 40 * n_operators; round++) {
     const FscOperator *definition = &operators[round % n_operators];
-    if (*definition->parameters == '\0')
+    /* The reader expands these two, and refuses them if an operand is missing. */
+    if (*definition->parameters == '\0' ||
+        g_strv_contains((const char *const[]){"linear", "nn.relu6", NULL}, definition->name))
       continue;
     g_autoptr(GString) program = g_string_new(NULL);
     g_string_printf(program, "first = R.exp(x); a = R.%s(", definition->name);

@@ -110,12 +110,15 @@ static void test_unchanged_output_keeps_its_time(void) {
   g_autoptr(TestFolder) folder = folder_with_dump(CHAIN);
   g_autofree char *path = g_build_filename(folder, "out.py", NULL);
   g_auto(TestRun) first = test_run(folder, "fuse in.py -o out.py");
+  g_assert_cmpint(first.status, ==, 0);
   g_assert_cmpint(g_utime(path, &(struct utimbuf){1000, 1000}), ==, 0);
   GStatBuf status;
   g_auto(TestRun) same = test_run(folder, "fuse in.py -o out.py");
+  g_assert_cmpint(same.status, ==, 0);
   g_assert_cmpint(g_stat(path, &status), ==, 0);
   g_assert_cmpint(status.st_mtime, ==, 1000);
   g_auto(TestRun) other = test_run(folder, "fuse in.py -o out.py --opt-level 0");
+  g_assert_cmpint(other.status, ==, 0);
   g_assert_cmpint(g_stat(path, &status), ==, 0);
   g_assert_cmpint(status.st_mtime, >, 1000);
   g_assert_cmpuint(count_files(folder), ==, 2);

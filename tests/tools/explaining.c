@@ -167,6 +167,62 @@ static void test_remedy_does_least_harm(void) {
   assert_contains(run.out, "--kind transpose=elemwise");
 }
 
+static void put_script(const char *folder, const char *body) {
+  g_autofree char *script = g_strdup_printf(
+      "@I.ir_module\nclass Module:\n  @R.function\n"
+      "  def main(x: R.Tensor((8, 64), 'float16'), w: R.Tensor((32, 64), 'float16'),\n"
+      "           b: R.Tensor((32,), 'float16')):\n"
+      "    with R.dataflow():\n      y = %s\n      R.output(y)\n    return y\n",
+      body);
+  test_put_file(folder, "in.py", script);
+}
+
+static void test_python_functions_are_expanded(void) {
+  g_autoptr(TestFolder) folder = test_folder_new();
+  put_script(folder, "R.linear(x, w, b)");
+  check_run(folder, "matches in.py --backend cublas", 0, "Offloaded: 3 of 3");
+  put_script(folder, "R.linear(x, w, None, 'float32')");
+  check_run(folder, "fuse in.py --backend cublas", 0,
+            "R.Tensor((8, 32), dtype=\"float32\") = R.matmul(");
+  put_script(folder, "R.nn.relu6(R.linear(x, w))");
+  check_run(folder, "fuse in.py --backend cublas", 0, ", 0, 6)");
+  put_script(folder, "R.linear(x)");
+  check_run(folder, "groups in.py", 2, "a tensor and a weight");
+}
+
+static void test_diff_pairs_operators_with_predicted_kernels(void) {
+  g_autoptr(TestFolder) folder = test_folder_new();
+  put_script(folder, "R.nn.softmax(R.nn.relu(R.linear(x, w, b)))");
+  const char *const options[] = {"--as-is", "--backend cublas", "--backend cublas --then-fuse"};
+  for (gsize i = 0; i < G_N_ELEMENTS(options); i++) {
+    g_auto(TestRun) run = test_run(folder, "diff in.py %s", options[i]);
+    g_assert_cmpint(run.status, ==, 1);
+    assert_lacks(run.out, "Removed");
+    assert_lacks(run.out, "Added");
+  }
+}
+
+static void test_patterns_that_come_too_late(void) {
+  check_run(NULL, "matches examples/tiny.py --backend cublas", 0, "before LegalizeOps");
+  g_autoptr(TestFolder) folder = test_folder_new();
+  put_script(folder, "R.linear(x, w, b)");
+  check_run(folder, "fuse in.py --backend cublas --annotate-codegen -o out.py", 0, "");
+  check_run(folder, "matches out.py --backend cublas", 0, "pass has offloaded 1 other call");
+}
+
+static void test_no_advice_for_parameters(void) {
+  g_auto(TestRun) edge = test_run(NULL, "why examples/tiny.py x product --json");
+  assert_contains(edge.out, "\"advice\": null");
+  g_auto(TestRun) apart = test_run(NULL, "why examples/tiny.py x w --json");
+  assert_contains(apart.out, "\"advice\": null");
+}
+
+static void test_misplaced_options(void) {
+  check_run(NULL, "--json groups " DECODER, 2, "the command comes first");
+  check_run(NULL, "why examples/tiny.py hidden --json -o -", 2, "cannot share standard output");
+  check_run(NULL, "draw examples/tiny.py --view reach", 2, "postdom|blocks");
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/explaining/names", test_names);
@@ -180,5 +236,11 @@ int main(int argc, char **argv) {
   g_test_add_func("/explaining/extract-drops-weights", test_extract_drops_weights);
   g_test_add_func("/explaining/missing-steps", test_missing_steps);
   g_test_add_func("/explaining/remedy-does-least-harm", test_remedy_does_least_harm);
+  g_test_add_func("/explaining/python-functions-are-expanded", test_python_functions_are_expanded);
+  g_test_add_func("/explaining/diff-pairs-operators",
+                  test_diff_pairs_operators_with_predicted_kernels);
+  g_test_add_func("/explaining/patterns-too-late", test_patterns_that_come_too_late);
+  g_test_add_func("/explaining/no-advice-for-parameters", test_no_advice_for_parameters);
+  g_test_add_func("/explaining/misplaced-options", test_misplaced_options);
   return g_test_run();
 }

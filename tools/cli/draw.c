@@ -16,6 +16,7 @@ static gboolean read_view(const FscRun *run, FscViewOptions *options, GError **e
                                       [FSC_VIEW_AFTER] = "after",
                                       [FSC_VIEW_BOTH] = "both",
                                       [FSC_VIEW_POSTDOM] = "postdom",
+                                      "blocks", /* for the message: draw_module() takes it */
                                       NULL};
   guint view = FSC_VIEW_BEFORE;
   if (run->arguments.radius && !run->arguments.focus) {

@@ -57,6 +57,12 @@ static FscStatus dispatch(FscRun *run, char **arguments, GError **error) {
     puts("fusescope " FSC_VERSION);
     return FSC_STATUS_DONE;
   }
+  if (*first == '-' && first[1] && arguments[2] && !g_file_test(arguments[2], G_FILE_TEST_EXISTS) &&
+      fsc_find_command(arguments[2], "command", NULL)) {
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "the command comes first: fusescope %s %s ...",
+                arguments[2], first);
+    return FSC_STATUS_FAILED;
+  }
   run->command = find_command(first, error);
   return run->command
              ? fsc_run_command(run, arguments + g_str_equal(first, run->command->name), error)

@@ -62,6 +62,11 @@ static gboolean read_format(const FscRun *run, guint *format, GError **error) {
 FscStatus fsc_run_write_scene(FscRun *run, FscScene *scene, GError **error) {
   FscPictureOptions options;
   guint format = 0;
+  if (run->arguments.json && fsc_run_draws_to_output(run)) {
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
+                "--json and the picture cannot share standard output; give -o FILE");
+    return FSC_STATUS_FAILED;
+  }
   if (!fsc_run_picture_options(run, &options, error) || !read_format(run, &format, error))
     return FSC_STATUS_FAILED;
   g_autoptr(FscPicture) picture = fsc_picture_new(scene, options);

@@ -45,7 +45,7 @@ def options(d: Draft, **choices: tuple[object, ...]) -> str:
     "isnan log logical_not negative round rsqrt sigmoid sign sin sinh square sqrt tan tanh trunc "
     "nn.relu nn.leakyrelu nn.gelu nn.gelu_tanh nn.selu nn.silu nn.softplus nn.dropout ones_like "
     "zeros_like flatten size grad.no_grad grad.start_checkpoint grad.end_checkpoint ccl.allreduce "
-    "ccl.broadcast_from_worker0 nn.relu6"
+    "ccl.broadcast_from_worker0"
 )
 def unary(d: Draft, operator: str) -> str:
     return str(d.any(dtype=dtype_for(operator)))
@@ -210,14 +210,11 @@ def cutting(d: Draft, operator: str) -> str:
     )
 
 
-@makes("matmul outer einsum linear")
+@makes("matmul outer einsum")
 def product(d: Draft, operator: str) -> str:
     if operator == "outer":
         return f"{d.any(1, 1)}, {d.any(1, 1)}"
     x = d.any(1)
-    if operator == "linear":
-        width = d.dim()
-        return f"{x}, {d.of((width, x.shape[-1]))}" + d.rng.choice(["", f", {d.of((width,))}"])
     if operator == "matmul":
         batch = d.pick((), (), d.narrower(x.shape[:-2]), d.shape(1, 1) if x.rank < 3 else ())
         y = d.of(d.pick((x.shape[-1],), *[(*batch, x.shape[-1], d.dim())] * 4))
