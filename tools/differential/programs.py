@@ -199,6 +199,7 @@ class Body:
 
     def dataflow(self, size: int) -> None:
         start, known = len(self.lines), len(self.values)
+        steps: list[Callable[[], None]]
         steps = [self.kernel_call, self.operator, self.in_place_call, self.read_fields, self.other]
         while len(self.lines) - start < size or self.values[-1].fields:
             self.rng.choices(steps, [60 if self.is_nested else 12, 3, 1, 2, 2])[0]()
