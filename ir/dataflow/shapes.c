@@ -237,6 +237,8 @@ static const FscValue *rewrite_binding(Shapes *self, const FscValue *binding) {
       fsc_define_symbols(self->store, copy, self->scope.defined);
     } else if (copy->expr != expr || self->rewriter.n_retyped > n_retyped) {
       copy->type = renew_type(self, binding, copy->expr);
+    } else if (fsc_expr_is_call(expr) && !self->store->dialect.predates_0_18) {
+      copy->type = substitute(self, binding->type);
     }
   }
   return copy;

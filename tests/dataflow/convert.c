@@ -48,6 +48,12 @@ static void test_blocks(void) {
   } cases[] = {
       {"a = R.exp(x); b = R.exp(a); R.print(b); d = R.exp(b); return d", 2, "[a B] _ d", ""},
       {"a = R.exp(x); b = R.exp(a); return b", 3, "a b", ""},
+      /* Once n is tied to m, even a call on older values is typed with m. */
+      {"e = R.call_packed(\"e\", ty_args=R.Tensor(ndim=1, dtype=\"float32\")); "
+       "a = R.match_cast(e, " SIZED("m") "); b = R.match_cast(a, " SIZED(
+           "n") "); "
+                "d = R.exp(z); R.print(b, d); return x",
+       9, "e a d _", "d: R.Tensor((m,)"},
       {"a = R.exp(x); return a", 0, "[A]", ""},
       {"with R.dataflow():;   a = R.exp(x);   R.output(a); b = R.exp(a); return b", 9, "[a B]", ""},
       {"a = R.exp(x); b = a; return b", 2, "[B]", "b: "},
