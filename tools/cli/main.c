@@ -11,7 +11,8 @@
 #endif
 
 /* A run is over in milliseconds, and a quarter of those would go to page faults. So the heap
- * grows in large steps, never shrinks, and asks for huge pages from its next boundary on. */
+ * grows in large steps, never shrinks, and skips to the boundary from which it can have huge pages.
+ */
 static void prepare_heap(void) {
 #if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
   enum {
@@ -22,11 +23,14 @@ static void prepare_heap(void) {
   mallopt(M_MMAP_THRESHOLD, STEP);
   mallopt(M_TRIM_THRESHOLD, G_MAXINT);
   char *start = sbrk(0);
-  g_free(g_malloc(HUGE_PAGE));
+  g_free(g_malloc(HUGE_PAGE / 4));
   char *end = sbrk(0);
-  start += HUGE_PAGE - GPOINTER_TO_SIZE(start) % HUGE_PAGE;
-  if (start < end)
-    madvise(start, (gsize)(end - start), MADV_HUGEPAGE);
+  gsize gap = HUGE_PAGE - GPOINTER_TO_SIZE(start) % HUGE_PAGE;
+  if (start + gap < end) {
+    madvise(start + gap, (gsize)(end - start) - gap, MADV_HUGEPAGE);
+    static void *volatile never_touched G_GNUC_UNUSED;
+    never_touched = g_malloc(gap);
+  }
 #endif
 }
 
