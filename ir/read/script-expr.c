@@ -197,7 +197,7 @@ static gboolean is_term(const FscScriptReader *reader, const FscPyExpr *syntax) 
     return value ? fsc_type_is(value->type, FSC_TYPE_SCALAR)
                  : !fsc_script_outer_expr(reader, syntax);
   }
-  if (syntax->kind == FSC_PY_CALL)
+  if (syntax->kind == FSC_PY_CALL || syntax->kind == FSC_PY_KNOWN_CALL)
     return is_term_call(reader, syntax);
   if (syntax->kind == FSC_PY_SUBSCRIPT && fsc_captured(reader->store, syntax->first))
     return !fsc_script_find_value(reader, syntax->first);
@@ -331,8 +331,10 @@ static const FscExpr *read_shape(FscScriptReader *reader, const FscPyExpr *call,
   if (!values)
     return fsc_script_fail(reader, call, "this shape has no list of dimensions");
   int rank = fsc_read_dims(reader->store, reader->parser, values, dims);
-  return new_expr(
-      reader, (FscExpr){.kind = FSC_EXPR_SHAPE, .type = fsc_type_shape(reader->store, dims, rank)});
+  const FscType *type = fsc_type_shape(reader->store, dims, rank);
+  if (!g_hash_table_contains(reader->types, &call->text))
+    g_hash_table_insert(reader->types, fsc_script_cache_key(reader, call), (gpointer)type);
+  return new_expr(reader, (FscExpr){.kind = FSC_EXPR_SHAPE, .type = type});
 }
 
 static const FscExpr *read_constructor(FscScriptReader *reader, const FscPyExpr *call,
@@ -385,12 +387,13 @@ static const FscExpr *read_operator_call(FscScriptReader *reader, const FscPyExp
   };
   const char *name = operator_name(reader, call->first);
   for (gsize i = 0; i < G_N_ELEMENTS(forms); i++)
-    if (g_str_equal(name, forms[i].name))
+    if (*name == *forms[i].name && g_str_equal(name, forms[i].name))
       return forms[i].read(reader, call, name);
 
   const FscExpr *expr = read_arguments(reader, (FscExpr){.kind = FSC_EXPR_OPERATOR, .name = name},
                                        call->first->next, reader->stack->len);
-  return g_str_equal(name, "linear") || g_str_equal(name, "nn.relu6")
+  return (*name == 'l' && g_str_equal(name, "linear")) ||
+                 (*name == 'n' && g_str_equal(name, "nn.relu6"))
              ? fsc_script_expand(reader, expr, call)
              : expr;
 }
@@ -441,6 +444,8 @@ const FscExpr *fsc_script_read_expr(FscScriptReader *reader, const FscPyExpr *sy
     return read_name(reader, syntax);
   case FSC_PY_CALL:
     return read_call(reader, syntax);
+  case FSC_PY_KNOWN_CALL:
+    return new_expr(reader, (FscExpr){.kind = FSC_EXPR_SHAPE, .type = syntax->known});
   case FSC_PY_TUPLE:
     return read_items(reader, FSC_EXPR_TUPLE, syntax->first);
   default:

@@ -24,7 +24,7 @@ typedef struct {
   FscPyParser *parser;
   GString *text;           /* scratch */
   GPtrArray *stack;        /* scratch: the items of the nodes being made */
-  GHashTable *types;       /* text in the input -> type, since a dump repeats few types often */
+  GHashTable *types;       /* text of a type or R.shape -> type, since a dump repeats few often */
   GHashTable *keywords;    /* likewise for keyword arguments that refer to nothing */
   GHashTable *outer_exprs; /* a variable of the script around -> its type or constant */
   FscNameMap *globals;     /* name -> its expression */

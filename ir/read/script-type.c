@@ -34,7 +34,11 @@ static const FscType *read_tensor(FscScriptReader *reader, const FscPyExpr *synt
     fsc_py_fail(reader->parser, dtype->text, "a dtype must be a string, such as \"float32\"");
   if (fsc_slice_is(fsc_py_head(shape), "shape") && shape->kind == FSC_PY_CALL)
     shape = fsc_py_argument(shape, 0, NULL);
-  if (fsc_py_is(shape, FSC_PY_NAME) && !fsc_captured(store, shape)) {
+  if (fsc_py_is(shape, FSC_PY_KNOWN_CALL) && !fsc_script_is_type(shape)) {
+    const FscType *known = shape->known;
+    draft.rank = known->rank;
+    draft.dims = known->dims;
+  } else if (fsc_py_is(shape, FSC_PY_NAME) && !fsc_captured(store, shape)) {
     draft.shape_variable = fsc_read_term(store, reader->parser, shape);
   } else if (shape) {
     draft.rank = fsc_read_dims(store, reader->parser, shape, dims);

@@ -235,8 +235,9 @@ static FscPyExpr *parse_primary(FscPyParser *parser) {
         fsc_py_expected(parser, "a name");
       expr->word = take_token(parser);
     } else if (token_kind(parser) == '(') {
-      gboolean may_be_known = parser->known_calls && expr->kind == FSC_PY_ATTRIBUTE &&
-                              g_ascii_isupper(*expr->word.data);
+      gboolean may_be_known =
+          parser->known_calls && expr->kind == FSC_PY_ATTRIBUTE &&
+          (g_ascii_isupper(*expr->word.data) || fsc_slice_is(expr->word, "shape"));
       expr = wrap(parser, FSC_PY_CALL, expr, start);
       gconstpointer known = may_be_known ? fsc_py_skip_known_call(parser, start) : NULL;
       if (known) {

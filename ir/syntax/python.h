@@ -103,9 +103,9 @@ typedef struct FscPyParser FscPyParser;
 FscPyParser *fsc_py_parser_new(const FscSource *source, FscSlice range);
 void fsc_py_parser_free(FscPyParser *parser);
 
-/* From now on a call such as R.Tensor(...), whose callee has a capital letter, is left without its
- * arguments if its whole text is a key of `known`: a table of slices that the caller fills with
- * what it has read. Types are most of a dump's text, and few of them differ. */
+/* From now on R.shape(...), and a call whose callee has a capital letter such as R.Tensor(...), is
+ * left without its arguments if its whole text is a key of `known`: a table of slices that the
+ * caller fills with what it has read. These are most of a dump's text, and few of them differ. */
 void fsc_py_skip_known_calls(FscPyParser *parser, GHashTable *known);
 
 FscPyBlock fsc_py_top_block(void);
