@@ -53,9 +53,12 @@ static void add_cut(const FscDecisions *decisions, const FscCut *cut, const FscC
     add_reached(decisions, cut->producer, fsc_place(decisions, cut->sink)->position, FALSE, wanted);
 }
 
-static FscModule *excerpt_of(const FscModule *module, GHashTable *wanted, GError **error) {
-  return module->store->dialect.is_relay ? fsc_relay_excerpt(module, wanted)
-                                         : fsc_excerpt(module, wanted, error);
+/* The argument limit counts parameters and no constants, so under it weights stay as they are. */
+static FscModule *excerpt_of(const FscFusion *fusion, const FscModule *module, GHashTable *wanted,
+                             GError **error) {
+  return module->store->dialect.is_relay
+             ? fsc_relay_excerpt(module, wanted, fusion->options.max_args > 0)
+             : fsc_excerpt(module, wanted, error);
 }
 
 /* Of a dump that is already fused, the calls of the fused functions are lifted out. */
@@ -65,13 +68,13 @@ static FscModule *extract_closed(const FscFusion *fusion, GHashTable *wanted, GE
   gpointer value = NULL;
   for (g_hash_table_iter_init(&iter, wanted); g_hash_table_iter_next(&iter, &value, NULL);)
     g_hash_table_add(calls, (gpointer)fusion->opened->sources[((const FscValue *)value)->id]);
-  return excerpt_of(fusion->outline->module, calls, error);
+  return excerpt_of(fusion, fusion->outline->module, calls, error);
 }
 
 /* The kinds are written into the kernels, so that FuseOps alone decides as it did here. */
 static FscModule *extract_open(const FscFusion *fusion, GHashTable *wanted, GError **error) {
   g_autoptr(FscModule) annotated = fsc_annotate(fusion->kinds);
-  return excerpt_of(annotated, wanted, error);
+  return excerpt_of(fusion, annotated, wanted, error);
 }
 
 static const FscValue *find_copy(const FscDecisions *decisions, const FscValue *value) {
@@ -113,10 +116,10 @@ static FscModule *extract_functions(const FscWhy *why, GError **error) {
 FscModule *fsc_extract(const FscWhy *why, GError **error) {
   const FscDecisions *decisions = why->decisions;
   const FscFusion *fusion = decisions->fusion;
-  if (fusion->options.max_args > 0) {
+  if (fusion->options.max_args > 0 && fusion->opened) {
     g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
-                "under --max-args TVM counts back through the whole function, so no smaller "
-                "module is sure to show the same decision");
+                "under --max-args TVM counts back through the whole function, so extract "
+                "needs a dump from before FuseOps");
     return NULL;
   }
   if (!why->first->expr && (!why->second || !why->second->expr)) {
@@ -124,6 +127,9 @@ FscModule *fsc_extract(const FscWhy *why, GError **error) {
                 "'%s' is a parameter, so there is no decision to extract", why->first->name);
     return NULL;
   }
+  /* TVM counts a kernel's arguments back through the whole function. */
+  if (fusion->options.max_args > 0)
+    return extract_functions(why, error);
   g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
   add_with_group(fusion, why->first, wanted);
   add_with_group(fusion, why->second, wanted);

@@ -13,6 +13,7 @@ typedef struct {
   GHashTable *parameter_of; /* by operand */
   GPtrArray *parameters;
   GPtrArray *results;
+  gboolean keeps_weights;
 } Excerpter;
 
 static void visit_within(const FscValue *binding, FscBindingVisitor visit, gpointer data) {
@@ -59,7 +60,8 @@ static const FscExpr *parameter_for(Excerpter *self, const FscExpr *operand) {
 }
 
 static void note_use(Excerpter *self, gboolean is_inside, const FscExpr *operand) {
-  if (operand->kind == FSC_EXPR_CONSTANT && is_inside && !operand->constant->scalar)
+  if (operand->kind == FSC_EXPR_CONSTANT && is_inside && !operand->constant->scalar &&
+      !self->keeps_weights)
     self->copier.constants[operand->constant->id] = parameter_for(self, operand);
   else if (operand->kind == FSC_EXPR_VALUE && !is_inside)
     self->is_leaving[operand->value->id] = TRUE;
@@ -155,7 +157,7 @@ static void add_need(const FscExpr *expr, gpointer data) {
                            (expr->kind == FSC_EXPR_TERM && strstr(expr->term->text, "meta["));
 }
 
-FscModule *fsc_relay_excerpt(const FscModule *module, GHashTable *wanted) {
+FscModule *fsc_relay_excerpt(const FscModule *module, GHashTable *wanted, gboolean keeps_weights) {
   FscStore *store = module->store;
   g_autofree const FscExpr **replacements = g_new0(const FscExpr *, store->n_values);
   g_autofree const FscExpr **constants = g_new0(const FscExpr *, store->n_constants);
@@ -171,7 +173,8 @@ FscModule *fsc_relay_excerpt(const FscModule *module, GHashTable *wanted) {
                     FALSE,
                     parameter_of,
                     parameters,
-                    results};
+                    results,
+                    keeps_weights};
   Needs needs = {module, fsc_module_new(store), FALSE};
   for (guint i = 0; i < module->functions->len; i++) {
     const FscFunction *function = fsc_module_function(module, i);

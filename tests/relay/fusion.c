@@ -184,7 +184,7 @@ static void test_commands(void) {
       {layers, "check in.relay --max-kernels 2", 1, ""},
       {layers, "kinds in.relay", 0, "out-elemwise-fusable"},
       {layers, "extract in.relay %2 result", 0, "def @main(%v1: Tensor"},
-      {layers, "extract in.relay %2 --max-args 4", 2, "no smaller module"},
+      {layers, "extract in.relay %2 --max-args 4", 0, "%0 = nn.dense(%x, %y)"},
       {"let %n/w:0 = exp(%x); %0 = abs(%n/w:0); sort(%0)", "extract in.relay %0 result", 0,
        "%n_w_0"},
       {layers, "fuse in.relay --kind srot=0", 2,
