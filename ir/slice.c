@@ -36,15 +36,7 @@ GHashTable *fsc_slice_table_new(void) {
 }
 
 void fsc_append_number(GString *out, gint64 number) {
-  char digits[24];
-  char *end = digits + sizeof digits;
-  char *start = end;
-  guint64 rest = number < 0 ? -(guint64)number : (guint64)number;
-  do {
-    *--start = (char)('0' + rest % 10);
-    rest /= 10;
-  } while (rest > 0);
-  if (number < 0)
-    *--start = '-';
-  g_string_append_len(out, start, end - start);
+  char text[FSC_MOST_DIGITS + 1] = "-";
+  char *end = fsc_put_digits(text + (number < 0), number < 0 ? -(guint64)number : (guint64)number);
+  fsc_append_slice(out, fsc_slice_between(text, end));
 }

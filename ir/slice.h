@@ -54,5 +54,19 @@ static inline GString *fsc_append(GString *out, const char *text) {
   return out;
 }
 
+enum {
+  FSC_MOST_DIGITS = 20
+};
+
+/* Returns the end of the digits, and writes no NUL there. */
+static inline char *fsc_put_digits(char *start, guint64 number) {
+  char *end = start + 1;
+  for (guint64 rest = number; rest >= 10; rest /= 10)
+    end++;
+  for (char *digit = end; digit > start; number /= 10)
+    *--digit = (char)('0' + number % 10);
+  return end;
+}
+
 /* As "%d" would, at a fraction of the cost. */
 void fsc_append_number(GString *out, gint64 number);

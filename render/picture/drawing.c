@@ -175,7 +175,8 @@ FscDrawing *fsc_drawing_new(const FscScene *scene, FscPictureOptions options) {
   drawing->scene = scene;
   drawing->palette = fsc_palette(options.theme);
   drawing->direction = options.direction;
-  drawing->marks = g_array_new(FALSE, FALSE, sizeof(FscMark));
+  drawing->marks = g_array_sized_new(FALSE, FALSE, sizeof(FscMark),
+                                     8 * (scene->boxes->len + scene->arrows->len));
   drawing->arena = fsc_arena_new();
 
   gboolean has_twin = scene->captions[0] != NULL;

@@ -15,7 +15,7 @@ static const guint16 advances[2][95] = {
      278, 889, 611, 611, 611, 611, 389, 556, 333, 611, 556, 778, 556, 556, 500, 389, 280, 389, 584},
 };
 
-static guint advance_of(FscFont font, const char *character) {
+static inline guint advance_of(FscFont font, const char *character) {
   if (*character >= ' ' && *character <= '~')
     return advances[!!font.is_bold][*character - ' '];
   switch (g_utf8_get_char(character)) {
@@ -28,10 +28,15 @@ static guint advance_of(FscFont font, const char *character) {
   }
 }
 
+/* The branch spares each byte of ASCII a look-up that the next would wait for. */
+static inline const char *next_character(const char *character) {
+  return G_LIKELY((guchar)*character < 0x80) ? character + 1 : g_utf8_next_char(character);
+}
+
 float fsc_text_width(FscFont font, FscSlice text) {
   guint64 sum = 0;
-  for (gsize at = 0; at < text.length; at += g_utf8_skip[(guchar)text.data[at]])
-    sum += advance_of(font, text.data + at);
+  for (const char *at = text.data, *end = at + text.length; at < end; at = next_character(at))
+    sum += advance_of(font, at);
   return (float)sum * font.size / 1000;
 }
 
@@ -40,13 +45,13 @@ FscSlice fsc_take_line(FscFont font, FscSlice *text, float width) {
   const char *next = text->data;
   const char *space = NULL;
   const char *joint = NULL;
-  for (guint64 sum = 0; next < end; next = g_utf8_next_char(next)) {
+  for (guint64 sum = 0; next < end; next = next_character(next)) {
     sum += advance_of(font, next);
     /* A text must fit the width that was measured for it, whatever the rounding. */
     if ((float)sum * font.size / 1000 > width + 0.05F && next > text->data)
       break;
     space = *next == ' ' ? next + 1 : space;
-    joint = strchr(" ,_", *next) ? next + 1 : joint;
+    joint = *next == ' ' || *next == ',' || *next == '_' ? next + 1 : joint;
   }
   const char *pause = space && space - text->data > (next - text->data) / 2 ? space : joint;
   FscSlice line = fsc_slice_between(text->data, next < end && pause ? pause : next);

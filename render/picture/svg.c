@@ -6,25 +6,26 @@
 #include <math.h>
 
 void fsc_append_xml(GString *out, FscSlice text) {
-  static const char *const entities[] = {
+  static const char *const entities[256] = {
       ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;"};
   gsize start = 0;
   for (gsize i = 0; i < text.length; i++) {
     guchar byte = (guchar)text.data[i];
-    if (byte < G_N_ELEMENTS(entities) && entities[byte]) {
-      g_string_append(g_string_append_len(out, text.data + start, (gssize)(i - start)),
-                      entities[byte]);
+    if (G_UNLIKELY(entities[byte])) {
+      fsc_append_slice(out, (FscSlice){text.data + start, i - start});
+      fsc_append(out, entities[byte]);
       start = i + 1;
     }
   }
-  g_string_append_len(out, text.data + start, (gssize)(text.length - start));
+  fsc_append_slice(out, (FscSlice){text.data + start, text.length - start});
 }
 
 void fsc_append_colour(GString *out, FscColour colour) {
   char text[] = "#rrggbb";
   for (int i = 0; i < 6; i++)
     text[6 - i] = "0123456789abcdef"[colour >> 4 * i & 15];
-  g_string_append(out, colour == FSC_NO_COLOUR ? "none" : text);
+  fsc_append_slice(out,
+                   colour == FSC_NO_COLOUR ? fsc_slice("none") : (FscSlice){text, sizeof text - 1});
 }
 
 void fsc_flush_text(GString *out, FILE *file, gboolean is_last) {
@@ -34,21 +35,29 @@ void fsc_flush_text(GString *out, FILE *file, gboolean is_last) {
   g_string_truncate(out, 0);
 }
 
-/* To a tenth, and in no locale. */
-static void append_length(GString *out, double length) {
-  gint64 tenths = llround(fabs(length) * 10);
+/* To a tenth, and in no locale. Returns the end. */
+static inline char *put_length(char *at, double length) {
+  gint64 tenths = (gint64)(fabs(length) * 10 + 0.5);
   if (length < 0 && tenths > 0)
-    g_string_append_c(out, '-');
-  fsc_append_number(out, tenths / 10);
-  if (tenths % 10 > 0)
-    g_string_append_c(g_string_append_c(out, '.'), (char)('0' + tenths % 10));
+    *at++ = '-';
+  at = fsc_put_digits(at, (guint64)tenths / 10);
+  at[0] = '.';
+  at[1] = (char)('0' + tenths % 10);
+  return at[1] == '0' ? at : at + 2;
 }
 
 /* Each # in `pattern` stands for the next of `lengths`. */
-static void append_filled(GString *out, const char *pattern, const double *lengths) {
-  for (const char *hole; (hole = strchr(pattern, '#')); pattern = hole + 1)
-    append_length(g_string_append_len(out, pattern, hole - pattern), *lengths++);
-  g_string_append(out, pattern);
+static inline void append_filled(GString *out, const char *pattern, const double *lengths) {
+  char text[512];
+  char *at = text;
+  for (; *pattern; pattern++) {
+    g_assert(at + FSC_MOST_DIGITS + 3 < text + sizeof text);
+    if (*pattern == '#')
+      at = put_length(at, *lengths++);
+    else
+      *at++ = *pattern;
+  }
+  fsc_append_slice(out, fsc_slice_between(text, at));
 }
 
 #define APPEND(out, pattern, ...) append_filled((out), (pattern), (const double[]){__VA_ARGS__})
@@ -56,18 +65,18 @@ static void append_filled(GString *out, const char *pattern, const double *lengt
 static void append_attribute(GString *out, const char *name, const char *value) {
   if (!value)
     return;
-  fsc_append_xml(g_string_append(g_string_append(out, name), "=\""), fsc_slice(value));
+  fsc_append_xml(fsc_append(fsc_append(out, name), "=\""), fsc_slice(value));
   g_string_append_c(out, '"');
 }
 
 static void append_paint(GString *out, const FscMark *mark) {
-  fsc_append_colour(g_string_append(out, " fill=\""), mark->fill);
+  fsc_append_colour(fsc_append(out, " fill=\""), mark->fill);
   if (mark->stroke != FSC_NO_COLOUR) {
-    fsc_append_colour(g_string_append(out, "\" stroke=\""), mark->stroke);
+    fsc_append_colour(fsc_append(out, "\" stroke=\""), mark->stroke);
     if (mark->line_width != 1)
       APPEND(out, "\" stroke-width=\"#", mark->line_width);
   }
-  g_string_append(out, mark->is_dashed ? "\" stroke-dasharray=\"4 3\"" : "\"");
+  fsc_append(out, mark->is_dashed ? "\" stroke-dasharray=\"4 3\"" : "\"");
 }
 
 static void append_shape(GString *out, const FscMark *mark, FscDirection direction) {
@@ -90,25 +99,25 @@ static void append_shape(GString *out, const FscMark *mark, FscDirection directi
       else
         APPEND(out, "L# #", to.x, to.y);
     }
-    g_string_append(out, mark->kind == FSC_MARK_PATH ? "\"" : "z\"");
+    fsc_append(out, mark->kind == FSC_MARK_PATH ? "\"" : "z\"");
   }
   append_paint(out, mark);
-  g_string_append(out, "/>");
+  fsc_append(out, "/>");
 }
 
 static void append_text(GString *out, const FscMark *mark) {
   FscRect rect = mark->bounds;
   APPEND(out, "<text x=\"#\" y=\"#\" font-size=\"#\"",
          mark->ends_at_right ? rect.x + rect.width : rect.x, rect.y, mark->font.size);
-  g_string_append(out, mark->font.is_bold ? " font-weight=\"bold\"" : "");
-  g_string_append(out, mark->ends_at_right ? " text-anchor=\"end\"" : "");
+  fsc_append(out, mark->font.is_bold ? " font-weight=\"bold\"" : "");
+  fsc_append(out, mark->ends_at_right ? " text-anchor=\"end\"" : "");
   append_paint(out, mark);
   fsc_append_xml(g_string_append_c(out, '>'), mark->text);
-  g_string_append(out, "</text>");
+  fsc_append(out, "</text>");
 }
 
 static void append_id(GString *out, const char *before, const FscScene *scene, guint32 id) {
-  fsc_append_xml(g_string_append(out, before), fsc_slice(scene->id ? scene->id : "box"));
+  fsc_append_xml(fsc_append(out, before), fsc_slice(scene->id ? scene->id : "box"));
   fsc_append_number(g_string_append_c(out, '-'), id);
   g_string_append_c(out, '"');
 }
@@ -116,12 +125,12 @@ static void append_id(GString *out, const char *before, const FscScene *scene, g
 static void append_title(GString *out, const char *title) {
   if (!title)
     return;
-  fsc_append_xml(g_string_append(out, "<title>"), fsc_slice(title));
-  g_string_append(out, "</title>");
+  fsc_append_xml(fsc_append(out, "<title>"), fsc_slice(title));
+  fsc_append(out, "</title>");
 }
 
 static void open_group(GString *out, const FscScene *scene, const FscMark *mark) {
-  g_string_append(out, "<g");
+  fsc_append(out, "<g");
   append_attribute(out, " class", mark->tag->role);
   append_attribute(out, " data-name", mark->tag->name);
   append_attribute(out, " data-from", mark->tag->from);
@@ -147,7 +156,7 @@ void fsc_write_svg(const FscDrawing *drawing, double scale, gboolean is_document
   append_attribute(out, " aria-label", drawing->scene->title);
   APPEND(out, ">\n<rect width=\"#\" height=\"#\" fill=\"", size.width, size.height);
   fsc_append_colour(out, drawing->palette->page);
-  g_string_append(out, "\"/>\n");
+  fsc_append(out, "\"/>\n");
 
   guint64 links = 0; /* a bit for each open group, the innermost lowest */
   for (guint i = 0; i < drawing->marks->len; i++) {
@@ -156,7 +165,7 @@ void fsc_write_svg(const FscDrawing *drawing, double scale, gboolean is_document
       open_group(out, drawing->scene, mark);
       links = links << 1 | (mark->target != FSC_NONE);
     } else if (mark->kind == FSC_MARK_CLOSE) {
-      g_string_append(out, links & 1 ? "</a></g>\n" : "</g>\n");
+      fsc_append(out, links & 1 ? "</a></g>\n" : "</g>\n");
       links >>= 1;
     } else if (mark->kind == FSC_MARK_TEXT) {
       append_text(out, mark);
@@ -165,5 +174,5 @@ void fsc_write_svg(const FscDrawing *drawing, double scale, gboolean is_document
     }
     fsc_flush_text(out, file, FALSE);
   }
-  fsc_flush_text(g_string_append(out, "</svg>\n"), file, TRUE);
+  fsc_flush_text(fsc_append(out, "</svg>\n"), file, TRUE);
 }

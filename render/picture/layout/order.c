@@ -6,6 +6,7 @@
  * region its lines end. The order with the fewest crossings is kept. */
 
 #include "render/picture/layout/layers.h"
+#include "render/picture/layout/sort.h"
 
 enum {
   SMALL_PIECE = 100, /* items; past this a piece ends at any rank that is no wider than the next */
@@ -25,24 +26,24 @@ typedef struct {
 } Piece;
 
 /* An end of a hop, as a number between the places of its item's neighbours. */
-static float place_of(const FscLayers *layers, guint32 index, float offset) {
+static inline float place_of(const FscLayers *layers, guint32 index, float offset) {
   const FscItem *item = fsc_item(layers, index);
   return (float)item->order + offset / (item->breadth + 2);
 }
 
-static float upper_place(const FscLayers *layers, const FscHop *hop) {
+static inline float upper_place(const FscLayers *layers, const FscHop *hop) {
   return place_of(layers, hop->upper, hop->upper_offset);
 }
 
-static float lower_place(const FscLayers *layers, const FscHop *hop) {
+static inline float lower_place(const FscLayers *layers, const FscHop *hop) {
   return place_of(layers, hop->lower, hop->lower_offset);
 }
 
-static int compare(float a, float b) {
+static inline int compare(float a, float b) {
   return (a > b) - (a < b);
 }
 
-static int compare_hops(gconstpointer a, gconstpointer b, gpointer layers) {
+static inline int compare_hops(gconstpointer a, gconstpointer b, gpointer layers) {
   int upper = compare(upper_place(layers, a), upper_place(layers, b));
   return upper ? upper : compare(lower_place(layers, a), lower_place(layers, b));
 }
@@ -50,7 +51,7 @@ static int compare_hops(gconstpointer a, gconstpointer b, gpointer layers) {
 /* With the hops in the order of their upper ends, each swap that sorts the lower is a crossing. */
 static guint64 count_crossings(FscLayers *layers, FscRank *rank) {
   guint64 count = 0;
-  g_qsort_with_data(rank->hops, (int)rank->n_hops, sizeof(FscHop), compare_hops, layers);
+  fsc_sort_rank(rank->hops, rank->n_hops, sizeof(FscHop), compare_hops, layers);
   for (guint32 i = 1; i < rank->n_hops; i++) {
     FscHop hop = rank->hops[i];
     guint32 j = i;
@@ -62,7 +63,7 @@ static guint64 count_crossings(FscLayers *layers, FscRank *rank) {
   return count;
 }
 
-static int compare_keys(gconstpointer a, gconstpointer b, gpointer data) {
+static inline int compare_keys(gconstpointer a, gconstpointer b, gpointer data) {
   const float *keys = data;
   return compare(keys[*(const guint32 *)a], keys[*(const guint32 *)b]);
 }
@@ -73,7 +74,7 @@ static void number(FscLayers *layers, const FscRank *rank) {
 }
 
 static void sort_by_keys(const Piece *self, FscRank *rank) {
-  g_qsort_with_data(rank->items, (int)rank->n_items, sizeof(guint32), compare_keys, self->keys);
+  fsc_sort_rank(rank->items, rank->n_items, sizeof(guint32), compare_keys, self->keys);
   number(self->layers, rank);
 }
 

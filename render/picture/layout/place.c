@@ -4,6 +4,7 @@
  * Where straight lines would step ever further aside, the ranks are placed in several stretches. */
 
 #include "render/picture/layout/layers.h"
+#include "render/picture/layout/sort.h"
 
 #include <math.h>
 
@@ -48,13 +49,15 @@ typedef struct {
   Column *columns;
   guint32 *sorted; /* from left to right */
   guint32 n_columns;
+  float *wishes; /* room for the pulls on one column */
 } Placer;
 
-static int compare_floats(gconstpointer a, gconstpointer b) {
+static inline int compare_floats(gconstpointer a, gconstpointer b, gpointer data G_GNUC_UNUSED) {
   return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
 }
 
-static int compare_priorities(gconstpointer a, gconstpointer b, gpointer data G_GNUC_UNUSED) {
+static inline int compare_priorities(gconstpointer a, gconstpointer b,
+                                     gpointer data G_GNUC_UNUSED) {
   const FscHop *first = a;
   const FscHop *second = b;
   return (first->priority < second->priority) - (first->priority > second->priority);
@@ -75,7 +78,7 @@ static gboolean would_cross(const guint32 *partners, guint32 n_items, guint32 up
 
 static void straighten(const Placer *self, FscRank *rank) {
   guint32 *partners = FSC_NEW(self->scratch, guint32, rank->n_items);
-  g_qsort_with_data(rank->hops, (int)rank->n_hops, sizeof(FscHop), compare_priorities, NULL);
+  fsc_sort_rank(rank->hops, rank->n_hops, sizeof(FscHop), compare_priorities, NULL);
   for (const FscHop *hop = rank->hops; hop < rank->hops + rank->n_hops; hop++) {
     guint32 upper = fsc_item(self->layers, hop->upper)->order;
     guint32 lower = fsc_item(self->layers, hop->lower)->order;
@@ -161,15 +164,13 @@ static float settle(const Placer *self) {
 }
 
 /* Between two pulls a box takes the middle, and a line the nearer, which saves it a curve. */
-static void slide(const Placer *self, Column *column, GArray *wishes, float middle) {
-  g_array_set_size(wishes, 0);
-  for (const Tie *pull = column->pulls; pull; pull = pull->next) {
-    float wish = self->columns[pull->other].x + pull->distance;
-    g_array_append_val(wishes, wish);
-  }
-  g_array_sort(wishes, compare_floats);
-  float low = wishes->len ? g_array_index(wishes, float, (wishes->len - 1) / 2) : middle;
-  float high = wishes->len ? g_array_index(wishes, float, wishes->len / 2) : middle;
+static void slide(const Placer *self, Column *column, float middle) {
+  guint32 count = 0;
+  for (const Tie *pull = column->pulls; pull; pull = pull->next)
+    self->wishes[count++] = self->columns[pull->other].x + pull->distance;
+  fsc_sort_rank(self->wishes, count, sizeof(float), compare_floats, NULL);
+  float low = count ? self->wishes[(count - 1) / 2] : middle;
+  float high = count ? self->wishes[count / 2] : middle;
   float x = column->is_solid ? roundf((low + high) / 2) : 2 * column->x < low + high ? low : high;
   for (const Tie *right = column->right; right; right = right->next)
     x = MIN(x, self->columns[right->other].x + right->distance);
@@ -178,7 +179,8 @@ static void slide(const Placer *self, Column *column, GArray *wishes, float midd
   column->x = x;
 }
 
-static float place_stretch(Placer *self, FscRank *first, FscRank *last) {
+/* Sliding never narrows a stretch, so one that must be halved anyway is left packed. */
+static float place_stretch(Placer *self, FscRank *first, FscRank *last, float widest) {
   self->n_items = 0;
   for (const FscRank *rank = first; rank <= last; rank++) {
     for (guint32 i = 0; i < rank->n_items; i++) {
@@ -193,18 +195,19 @@ static float place_stretch(Placer *self, FscRank *first, FscRank *last) {
   for (const FscRank *rank = first; rank <= last; rank++)
     tie_rank(self, rank, rank < last ? rank->n_hops : 0);
   pack_left(self);
-  float middle = roundf(settle(self) / 2);
-  g_autoptr(GArray) wishes = g_array_new(FALSE, FALSE, sizeof(float));
+  float packed = settle(self);
+  if (packed > widest + 1 && first != last)
+    return packed;
+  float middle = roundf(packed / 2);
   for (int round = 0; round < N_SLIDES && self->n_columns > 1; round++)
     for (guint32 i = 0; i < self->n_columns; i++)
-      slide(self, &self->columns[self->sorted[round % 2 ? i : self->n_columns - 1 - i]], wishes,
-            middle);
+      slide(self, &self->columns[self->sorted[round % 2 ? i : self->n_columns - 1 - i]], middle);
   return settle(self);
 }
 
 /* Halves a stretch that is too broad, near its middle and where fewest lines pass. */
 static void divide(Placer *self, FscRank *first, FscRank *last, float widest, GArray *stretches) {
-  Stretch stretch = {first, last, place_stretch(self, first, last)};
+  Stretch stretch = {first, last, place_stretch(self, first, last, widest)};
   if (stretch.breadth <= widest || first == last) {
     g_array_append_val(stretches, stretch);
     self->layers->breadth = MAX(self->layers->breadth, stretch.breadth);
@@ -248,6 +251,9 @@ static float least_breadth(const FscLayers *layers) {
 
 static void place_across(FscLayers *layers, FscArena *scratch) {
   guint32 n_items = layers->items->len;
+  gsize n_hops = 0;
+  for (guint32 i = 0; i < layers->n_ranks; i++)
+    n_hops += layers->ranks[i].n_hops;
   Placer self = {
       .layers = layers,
       .scratch = scratch,
@@ -256,6 +262,7 @@ static void place_across(FscLayers *layers, FscArena *scratch) {
       .shift = FSC_NEW(scratch, float, n_items),
       .columns = FSC_NEW(scratch, Column, n_items),
       .sorted = FSC_NEW(scratch, guint32, n_items),
+      .wishes = FSC_NEW(scratch, float, n_hops),
   };
   g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(Stretch));
   float least = least_breadth(layers);
@@ -265,12 +272,12 @@ static void place_across(FscLayers *layers, FscArena *scratch) {
     move_stretch(layers, g_array_index(stretches, Stretch, i));
 }
 
-static int compare_arrivals(gconstpointer a, gconstpointer b, gpointer layers) {
+static inline int compare_arrivals(gconstpointer a, gconstpointer b, gpointer layers) {
   const FscHop *first = a;
   const FscHop *second = b;
   if (first->lower != second->lower)
     return first->lower < second->lower ? -1 : 1;
-  return compare_floats(&(float){upper_x(layers, first)}, &(float){upper_x(layers, second)});
+  return compare_floats(&(float){upper_x(layers, first)}, &(float){upper_x(layers, second)}, NULL);
 }
 
 /* Each line reaches a box as near as it can to straight down, and apart from the others. */
@@ -291,7 +298,7 @@ static void spread_arrivals(FscLayers *layers, FscHop *hops, guint32 n_hops) {
 
 /* The room below a rank grows with how far its lines have to swing. */
 static float gap_below(FscLayers *layers, FscRank *rank) {
-  g_qsort_with_data(rank->hops, (int)rank->n_hops, sizeof(FscHop), compare_arrivals, layers);
+  fsc_sort_rank(rank->hops, rank->n_hops, sizeof(FscHop), compare_arrivals, layers);
   for (guint32 start = 0, end = 0; start < rank->n_hops; start = end) {
     while (end < rank->n_hops && rank->hops[end].lower == rank->hops[start].lower)
       end++;
