@@ -67,10 +67,12 @@ static gboolean read_focus(const FscRun *run, const FscDecisions *decisions,
   return TRUE;
 }
 
-static FscScene *fusion_scene(FscRun *run, const FscModule *module, GError **error) {
+/* Nothing is freed before the layout: dot runs in a forked process, and each page that is used
+ * again after the fork costs a fault and a copy. */
+static FscStatus draw_fusion(FscRun *run, const FscModule *module, GError **error) {
   FscViewOptions options;
   if (!read_view(run, &options, error))
-    return NULL;
+    return FSC_STATUS_FAILED;
   run->fusion_options.may_only_show = options.view == FSC_VIEW_BEFORE;
   g_autoptr(FscFusion) fusion = fsc_run_fuse(run, module, error);
   if (fusion && fusion->refusal)
@@ -80,18 +82,17 @@ static FscScene *fusion_scene(FscRun *run, const FscModule *module, GError **err
   g_autoptr(GArray) highlights = g_array_new(FALSE, FALSE, sizeof(FscHighlight));
   if (!missed || !read_function(run, fusion->module, &options, error) ||
       !read_focus(run, decisions, options.function, highlights, error))
-    return NULL;
+    return FSC_STATUS_FAILED;
   options.highlights = highlights->len > 0 ? highlights : NULL;
-  return fsc_fusion_scene(missed, options);
+  g_autoptr(FscScene) scene = fsc_fusion_scene(missed, options);
+  return fsc_run_write_scene(run, scene, error);
 }
 
 static FscStatus draw_module(FscRun *run, GError **error) {
   if (g_strcmp0(run->arguments.view, "blocks") == 0)
     return fsc_run_draw_blocks(run, error);
   g_autoptr(FscModule) module = fsc_run_open(run, 0, error);
-  g_autoptr(FscScene) scene = module ? fusion_scene(run, module, error) : NULL;
-  g_clear_pointer(&module, fsc_module_free);
-  return scene ? fsc_run_write_scene(run, scene, error) : FSC_STATUS_FAILED;
+  return module ? draw_fusion(run, module, error) : FSC_STATUS_FAILED;
 }
 
 static FscStatus run_draw(FscRun *run, GError **error) {

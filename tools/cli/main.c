@@ -19,7 +19,7 @@ static void prepare_heap(void) {
     HUGE_PAGE = 2 << 20,
     STEP = 32 << 20
   };
-  mallopt(M_TOP_PAD, STEP);
+  mallopt(M_TOP_PAD, 2 * STEP);
   mallopt(M_MMAP_THRESHOLD, STEP);
   mallopt(M_TRIM_THRESHOLD, G_MAXINT);
   char *start = sbrk(0);
