@@ -67,7 +67,7 @@ static void append_quote(GString *out, FscSlice text) {
   gsize start = out->len;
   for (const char *next = text.data; next < fsc_slice_end(text); next++) {
     if (out->len - start >= LONGEST_QUOTE && ((guchar)*next & 0xc0) != 0x80) {
-      g_string_append(out, "...");
+      fsc_append(out, "...");
       break;
     }
     if (!g_ascii_isspace(*next))
@@ -106,7 +106,7 @@ static void append_size(GString *out, gint64 bytes) {
   fsc_append_number(out, size < 100 ? tenths / 10 : (tenths + 5) / 10);
   if (size < 100 && tenths % 10 > 0)
     fsc_append_number(g_string_append_c(out, '.'), tenths % 10);
-  g_string_append(g_string_append_c(out, ' '), units[unit]);
+  fsc_append(g_string_append_c(out, ' '), units[unit]);
 }
 
 static gboolean is_operation(const FscTerm *term, const char *operator_text) {
@@ -125,7 +125,7 @@ static void append_factors(GString *out, const FscTerm *product) {
 
 void fsc_append_bytes(GString *out, const FscTerm *bytes) {
   if (!bytes) {
-    g_string_append(out, "unknown");
+    fsc_append(out, "unknown");
   } else if (bytes->kind == FSC_TERM_INTEGER) {
     append_size(out, bytes->integer);
   } else if (is_operation(bytes, "+") || is_operation(bytes, "-")) {
@@ -146,19 +146,18 @@ void fsc_append_short_dtype(GString *out, const char *dtype) {
       {"float", "f"}, {"bfloat", "bf"}, {"int", "i"}, {"uint", "u"}};
   for (gsize i = 0; i < G_N_ELEMENTS(abbreviations); i++) {
     if (g_str_has_prefix(dtype, abbreviations[i][0])) {
-      g_string_append(out, abbreviations[i][1]);
+      fsc_append(out, abbreviations[i][1]);
       dtype += strlen(abbreviations[i][0]);
       break;
     }
   }
-  g_string_append(out, dtype);
+  fsc_append(out, dtype);
 }
 
 static void append_short_dims(GString *out, const FscType *type) {
-  g_string_append(out, type->rank < 0 ? "[..." : "[");
+  fsc_append(out, type->rank < 0 ? "[..." : "[");
   for (int i = 0; i < type->rank; i++)
-    g_string_append(g_string_append(out, i > 0 ? ", " : ""),
-                    type->dims ? type->dims[i]->text : "?");
+    fsc_append(fsc_append(out, i > 0 ? ", " : ""), type->dims ? type->dims[i]->text : "?");
   g_string_append_c(out, ']');
 }
 
@@ -174,7 +173,7 @@ static void append_short_fields(GString *out, const FscType *type) {
   } else {
     g_string_append_c(out, '(');
     for (guint32 i = 0; i < type->n_fields; i++)
-      fsc_append_short_type(g_string_append(out, i > 0 ? ", " : ""), type->fields[i]);
+      fsc_append_short_type(fsc_append(out, i > 0 ? ", " : ""), type->fields[i]);
     g_string_append_c(out, ')');
   }
 }
@@ -190,7 +189,7 @@ void fsc_append_short_type(GString *out, const FscType *type) {
   } else if (type->kind == FSC_TYPE_TUPLE) {
     append_short_fields(out, type);
   } else if (type->kind == FSC_TYPE_FUNCTION) {
-    g_string_append(out, "function");
+    fsc_append(out, "function");
   } else {
     fsc_append_slice(out, type->text);
   }

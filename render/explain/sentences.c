@@ -45,14 +45,14 @@ const char *fsc_value_role(const FscValue *value) {
 
 void fsc_append_value(GString *out, const FscValue *value) {
   const char *role = fsc_value_role(value);
-  g_string_append(out, value->name);
+  fsc_append(out, value->name);
   if (g_strcmp0(role, value->name) != 0)
-    g_string_append_c(g_string_append(g_string_append(out, " ("), role), ')');
+    g_string_append_c(fsc_append(fsc_append(out, " ("), role), ')');
 }
 
 void fsc_append_edge(GString *out, const FscValue *producer, const FscValue *reader) {
   fsc_append_value(out, producer);
-  fsc_append_value(g_string_append(out, " \u2192 "), reader);
+  fsc_append_value(fsc_append(out, " \u2192 "), reader);
 }
 
 const char *fsc_list_separator(guint index, guint length) {
@@ -62,18 +62,18 @@ const char *fsc_list_separator(guint index, guint length) {
 static void append_blockers(GString *out, const FscCut *cut) {
   guint n_shown = cut->n_blockers > MOST_IN_SENTENCE ? MOST_IN_SENTENCE - 1 : cut->n_blockers;
   for (guint i = 0; i < n_shown; i++)
-    fsc_append_value(g_string_append(out, fsc_list_separator(i, cut->n_blockers)),
+    fsc_append_value(fsc_append(out, fsc_list_separator(i, cut->n_blockers)),
                      cut->blockers[i].value);
   if (n_shown < cut->n_blockers)
-    g_string_append(out, " and others");
+    fsc_append(out, " and others");
 }
 
 static void append_anchored(GString *out, const FscCut *cut) {
   fsc_append_value(out, cut->producer);
   if (cut->anchor == cut->producer)
-    g_string_append(out, " is an anchor (out-elemwise-fusable)");
+    fsc_append(out, " is an anchor (out-elemwise-fusable)");
   else
-    fsc_append_value(g_string_append(out, " has joined the anchor "), cut->anchor);
+    fsc_append_value(fsc_append(out, " has joined the anchor "), cut->anchor);
 }
 
 static void append_part(GString *out, FscSlice part, gconstpointer data) {
@@ -96,11 +96,11 @@ static void append_part(GString *out, FscSlice part, gconstpointer data) {
   else if (fsc_slice_is(part, "blockers"))
     append_blockers(out, cut);
   else if (fsc_slice_is(part, "kind"))
-    g_string_append(out, fsc_kind_name(cut->attempt->kind));
+    fsc_append(out, fsc_kind_name(cut->attempt->kind));
   else if (fsc_slice_is(part, "blocker kind"))
-    g_string_append(out, fsc_kind_name(first->kind));
+    fsc_append(out, fsc_kind_name(first->kind));
   else if (fsc_slice_is(part, "detail"))
-    g_string_append(out, cut->detail);
+    fsc_append(out, cut->detail);
   else
     fsc_append_number(out, fsc_slice_is(part, "count") ? cut->count : cut->limit);
 }
@@ -124,9 +124,9 @@ void fsc_append_finding(GString *out, const FscCut *cut) {
 
 void fsc_append_obstacle(GString *out, const FscBlocker *blocker) {
   if (blocker->kind == FSC_KIND_ANCHOR && blocker->anchor && blocker->anchor != blocker->value)
-    fsc_append_value(g_string_append(out, "had joined the anchor "), blocker->anchor);
+    fsc_append_value(fsc_append(out, "had joined the anchor "), blocker->anchor);
   else
-    g_string_append(g_string_append(out, "is "), fsc_kind_name(blocker->kind));
+    fsc_append(fsc_append(out, "is "), fsc_kind_name(blocker->kind));
 }
 
 static void append_loops(GString *out, const FscFusion *fusion, const FscNode *node) {
@@ -139,7 +139,7 @@ static void append_loops(GString *out, const FscFusion *fusion, const FscNode *n
     return;
   if (evidence.kind != node->kind)
     g_string_append_printf(out, ", although its loops say %s", fsc_kind_name(evidence.kind));
-  fsc_append_evidence(g_string_append(out, ": "), &evidence);
+  fsc_append_evidence(fsc_append(out, ": "), &evidence);
   g_string_append_printf(out, " (line %zu)",
                          fsc_source_line_number(store->source, evidence.subject.data));
 }
@@ -165,13 +165,13 @@ void fsc_append_kind_origin(GString *out, const FscFusion *fusion, const FscValu
   const FscNode *node = fsc_value_node(fusion, value);
   if (!node)
     return;
-  g_string_append(out, fsc_kind_name(node->kind));
+  fsc_append(out, fsc_kind_name(node->kind));
   if (node->origin == FSC_ORIGIN_NOT_A_CALL && fsc_expr_is_call(value->expr)) {
-    g_string_append(out, ", like all that is in a branch or inner function");
+    fsc_append(out, ", like all that is in a branch or inner function");
     return;
   }
   if (node->origin < G_N_ELEMENTS(origins) && origins[node->origin])
-    g_string_append(g_string_append(out, ", "), origins[node->origin]);
+    fsc_append(fsc_append(out, ", "), origins[node->origin]);
   const FscPredictedKernel *kernel = fsc_forecast(fusion->prediction, value).kernel;
   if (node->origin == FSC_ORIGIN_PREDICTED)
     g_string_append_printf(out, ", as predicted for its kernel %s: %s", kernel->name,
@@ -182,9 +182,9 @@ void fsc_append_kind_origin(GString *out, const FscFusion *fusion, const FscValu
 
 void fsc_append_merge(GString *out, const FscMerge *merge) {
   fsc_append_value(out, merge->value);
-  fsc_append_value(g_string_append(out, " joins "), merge->sink);
+  fsc_append_value(fsc_append(out, " joins "), merge->sink);
   for (guint32 i = 0; i < merge->n_between; i++) {
-    g_string_append(out, i == 0 ? ", with " : fsc_list_separator(i, merge->n_between));
-    g_string_append(out, merge->between[i]->name);
+    fsc_append(out, i == 0 ? ", with " : fsc_list_separator(i, merge->n_between));
+    fsc_append(out, merge->between[i]->name);
   }
 }

@@ -45,10 +45,11 @@ FscSlice fsc_take_line(FscFont font, FscSlice *text, float width) {
   const char *next = text->data;
   const char *space = NULL;
   const char *joint = NULL;
-  for (guint64 sum = 0; next < end; next = next_character(next)) {
+  /* A text must fit the width that was measured for it, whatever the rounding. */
+  double most = (width + 0.05) * 1000 / font.size;
+  for (gint64 sum = 0; next < end; next = next_character(next)) {
     sum += advance_of(font, next);
-    /* A text must fit the width that was measured for it, whatever the rounding. */
-    if ((float)sum * font.size / 1000 > width + 0.05F && next > text->data)
+    if ((double)sum > most && next > text->data)
       break;
     space = *next == ' ' ? next + 1 : space;
     joint = *next == ' ' || *next == ',' || *next == '_' ? next + 1 : joint;

@@ -25,7 +25,7 @@ static const char *take(const FscLabeller *self) {
 }
 
 static GString *put(const FscLabeller *self, const char *text) {
-  return g_string_append(self->text, text);
+  return fsc_append(self->text, text);
 }
 
 static const char *type_text(const FscLabeller *self, const FscType *type) {
@@ -36,7 +36,7 @@ static const char *type_text(const FscLabeller *self, const FscType *type) {
 
 static void put_name(const FscLabeller *self, const FscValue *value) {
   put(self, fsc_scope(self->flow, fsc_step(self->flow, value)->scope)->function->name);
-  g_string_append(put(self, ":"), value->name);
+  fsc_append(put(self, ":"), value->name);
 }
 
 static const char *full_name(const FscLabeller *self, const FscValue *value) {
@@ -117,7 +117,7 @@ static FscTag value_tag(const FscLabeller *self, const FscValue *value) {
   if (line > 0)
     fsc_append_number(put(self, ", line "), (gint64)line);
   if (group && group->is_fused)
-    g_string_append(put(self, "\nin "), kernel_name(group));
+    fsc_append(put(self, "\nin "), kernel_name(group));
   tag.tooltip = take(self);
   return tag;
 }
@@ -125,7 +125,7 @@ static FscTag value_tag(const FscLabeller *self, const FscValue *value) {
 static FscTag kernel_tag(const FscLabeller *self, const FscGroup *group) {
   FscTag tag = {"group", group->name, full_name(self, group->members[0]),
                 .to = full_name(self, group->members[group->n_members - 1])};
-  fsc_append_count(g_string_append(put(self, kernel_name(group)), ": "), group->n_calls, "call");
+  fsc_append_count(fsc_append(put(self, kernel_name(group)), ": "), group->n_calls, "call");
   tag.tooltip = take(self);
   return tag;
 }
@@ -133,7 +133,7 @@ static FscTag kernel_tag(const FscLabeller *self, const FscGroup *group) {
 static FscRow call_row(FscLabeller *self, const FscValue *call, const FscGroup *home) {
   const FscGroup *group = fsc_group_of(fusion_of(self)->groups, call);
   FscRow row = {.hue = hue_of(self, call), .tag = value_tag(self, call)};
-  g_string_append(g_string_append(put(self, fsc_value_role(call)), " \u00b7 "), call->name);
+  fsc_append(fsc_append(put(self, fsc_value_role(call)), " \u00b7 "), call->name);
   if (group && group != home)
     put(self, group->is_fused ? " \u00b7 other kernel" : " \u00b7 own kernel");
   row.text = take(self);
@@ -146,7 +146,7 @@ static FscRow call_row(FscLabeller *self, const FscValue *call, const FscGroup *
 static FscRow weight_row(const FscLabeller *self, const FscExpr *operand) {
   if (operand->kind == FSC_EXPR_VALUE) {
     gboolean is_folded = fsc_is_removed(fusion_of(self)->prediction, operand->value);
-    g_string_append(put(self, operand->value->name), is_folded ? " \u00b7 folded" : "");
+    fsc_append(put(self, operand->value->name), is_folded ? " \u00b7 folded" : "");
     const char *text = take(self);
     return (FscRow){text, type_text(self, operand->value->type), .is_faint = TRUE};
   }
@@ -154,7 +154,7 @@ static FscRow weight_row(const FscLabeller *self, const FscExpr *operand) {
   const char *index = strrchr(constant->text, '[');
   put(self, "constant");
   if (constant->scalar)
-    g_string_append(put(self, " "), constant->scalar->text);
+    fsc_append(put(self, " "), constant->scalar->text);
   else if (index && g_ascii_isdigit(index[1]))
     g_string_append_len(put(self, " #"), index + 1, (gssize)strspn(index + 1, "0123456789"));
   const char *text = take(self);
@@ -285,14 +285,14 @@ void fsc_append_totals(GString *out, const FscFusion *fusion, const FscFunction 
   }
   fsc_append_count(out, n_calls, "call");
   if (fusion->refusal) {
-    g_string_append(out, ", as written: this module cannot be fused");
+    fsc_append(out, ", as written: this module cannot be fused");
     return;
   }
-  fsc_append_count(g_string_append(out, " in "), n_kernels, "kernel");
+  fsc_append_count(fsc_append(out, " in "), n_kernels, "kernel");
   if (function)
     fsc_append_predicted(out, fusion->prediction, function);
   else if (fusion->prediction)
-    g_string_append(out, " (predicted)");
+    fsc_append(out, " (predicted)");
 }
 
 FscRegionId fsc_add_scope_region(FscLabeller *self, const FscScope *scope, FscRegionId parent) {
@@ -307,7 +307,7 @@ FscRegionId fsc_add_scope_region(FscLabeller *self, const FscScope *scope, FscRe
                         .tag = {"branch", .name = full_name(self, owner)}};
   } else if (owner->expr->kind == FSC_EXPR_FORM) {
     FscSlice head = scope->inner->head;
-    g_string_append(put(self, owner->expr->name), head.length > 0 ? " " : "");
+    fsc_append(put(self, owner->expr->name), head.length > 0 ? " " : "");
     fsc_append_slice(self->text, head);
     const char *title = take(self);
     draft = (FscRegion){parent, FSC_REGION_DASHED, FSC_HUE_GREY, title,

@@ -54,8 +54,9 @@ static guint64 count_crossings(FscLayers *layers, FscRank *rank) {
   fsc_sort_rank(rank->hops, rank->n_hops, sizeof(FscHop), compare_hops, layers);
   for (guint32 i = 1; i < rank->n_hops; i++) {
     FscHop hop = rank->hops[i];
+    float place = lower_place(layers, &hop);
     guint32 j = i;
-    for (; j > 0 && lower_place(layers, &rank->hops[j - 1]) > lower_place(layers, &hop); j--)
+    for (; j > 0 && lower_place(layers, &rank->hops[j - 1]) > place; j--)
       rank->hops[j] = rank->hops[j - 1];
     rank->hops[j] = hop;
     count += i - j;
