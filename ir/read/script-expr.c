@@ -365,6 +365,17 @@ static const char *operator_name(FscScriptReader *reader, const FscPyExpr *dotte
   return fsc_intern_string(reader->store, name->str);
 }
 
+static const FscExpr *read_plain_call(FscScriptReader *reader, const FscPyExpr *call,
+                                      const char *name) {
+  return read_arguments(reader, (FscExpr){.kind = FSC_EXPR_OPERATOR, .name = name},
+                        call->first->next, reader->stack->len);
+}
+
+static const FscExpr *read_shorthand(FscScriptReader *reader, const FscPyExpr *call,
+                                     const char *name) {
+  return fsc_script_expand(reader, read_plain_call(reader, call, name), call);
+}
+
 static const FscExpr *read_operator_call(FscScriptReader *reader, const FscPyExpr *call) {
   static const struct {
     const char *name;
@@ -384,18 +395,15 @@ static const FscExpr *read_operator_call(FscScriptReader *reader, const FscPyExp
       {"str", read_constructor},
       {"dtype", read_constructor},
       {"ExternFunc", read_constructor},
+      {"linear", read_shorthand},
+      {"nn.relu6", read_shorthand},
   };
   const char *name = operator_name(reader, call->first);
   for (gsize i = 0; i < G_N_ELEMENTS(forms); i++)
     if (*name == *forms[i].name && g_str_equal(name, forms[i].name))
       return forms[i].read(reader, call, name);
 
-  const FscExpr *expr = read_arguments(reader, (FscExpr){.kind = FSC_EXPR_OPERATOR, .name = name},
-                                       call->first->next, reader->stack->len);
-  return (*name == 'l' && g_str_equal(name, "linear")) ||
-                 (*name == 'n' && g_str_equal(name, "nn.relu6"))
-             ? fsc_script_expand(reader, expr, call)
-             : expr;
+  return read_plain_call(reader, call, name);
 }
 
 static const FscExpr *read_call(FscScriptReader *reader, const FscPyExpr *call) {
