@@ -40,6 +40,12 @@ const FscFunction *fsc_module_find(const FscModule *module, const char *name) {
   return index == FSC_NONE ? NULL : fsc_module_function(module, index);
 }
 
+const FscFunction *fsc_global_callee(const FscModule *module, const FscExpr *expr) {
+  return expr->kind == FSC_EXPR_CALL && expr->callee->kind == FSC_EXPR_GLOBAL
+             ? fsc_module_find(module, expr->callee->name)
+             : NULL;
+}
+
 void fsc_module_put(FscModule *module, const FscFunction *function) {
   guint32 index = fsc_module_index(module, function->name);
   if (index != FSC_NONE) {

@@ -170,6 +170,8 @@ static inline const FscFunction *fsc_module_function(const FscModule *module, gu
 /* `name` must be interned. FSC_NONE or NULL if there is no such function. */
 guint32 fsc_module_index(const FscModule *module, const char *name);
 const FscFunction *fsc_module_find(const FscModule *module, const char *name);
+/* The function of `module` that `expr` calls by its name, or NULL. */
+const FscFunction *fsc_global_callee(const FscModule *module, const FscExpr *expr);
 /* Adds the function, or replaces the one of its name. */
 void fsc_module_put(FscModule *module, const FscFunction *function);
 void fsc_module_remove(FscModule *module, const char *name);

@@ -38,9 +38,7 @@ static void note_binding(const FscValue *binding, const FscBlock *block, gpointe
   const FscExpr *expr = binding->expr;
   const FscExpr *meaning = shortcut(self, binding);
   self->meanings[binding->id] = meaning ? meaning_of(self, meaning) : NULL;
-  const FscFunction *callee = expr->kind == FSC_EXPR_CALL && expr->callee->kind == FSC_EXPR_GLOBAL
-                                  ? fsc_module_find(self->module, expr->callee->name)
-                                  : NULL;
+  const FscFunction *callee = fsc_global_callee(self->module, expr);
   gboolean may_have_effects = !block->is_dataflow && fsc_expr_is_call(expr) &&
                               !expr->calls_kernel && !(callee && callee->is_pure);
   self->is_live[binding->id] = may_have_effects || (expr->kind == FSC_EXPR_MATCH_CAST && !meaning &&

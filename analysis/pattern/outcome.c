@@ -121,9 +121,7 @@ static void count_matches(FscOutcome *self) {
 }
 
 static gboolean calls_offloaded(const FscModule *module, const FscExpr *call) {
-  const FscFunction *callee = call->kind == FSC_EXPR_CALL && call->callee->kind == FSC_EXPR_GLOBAL
-                                  ? fsc_module_find(module, call->callee->name)
-                                  : NULL;
+  const FscFunction *callee = fsc_global_callee(module, call);
   return callee && (fsc_attribute(callee->attributes, "Codegen") ||
                     fsc_attribute(callee->attributes, "Composite"));
 }

@@ -29,9 +29,7 @@ static FscAttributes without_primitive(FscStore *store, FscAttributes attributes
 
 /* The global function that `expr` calls, if it has a name in this attribute. */
 static const FscFunction *callee_with(const Wrapper *self, const FscExpr *expr, const char *key) {
-  if (expr->kind != FSC_EXPR_CALL || expr->callee->kind != FSC_EXPR_GLOBAL)
-    return NULL;
-  const FscFunction *callee = fsc_module_find(self->module, expr->callee->name);
+  const FscFunction *callee = fsc_global_callee(self->module, expr);
   const FscTerm *name = callee ? fsc_attribute(callee->attributes, key) : NULL;
   return name && name->kind == FSC_TERM_STRING && callee->kind == FSC_FUNCTION_GRAPH ? callee
                                                                                      : NULL;
