@@ -14,6 +14,7 @@ sources += files(
   'term.c',
   'type.c',
   'validate.c',
+  'visit.c',
 )
 subdir('dataflow')
 subdir('syntax')

@@ -3,6 +3,8 @@
 
 #include "analysis/explain/decisions.h"
 
+#include "ir/visit.h"
+
 /* All readers of a value may block it, and a full list for each would be quadratic. */
 enum {
   FEW_BLOCKERS = 16
@@ -36,19 +38,8 @@ static void add_input(const FscExpr *expr, gpointer inputs) {
 }
 
 void fsc_value_inputs(const FscValue *value, GPtrArray *inputs) {
-  const FscExpr *expr = value->expr;
-  if (expr && expr->kind == FSC_EXPR_IF) {
-    fsc_expr_visit(expr->items[0], add_input, inputs);
-    fsc_expr_visit(expr->branches[0].result, add_input, inputs);
-    fsc_expr_visit(expr->branches[1].result, add_input, inputs);
-  } else if (expr && expr->kind == FSC_EXPR_FORM) {
-    for (const FscExpr *const *item = expr->items; item < expr->items + expr->n_items; item++)
-      add_input((*item)->kind == FSC_EXPR_FUNCTION ? (*item)->function->body.result : *item,
-                inputs);
-  } else if (expr && !(expr->kind == FSC_EXPR_FUNCTION && expr->function->is_exempt)) {
-    fsc_expr_visit(expr->kind == FSC_EXPR_FUNCTION ? expr->function->body.result : expr, add_input,
-                   inputs);
-  }
+  if (value->expr)
+    fsc_visit_reads(value->expr, add_input, inputs);
 }
 
 const FscNode *fsc_value_node(const FscFusion *fusion, const FscValue *value) {
@@ -81,13 +72,12 @@ static gboolean is_constant(const FscDecisions *decisions, const FscExpr *expr) 
 
 static void place_value(const FscValue *value, const FscBlock *block, gpointer data) {
   Finder *self = data;
-  const FscBody *body = &self->function->body;
+
   self->result->places[value->id] = (FscPlace){
       .function = self->function,
       .block = block,
       .position = self->result->values->len,
-      .is_nested = block && (guintptr)block - (guintptr)body->blocks >=
-                                (guintptr)body->n_blocks * sizeof *block,
+      .is_nested = block && !fsc_body_has_block(&self->function->body, block),
       .is_constant = value->expr && is_constant(self->result, value->expr),
   };
   g_ptr_array_add(self->result->values, (gpointer)value);

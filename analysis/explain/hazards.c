@@ -3,6 +3,7 @@
 #include "analysis/explain/fuse-tir.h"
 #include "ir/symbols.h"
 #include "ir/validate.h"
+#include "ir/visit.h"
 
 typedef struct {
   FscStore *store;
@@ -110,8 +111,7 @@ GArray *fsc_find_wide_calls(const FscFusion *fusion, guint32 most) {
     for (const FscBlock *block = body->blocks; block < body->blocks + body->n_blocks; block++)
       for (guint32 j = 0; j < block->n_bindings; j++)
         if (block->bindings[j]->expr->kind != FSC_EXPR_FUNCTION)
-          fsc_body_visit(&(FscBody){1, &(FscBlock){TRUE, 1, &block->bindings[j]}, NULL},
-                         measure_call, &self);
+          fsc_visit_within(block->bindings[j], measure_call, &self);
   }
   return self.calls;
 }

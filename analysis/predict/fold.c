@@ -4,6 +4,7 @@
 
 #include "ir/infer.h"
 #include "ir/operators/operator.h"
+#include "ir/visit.h"
 
 enum {
   MOST_MADE_ELEMENTS =
@@ -132,18 +133,6 @@ static void need(const FscExpr *expr, gpointer data) {
     ((Sweeper *)data)->is_needed[expr->value->id] = TRUE;
 }
 
-/* The bindings of a branch or an inner function have their own turns. */
-static void need_operands(Sweeper *self, const FscExpr *expr) {
-  if (expr->kind == FSC_EXPR_IF) {
-    fsc_expr_visit(expr->items[0], need, self);
-    fsc_expr_visit(expr->branches[0].result, need, self);
-    fsc_expr_visit(expr->branches[1].result, need, self);
-  } else {
-    fsc_expr_visit(expr->kind == FSC_EXPR_FUNCTION ? expr->function->body.result : expr, need,
-                   self);
-  }
-}
-
 static void collect(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
                     gpointer bindings) {
   g_ptr_array_add(bindings, (gpointer)binding);
@@ -161,7 +150,7 @@ static void remove_unused(FscPrediction *prediction) {
   for (guint i = bindings->len; i-- > 0;) {
     const FscValue *binding = bindings->pdata[i];
     if (is_needed[binding->id] || must_stay(&self, binding))
-      need_operands(&self, fsc_predicted_expr(prediction, binding));
+      fsc_visit_reads(fsc_predicted_expr(prediction, binding), need, &self);
     else
       prediction->values[binding->id].fate = FSC_FATE_UNUSED;
   }

@@ -3,6 +3,7 @@
 #include "ir/relay/copy.h"
 #include "ir/relay/types.h"
 #include "ir/relay/walk.h"
+#include "ir/visit.h"
 
 typedef struct {
   FscRelayCopier copier;
@@ -15,10 +16,6 @@ typedef struct {
   GPtrArray *results;
   gboolean keeps_weights;
 } Excerpter;
-
-static void visit_within(const FscValue *binding, FscBindingVisitor visit, gpointer data) {
-  fsc_body_visit(&(FscBody){1, &(FscBlock){TRUE, 1, &binding}, NULL}, visit, data);
-}
 
 static void note_wanted(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
                         gpointer data) {
@@ -39,11 +36,11 @@ static void note_inside(const FscValue *binding, const FscBlock *block G_GNUC_UN
 /* An inline function comes along with its call. */
 static void choose(Excerpter *self, const FscValue *binding) {
   self->has_found = FALSE;
-  visit_within(binding, note_wanted, self);
+  fsc_visit_within(binding, note_wanted, self);
   if (self->has_found)
-    visit_within(binding, note_inside, self);
+    fsc_visit_within(binding, note_inside, self);
   if (self->has_found && fsc_relay_inline_callee(binding->expr))
-    visit_within(binding->expr->callee->value, note_inside, self);
+    fsc_visit_within(binding->expr->callee->value, note_inside, self);
 }
 
 static const FscExpr *parameter_for(Excerpter *self, const FscExpr *operand) {

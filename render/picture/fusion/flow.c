@@ -1,5 +1,7 @@
 #include "render/picture/fusion/flow.h"
 
+#include "ir/visit.h"
+
 enum {
   MOST_ROW_CALLS = 8, /* in one chain; what reads a longer one is a box */
   FEW_PARAMETERS = 2,
@@ -44,27 +46,12 @@ static gboolean has_body(const FscExpr *expr) {
   return expr->kind == FSC_EXPR_FUNCTION && !expr->function->is_exempt;
 }
 
-static void read_part(Builder *self, const FscExpr *expr) {
-  if (expr->kind != FSC_EXPR_FUNCTION || has_body(expr))
-    fsc_expr_visit(has_body(expr) ? expr->function->body.result : expr, note_operand, self);
-}
-
-/* What has bodies reads their results. */
 static void read_operands(Builder *self, FscStep *step, const FscValue *reader,
                           const FscExpr *expr) {
   self->step = step;
   self->reader = reader;
   g_ptr_array_set_size(self->gathered, 0);
-  if (expr->kind == FSC_EXPR_IF) {
-    fsc_expr_visit(expr->items[0], note_operand, self);
-    fsc_expr_visit(expr->branches[0].result, note_operand, self);
-    fsc_expr_visit(expr->branches[1].result, note_operand, self);
-  } else if (expr->kind == FSC_EXPR_FORM) {
-    for (guint32 i = 0; i < expr->n_items; i++)
-      read_part(self, expr->items[i]);
-  } else {
-    read_part(self, expr);
-  }
+  fsc_visit_reads(expr, note_operand, self);
   step->n_operands = self->gathered->len;
   step->operands =
       fsc_arena_copy(self->flow->arena, self->gathered->pdata, step->n_operands * sizeof(gpointer));
