@@ -23,20 +23,38 @@ FscSource *fsc_source_new_from_text(const char *name, const char *text) {
   return fsc_source_new(name, bytes);
 }
 
+/* Not by the name /dev/stdin, which cannot be opened if it is a socket. */
+static GBytes *read_standard_input(GError **error) {
+  g_autoptr(GIOChannel) channel = g_io_channel_unix_new(0);
+  g_io_channel_set_encoding(channel, NULL, NULL);
+  g_io_channel_set_buffer_size(channel, 1 << 16);
+  char *text = NULL;
+  gsize length = 0;
+  GIOStatus status;
+  while ((status = g_io_channel_read_to_end(channel, &text, &length, error)) == G_IO_STATUS_AGAIN)
+    g_poll(&(GPollFD){.fd = 0, .events = G_IO_IN}, 1, -1);
+  g_prefix_error(error, "cannot read standard input: ");
+  return status == G_IO_STATUS_NORMAL ? g_bytes_new_take(text, length) : NULL;
+}
+
 static GBytes *read_file(const char *path, GError **error) {
-  if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
-    return file ? g_mapped_file_get_bytes(file) : NULL;
-  }
   char *text = NULL;
   gsize length = 0;
   return g_file_get_contents(path, &text, &length, error) ? g_bytes_new_take(text, length) : NULL;
 }
 
-FscSource *fsc_source_open(const char *path, GError **error) {
+FscSource *fsc_source_read(const char *path, GError **error) {
   gboolean is_stdin = g_str_equal(path, "-");
-  g_autoptr(GBytes) bytes = read_file(is_stdin ? "/dev/stdin" : path, error);
+  g_autoptr(GBytes) bytes = is_stdin ? read_standard_input(error) : read_file(path, error);
   return bytes ? fsc_source_new(is_stdin ? "<stdin>" : path, bytes) : NULL;
+}
+
+FscSource *fsc_source_open(const char *path, GError **error) {
+  if (g_str_equal(path, "-") || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    return fsc_source_read(path, error);
+  g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
+  g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
+  return bytes ? fsc_source_new(path, bytes) : NULL;
 }
 
 FscSource *fsc_source_ref(FscSource *source) {

@@ -29,7 +29,10 @@ typedef struct {
 FscSource *fsc_source_new(const char *name, GBytes *bytes);
 FscSource *fsc_source_new_from_text(const char *name, const char *text);
 /* The path "-" is standard input. */
+FscSource *fsc_source_read(const char *path, GError **error);
+/* The same, but it maps a plain file: there is a SIGBUS if someone then cuts that short. */
 FscSource *fsc_source_open(const char *path, GError **error);
+typedef FscSource *(*FscSourceOpener)(const char *path, GError **error);
 FscSource *fsc_source_ref(FscSource *source);
 void fsc_source_unref(FscSource *source);
 

@@ -37,6 +37,7 @@ programs = [
   'render/views',
   'tools/command-line',
   'tools/doc-builds',
+  'tools/failures',
   'tools/library',
   'tools/manual',
   'tools/pictures',

@@ -261,7 +261,7 @@ static GPtrArray *list_dump_files(const char *path, GError **error) {
   return names;
 }
 
-static FscDumps *open_folder(const char *path, GError **error) {
+static FscDumps *open_folder(const char *path, FscSourceOpener opener, GError **error) {
   g_autoptr(GPtrArray) names = list_dump_files(path, error);
   if (!names)
     return NULL;
@@ -271,7 +271,7 @@ static FscDumps *open_folder(const char *path, GError **error) {
     g_autofree char *file = g_build_filename(path, names->pdata[i], NULL);
     if (!g_file_test(file, G_FILE_TEST_IS_REGULAR))
       continue;
-    g_autoptr(FscSource) source = fsc_source_open(file, error);
+    g_autoptr(FscSource) source = opener(file, error);
     guint first = dumps->len;
     if (!source || !scan_file(dumps, source, error))
       return NULL;
@@ -291,9 +291,9 @@ static FscDumps *open_folder(const char *path, GError **error) {
   return NULL;
 }
 
-FscDumps *fsc_dumps_open(const char *path, GError **error) {
+FscDumps *fsc_dumps_open(const char *path, FscSourceOpener opener, GError **error) {
   if (!g_str_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_DIR))
-    return open_folder(path, error);
-  g_autoptr(FscSource) source = fsc_source_open(path, error);
+    return open_folder(path, opener, error);
+  g_autoptr(FscSource) source = opener(path, error);
   return source ? fsc_dumps_new(source, error) : NULL;
 }

@@ -34,7 +34,7 @@ typedef GPtrArray FscDumps;
 
 FscDumps *fsc_dumps_new(FscSource *source, GError **error);
 /* `path` is a file, a folder of DumpIR or of mlc-llm, or "-" for standard input. */
-FscDumps *fsc_dumps_open(const char *path, GError **error);
+FscDumps *fsc_dumps_open(const char *path, FscSourceOpener opener, GError **error);
 
 static inline const FscDump *fsc_dump_at(const FscDumps *dumps, guint index) {
   return g_ptr_array_index(dumps, index);

@@ -24,6 +24,6 @@ FscModule *fsc_read_module(FscSource *source, GError **error) {
 }
 
 FscModule *fsc_open_module(const char *path, GError **error) {
-  g_autoptr(FscDumps) dumps = fsc_dumps_open(path, error);
+  g_autoptr(FscDumps) dumps = fsc_dumps_open(path, fsc_source_open, error);
   return dumps ? read_chosen(dumps, error) : NULL;
 }

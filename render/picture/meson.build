@@ -7,6 +7,7 @@ sources += files(
   'fusion/labels.c',
   'fusion/views.c',
   'fusion/witness.c',
+  'layout/child.c',
   'layout/graphviz.c',
   'layout/layout.c',
   'layout/order.c',

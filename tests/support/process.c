@@ -5,6 +5,10 @@
 #include <glib/gstdio.h>
 #include <sys/wait.h>
 
+const char *test_program(void) {
+  return TEST_PROGRAM;
+}
+
 TestRun test_run(const char *folder, const char *arguments, ...) {
   va_list values;
   va_start(values, arguments);

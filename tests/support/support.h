@@ -39,7 +39,10 @@ const FscValue *test_value(const FscModule *module, const char *name);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TestFusion, test_fusion_clear)
 
-/* A run of the built program. */
+/* The path of the built program. */
+const char *test_program(void);
+
+/* A run of it. */
 typedef struct {
   int status;
   char *out;

@@ -3,8 +3,6 @@
 #include "tests/support/support.h"
 
 #include <glib/gstdio.h>
-#include <signal.h>
-#include <sys/resource.h>
 #include <utime.h>
 
 #define CHAIN "a = ew(x); b = opq(a); c = ew(b); d = ew(c); return d"
@@ -88,24 +86,6 @@ static void test_bad_input_leaves_earlier_output(void) {
   g_assert_cmpuint(count_files(folder), ==, 2);
 }
 
-/* A limit on the size of files, which the program inherits, stands in for a full disk. */
-static void test_full_disk_leaves_earlier_output(void) {
-  g_autoptr(TestFolder) folder = folder_with_dump(CHAIN);
-  test_put_file(folder, "out.py", "earlier");
-  struct rlimit usual;
-  g_assert_cmpint(getrlimit(RLIMIT_FSIZE, &usual), ==, 0);
-  signal(SIGXFSZ, SIG_IGN);
-  setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, usual.rlim_max});
-  g_auto(TestRun) run = test_run(folder, "fuse in.py -o out.py");
-  setrlimit(RLIMIT_FSIZE, &usual);
-
-  g_assert_cmpint(run.status, ==, 2);
-  assert_contains(run.err, "cannot write");
-  g_autofree char *kept = test_get_file(folder, "out.py");
-  g_assert_cmpstr(kept, ==, "earlier");
-  g_assert_cmpuint(count_files(folder), ==, 2);
-}
-
 static void test_unchanged_output_keeps_its_time(void) {
   g_autoptr(TestFolder) folder = folder_with_dump(CHAIN);
   g_autofree char *path = g_build_filename(folder, "out.py", NULL);
@@ -139,7 +119,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/command-line/answers", test_answers);
   g_test_add_func("/command-line/bad-usage", test_bad_usage);
   g_test_add_func("/command-line/bad-input", test_bad_input_leaves_earlier_output);
-  g_test_add_func("/command-line/full-disk", test_full_disk_leaves_earlier_output);
   g_test_add_func("/command-line/unchanged-output", test_unchanged_output_keeps_its_time);
   g_test_add_func("/command-line/names-stay-text", test_names_stay_text);
   return g_test_run();

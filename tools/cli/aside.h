@@ -3,6 +3,7 @@
  * that are open already, and that the caller does not write to. */
 #pragma once
 
+#include "render/picture/layout/child.h"
 #include "tools/cli/command.h"
 
 typedef gboolean (*FscAsideWork)(gpointer data, GError **error);
@@ -10,8 +11,7 @@ typedef gboolean (*FscAsideWork)(gpointer data, GError **error);
 typedef struct {
   FscAsideWork work;
   gpointer data;
-  GPid process; /* 0 if there is none: then the work is done at the end */
-  int messages;
+  FscChild child; /* if there is none, the work is done at the end */
 } FscAside;
 
 /* Only a run that owns its process makes another. */

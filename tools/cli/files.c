@@ -1,158 +1,225 @@
 #include "tools/cli/files.h"
 
 #include "tools/cli/depfile.h"
+#include "tools/cli/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
-#include <signal.h>
-#include <stdlib.h>
+#include <stdint.h>
 #include <unistd.h>
 
-typedef struct Output Output;
-struct Output {
-  char *path;
-  char *temporary; /* NULL for a device or pipe, which is written in place */
-  FILE *stream;
-  Output *next;
+enum {
+  MOST_LINKS = 40 /* in a row, as in Linux */
 };
 
+typedef struct {
+  char *name;      /* as it was given */
+  char *path;      /* where its links lead */
+  char *temporary; /* NULL for a device or pipe, which is written in place */
+  char *backup;    /* a second name for the earlier file, while the outputs take their places */
+  gboolean is_new;
+  gboolean is_changed;
+  FILE *stream;
+} Output;
+
+/* A signal may come at any time, so `outputs` and `new_folders` change only under a hold. */
 struct FscFiles {
   const FscRun *run;
   GPtrArray *inputs;
-  GPtrArray *targets; /* the paths of the outputs, as they were given */
-  Output *outputs;
-  char *new_folder;
-  pid_t owner;
+  GHashTable *input_ids;
+  GPtrArray *outputs;
+  GHashTable *output_ids;
+  GPtrArray *new_folders; /* each before those inside it */
 };
 
-/* A signal handler can reach nothing but a global. */
-static FscFiles *volatile open_files;
+static void free_output(gpointer data) {
+  Output *output = data;
+  g_clear_pointer(&output->stream, fclose);
+  g_free(output->name);
+  g_free(output->path);
+  g_free(output->temporary);
+  g_free(output->backup);
+  g_free(output);
+}
 
-static void remove_temporaries(const FscFiles *files) {
-  for (const Output *output = files->outputs; output; output = output->next)
+static void remove_temporaries(gconstpointer data) {
+  const FscFiles *files = data;
+  for (guint i = 0; i < files->outputs->len; i++) {
+    const Output *output = files->outputs->pdata[i];
     if (output->temporary)
       unlink(output->temporary);
-  if (files->new_folder)
-    rmdir(files->new_folder);
-}
-
-static void on_signal(int number) {
-  if (open_files && open_files->owner == getpid())
-    remove_temporaries(open_files);
-  raise(number);
-}
-
-static void remove_on_signal(FscFiles *files) {
-  static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ};
-  files->owner = getpid();
-  open_files = files;
-  for (gsize i = 0; i < G_N_ELEMENTS(signals); i++) {
-    struct sigaction action = {.sa_handler = on_signal, .sa_flags = (int)SA_RESETHAND};
-    struct sigaction earlier;
-    if (sigaction(signals[i], NULL, &earlier) == 0 && earlier.sa_handler == SIG_DFL)
-      sigaction(signals[i], &action, NULL);
   }
+  for (guint i = files->new_folders->len; i-- > 0;)
+    rmdir(files->new_folders->pdata[i]);
 }
 
 FscFiles *fsc_files_new(const FscRun *run) {
-  FscFiles *files = g_new0(FscFiles, 1);
-  files->run = run;
-  files->inputs = fsc_run_inputs(run);
-  files->targets = g_ptr_array_new_with_free_func(g_free);
-  if (run->owns_process)
-    remove_on_signal(files);
+  FscFiles *files = g_new(FscFiles, 1);
+  *files = (FscFiles){
+      .run = run,
+      .inputs = g_ptr_array_new_with_free_func(g_free),
+      .input_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+      .outputs = g_ptr_array_new_with_free_func(free_output),
+      .output_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+      .new_folders = g_ptr_array_new_with_free_func(g_free),
+  };
+  fsc_files_add_inputs(files, run);
   return files;
 }
 
-void fsc_files_add_inputs(FscFiles *files, const FscRun *run) {
-  g_ptr_array_extend_and_steal(files->inputs, fsc_run_inputs(run));
+/* From its first temporary file until it commits, a run has something to take back. */
+static void set_unfinished(const FscFiles *files, gboolean is_unfinished) {
+  if (files->run->owns_process)
+    fsc_undo_on_signal(is_unfinished ? remove_temporaries : NULL, files);
 }
 
 void fsc_files_free(FscFiles *files) {
   remove_temporaries(files);
-  if (files->run->owns_process)
-    open_files = NULL;
-  while (files->outputs) {
-    Output *output = files->outputs;
-    files->outputs = output->next;
-    if (output->stream)
-      fclose(output->stream);
-    g_free(output->path);
-    g_free(output->temporary);
-    g_free(output);
-  }
+  set_unfinished(files, FALSE);
   g_ptr_array_unref(files->inputs);
-  g_ptr_array_unref(files->targets);
-  g_free(files->new_folder);
+  g_hash_table_unref(files->input_ids);
+  g_ptr_array_unref(files->outputs);
+  g_hash_table_unref(files->output_ids);
+  g_ptr_array_unref(files->new_folders);
   g_free(files);
 }
 
+/* The same however a path is spelled: of a file, or with `name` of an entry in a folder. */
+static char *id_of(const GStatBuf *status, const char *name) {
+  return g_strdup_printf("%ju %ju %s", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino, name);
+}
+
+void fsc_files_add_inputs(FscFiles *files, const FscRun *run) {
+  GPtrArray *inputs = fsc_run_inputs(run);
+  for (guint i = 0; i < inputs->len; i++) {
+    const char *input = inputs->pdata[i];
+    GStatBuf status;
+    if ((g_str_equal(input, "-") ? fstat(STDIN_FILENO, &status) : g_stat(input, &status)) == 0 &&
+        S_ISREG(status.st_mode))
+      g_hash_table_add(files->input_ids, id_of(&status, ""));
+  }
+  g_ptr_array_extend_and_steal(files->inputs, inputs);
+}
+
 static gboolean fail(const char *path, GError **error) {
-  g_set_error(error, FSC_ERROR, FSC_ERROR_OUTPUT, "cannot write '%s': %s", path, g_strerror(errno));
+  const char *cause = g_strerror(errno);
+  if (path)
+    g_set_error(error, FSC_ERROR, FSC_ERROR_OUTPUT, "cannot write '%s': %s", path, cause);
+  else
+    g_set_error(error, FSC_ERROR, FSC_ERROR_OUTPUT, "cannot write to standard output: %s", cause);
   return FALSE;
+}
+
+static gboolean make_folders(GPtrArray *made, const char *path) {
+  if (g_file_test(path, G_FILE_TEST_IS_DIR))
+    return TRUE;
+  g_autofree char *parent = g_path_get_dirname(path);
+  if (!g_str_equal(parent, path) && !make_folders(made, parent))
+    return FALSE;
+  if (g_mkdir(path, 0777) == 0)
+    g_ptr_array_add(made, g_strdup(path));
+  else if (errno != EEXIST)
+    return FALSE;
+  gboolean is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+  errno = ENOTDIR;
+  return is_folder;
 }
 
 gboolean fsc_files_make_folder(FscFiles *files, const char *path, GError **error) {
-  if (g_file_test(path, G_FILE_TEST_IS_DIR))
-    return TRUE;
-  if (g_mkdir_with_parents(path, 0777) != 0)
-    return fail(path, error);
-  g_free(files->new_folder);
-  files->new_folder = g_strdup(path);
-  return TRUE;
+  g_auto(FscSignalHold) hold = fsc_hold_signals();
+  set_unfinished(files, TRUE);
+  return make_folders(files->new_folders, path) || fail(path, error);
 }
 
-static gboolean is_input(const FscFiles *files, const GStatBuf *target) {
-  for (guint i = 0; i < files->inputs->len; i++) {
-    const char *input = files->inputs->pdata[i];
-    GStatBuf status;
-    int failed = g_str_equal(input, "-") ? fstat(STDIN_FILENO, &status) : g_stat(input, &status);
-    if (!failed && status.st_dev == target->st_dev && status.st_ino == target->st_ino)
-      return TRUE;
+/* realpath() would not do, since the file may not exist yet. The answer is NULL where the links
+ * lead through an open descriptor, as /dev/stdout does: its file is not ours to replace. */
+static char *follow_links(const char *name) {
+  g_autofree char *path = g_strdup(name);
+  GStatBuf entry, descriptors;
+  for (int i = 0; i < MOST_LINKS && g_lstat(path, &entry) == 0; i++) {
+    if (g_stat("/dev/fd/", &descriptors) == 0 && entry.st_dev == descriptors.st_dev)
+      return NULL;
+    g_autofree char *target = g_file_read_link(path, NULL);
+    if (!target)
+      break;
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_free(path);
+    path = g_build_filename(g_path_is_absolute(target) ? "" : folder, target, NULL);
   }
+  return g_steal_pointer(&path);
+}
+
+static gboolean refuse(const char *format, const Output *output, GError **error) {
+  g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, format, output->name);
   return FALSE;
 }
 
-/* A file that exists keeps its permissions, and a link to it stays a link. */
-static FILE *open_temporary(Output *output, const char *path, const GStatBuf *existing) {
-  char *resolved = existing ? realpath(path, NULL) : NULL;
-  output->path = g_strdup(resolved ? resolved : path);
-  free(resolved);
+/* A file that exists keeps its permissions. */
+static gboolean open_temporary(FscFiles *files, Output *output, const GStatBuf *earlier,
+                               GError **error) {
   g_autofree char *folder = g_path_get_dirname(output->path);
+  g_autofree char *entry = g_path_get_basename(output->path);
   g_autofree char *temporary = g_build_filename(folder, ".fusescope-XXXXXX", NULL);
+  GStatBuf status;
+  if (g_stat(folder, &status) != 0)
+    return fail(output->name, error);
+  if (!g_hash_table_add(files->output_ids, id_of(&status, entry)))
+    return refuse("two outputs would be written to '%s'", output, error);
+
+  g_auto(FscSignalHold) hold = fsc_hold_signals();
   int descriptor = g_mkstemp_full(temporary, O_RDWR | O_CLOEXEC, 0666);
   if (descriptor < 0)
-    return NULL;
+    return fail(output->name, error);
   output->temporary = g_steal_pointer(&temporary);
-  if (existing)
-    fchmod(descriptor, existing->st_mode & 0777);
-  return fdopen(descriptor, "w");
+  set_unfinished(files, TRUE);
+  if (earlier)
+    fchmod(descriptor, earlier->st_mode & 0777);
+  output->stream = fdopen(descriptor, "w");
+  return output->stream || fail(output->name, error);
+}
+
+static gboolean open_output(FscFiles *files, Output *output, GError **error) {
+  GStatBuf status;
+  output->is_new = g_stat(output->name, &status) != 0;
+  if (output->is_new && errno != ENOENT)
+    return fail(output->name, error);
+  g_autofree char *id = output->is_new ? NULL : id_of(&status, "");
+  if (id && g_hash_table_contains(files->input_ids, id))
+    return refuse("'%s' is an input, and an output may not replace it", output, error);
+  output->path = follow_links(output->name);
+  if (output->path && (output->is_new || S_ISREG(status.st_mode)))
+    return open_temporary(files, output, output->is_new ? NULL : &status, error);
+  output->stream = fopen(output->name, "ae");
+  return output->stream || fail(output->name, error);
+}
+
+static Output *add_output(FscFiles *files, const char *path) {
+  g_auto(FscSignalHold) hold = fsc_hold_signals();
+  Output *output = g_new0(Output, 1);
+  output->name = g_strdup(path);
+  g_ptr_array_add(files->outputs, output);
+  return output;
+}
+
+static gboolean is_standard_output(const char *path) {
+  return !path || g_str_equal(path, "-");
 }
 
 FILE *fsc_files_open(FscFiles *files, const char *path, GError **error) {
-  if (!path || g_str_equal(path, "-"))
+  if (is_standard_output(path))
     return files->run->out.file;
-  GStatBuf status;
-  gboolean exists = g_stat(path, &status) == 0;
-  if (exists && S_ISREG(status.st_mode) && is_input(files, &status)) {
-    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
-                "'%s' is an input, and an output may not replace it", path);
-    return NULL;
-  }
-  g_ptr_array_add(files->targets, g_strdup(path));
-  Output *output = g_new0(Output, 1);
-  output->next = files->outputs;
-  files->outputs = output;
-  if (exists && !S_ISREG(status.st_mode)) {
-    output->path = g_strdup(path);
-    output->stream = fopen(path, "w");
-  } else {
-    output->stream = open_temporary(output, path, exists ? &status : NULL);
-  }
-  if (!output->stream)
-    fail(path, error);
-  return output->stream;
+  Output *output = add_output(files, path);
+  return open_output(files, output, error) ? output->stream : NULL;
+}
+
+gboolean fsc_finish_writing(FILE *file, const char *path, GError **error) {
+  gboolean has_failed = ferror(file);
+  /* A stream keeps that a write has failed, but not why: the next one tells. */
+  if (has_failed)
+    fputc('\n', file);
+  errno = EIO;
+  return (fflush(file) == 0 && !has_failed) || fail(path, error);
 }
 
 static gboolean have_same_content(const char *a, const char *b) {
@@ -164,19 +231,39 @@ static gboolean have_same_content(const char *a, const char *b) {
              (FscSlice){g_mapped_file_get_contents(second), g_mapped_file_get_length(second)});
 }
 
+static gboolean close_output(Output *output, GError **error) {
+  if (!output->stream)
+    return TRUE;
+  if (!fsc_finish_writing(output->stream, output->name, error))
+    return FALSE;
+  if (fclose(g_steal_pointer(&output->stream)) != 0)
+    return fail(output->name, error);
+  output->is_changed =
+      output->temporary && (output->is_new || !have_same_content(output->path, output->temporary));
+  return TRUE;
+}
+
+gboolean fsc_files_put(FscFiles *files, const char *path, FscSlice content, GError **error) {
+  FILE *file = fsc_files_open(files, path, error);
+  if (!file)
+    return FALSE;
+  fwrite(content.data, 1, content.length, file);
+  return is_standard_output(path) ||
+         close_output(files->outputs->pdata[files->outputs->len - 1], error);
+}
+
 static gboolean add_depfile(FscFiles *files, const char *path, GError **error) {
-  g_autoptr(GPtrArray) targets = g_steal_pointer(&files->targets);
-  files->targets = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GPtrArray) targets = g_ptr_array_new();
+  /* Ninja refuses a rule with targets that the build file does not name. */
+  if (!is_standard_output(files->run->arguments.output))
+    g_ptr_array_add(targets, files->run->arguments.output);
+  else
+    for (guint i = 0; i < files->outputs->len; i++)
+      g_ptr_array_add(targets, ((Output *)files->outputs->pdata[i])->name);
   if (targets->len == 0 || g_ptr_array_find_with_equal_func(targets, path, g_str_equal, NULL)) {
     g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
                 "--depfile needs an output in another file, to be the target of its rule");
     return FALSE;
-  }
-  /* Ninja refuses a rule with targets that the build file does not name. */
-  const char *named = files->run->arguments.output;
-  if (named && !g_str_equal(named, "-")) {
-    g_ptr_array_set_size(targets, 0);
-    g_ptr_array_add(targets, g_strdup(named));
   }
   FILE *file = fsc_files_open(files, path, error);
   if (file)
@@ -184,21 +271,52 @@ static gboolean add_depfile(FscFiles *files, const char *path, GError **error) {
   return file != NULL;
 }
 
+/* On a file system without hard links there is no backup, and no way back. */
+static gboolean take_place(Output *output, GError **error) {
+  g_autofree char *backup = g_strconcat(output->temporary, "~", NULL);
+  if (!output->is_new && link(output->path, backup) == 0)
+    output->backup = g_steal_pointer(&backup);
+  if (g_rename(output->temporary, output->path) != 0)
+    return fail(output->name, error);
+  g_clear_pointer(&output->temporary, g_free);
+  return TRUE;
+}
+
+static void settle(const Output *output, gboolean may_stay) {
+  gboolean must_go = !may_stay && output->is_changed && !output->temporary;
+  if (must_go && output->backup)
+    g_rename(output->backup, output->path);
+  else if (must_go && output->is_new)
+    unlink(output->path);
+  else if (output->backup)
+    unlink(output->backup);
+}
+
+static gboolean take_places(FscFiles *files, GError **error) {
+  g_auto(FscSignalHold) hold = fsc_hold_signals();
+  gboolean is_whole = TRUE;
+  for (guint i = 0; is_whole && i < files->outputs->len; i++) {
+    Output *output = files->outputs->pdata[i];
+    is_whole = !output->is_changed || take_place(output, error);
+  }
+  for (guint i = 0; i < files->outputs->len; i++) {
+    Output *output = files->outputs->pdata[i];
+    settle(output, is_whole);
+    if (output->temporary)
+      unlink(output->temporary);
+    g_clear_pointer(&output->temporary, g_free);
+  }
+  if (is_whole)
+    set_unfinished(files, FALSE);
+  return is_whole;
+}
+
 gboolean fsc_files_commit(FscFiles *files, GError **error) {
   const char *depfile = files->run->arguments.depfile;
   if (depfile && !add_depfile(files, depfile, error))
     return FALSE;
-  for (Output *output = files->outputs; output; output = output->next) {
-    gboolean failed = ferror(output->stream);
-    if (fclose(g_steal_pointer(&output->stream)) != 0 || failed)
-      return fail(output->path, error);
-  }
-  for (Output *output = files->outputs; output; output = output->next) {
-    if (!output->temporary || have_same_content(output->path, output->temporary))
-      continue;
-    if (g_rename(output->temporary, output->path) != 0)
-      return fail(output->path, error);
-    g_clear_pointer(&output->temporary, g_free);
-  }
-  return TRUE;
+  for (guint i = 0; i < files->outputs->len; i++)
+    if (!close_output(files->outputs->pdata[i], error))
+      return FALSE;
+  return fsc_finish_writing(files->run->out.file, NULL, error) && take_places(files, error);
 }

@@ -1,9 +1,9 @@
 /* Picks the command, runs it, and turns its outcome into a message and a status. */
 
 #include "config.h"
-#include "tools/cli/command.h"
+#include "tools/cli/files.h"
+#include "tools/cli/signals.h"
 
-#include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #ifdef __GLIBC__
@@ -75,13 +75,12 @@ static FscStatus dispatch(FscRun *run, char **arguments, GError **error) {
 
 int main(int argc G_GNUC_UNUSED, char **argv) {
   prepare_heap();
+  fsc_handle_signals();
   g_auto(FscRun)
       run = {.owns_process = TRUE, .out = terminal_of(stdout), .notes = terminal_of(stderr)};
   g_autoptr(GError) error = NULL;
   FscStatus status = dispatch(&run, argv, &error);
-  if ((fflush(stdout) != 0 || ferror(stdout)) && !error)
-    g_set_error(&error, FSC_ERROR, FSC_ERROR_OUTPUT, "cannot write to standard output: %s",
-                g_strerror(errno));
+  fsc_finish_writing(stdout, NULL, error ? NULL : &error);
   if (!error)
     return (int)status;
   if (!g_error_matches(error, FSC_ERROR, FSC_ERROR_INPUT))

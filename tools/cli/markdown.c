@@ -165,12 +165,8 @@ static gboolean add_picture(Page *page, const FscFence *fence, const char *name,
     return TRUE;
   }
   g_autofree char *folder = g_path_get_dirname(path);
-  FILE *file = fsc_files_make_folder(page->files, folder, error)
-                   ? fsc_files_open(page->files, path, error)
-                   : NULL;
-  if (file)
-    fwrite(inner.out, 1, inner.out_length, file);
-  return file != NULL;
+  return fsc_files_make_folder(page->files, folder, error) &&
+         fsc_files_put(page->files, path, (FscSlice){inner.out, inner.out_length}, error);
 }
 
 static gboolean add_page(Page *page, GError **error) {
@@ -208,7 +204,7 @@ static FscStatus run_markdown(FscRun *run, GError **error) {
   g_autoptr(GString) copy = g_string_new(NULL);
   Page page = {.run = run, .files = files, .paths = paths, .copy = copy};
   for (guint i = 0; i < run->n_operands; i++) {
-    g_autoptr(FscSource) source = fsc_source_open(run->operands[i], error);
+    g_autoptr(FscSource) source = fsc_source_read(run->operands[i], error);
     g_autofree char *folder = g_path_get_dirname(run->operands[i]);
     page.source = source;
     page.folder = folder;
@@ -219,12 +215,9 @@ static FscStatus run_markdown(FscRun *run, GError **error) {
     fsc_note(run, "there is no fenced fusescope block to draw");
   if (run->arguments.check)
     return page.n_stale > 0 ? FSC_STATUS_FOUND : FSC_STATUS_DONE;
-  if (run->arguments.output) {
-    FILE *file = fsc_files_open(files, run->arguments.output, error);
-    if (!file)
-      return FSC_STATUS_FAILED;
-    fwrite(copy->str, 1, copy->len, file);
-  }
+  if (run->arguments.output &&
+      !fsc_files_put(files, run->arguments.output, (FscSlice){copy->str, copy->len}, error))
+    return FSC_STATUS_FAILED;
   return fsc_files_commit(files, error) ? FSC_STATUS_DONE : FSC_STATUS_FAILED;
 }
 

@@ -27,6 +27,7 @@ cli_sources = files(
   'pictures.c',
   'report.c',
   'run.c',
+  'signals.c',
   'tasks.c',
   'te-pictures.c',
   'te.c',

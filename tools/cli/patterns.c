@@ -62,7 +62,7 @@ gboolean fsc_run_read_patterns(FscRun *run, GError **error) {
     return FALSE;
   if (given->patterns) {
     g_autoptr(FscSource) source = run->pattern_input ? fsc_source_ref(run->pattern_input)
-                                                     : fsc_source_open(given->patterns, error);
+                                                     : fsc_source_read(given->patterns, error);
     if (!source || !(run->patterns = fsc_read_pattern_file(source, fsc_add_backend, error)))
       return FALSE;
   } else if (given->backends) {

@@ -1,7 +1,5 @@
 #include "tools/cli/pictures.h"
 
-#include <errno.h>
-
 static const char *const formats[] = {[FSC_FORMAT_SVG] = "svg",
                                       [FSC_FORMAT_PNG] = "png",
                                       [FSC_FORMAT_PDF] = "pdf",
@@ -100,13 +98,10 @@ gboolean fsc_picture_set_open(FscPictureSet *set, const FscRun *run, FscFiles *f
 gboolean fsc_picture_set_write(const FscPictureSet *set, FscScene *scene, GError **error) {
   g_autoptr(FscPicture) picture = fsc_picture_new(scene, set->options);
   for (int i = 0; i < FSC_N_SET_FORMATS; i++) {
-    if (!fsc_picture_write(picture, set_formats[i], set->files[i], error))
+    g_autofree char *name = g_strconcat(scene->id, ".", formats[set_formats[i]], NULL);
+    if (!fsc_picture_write(picture, set_formats[i], set->files[i], error) ||
+        !fsc_finish_writing(set->files[i], name, error))
       return FALSE;
-    if (fflush(set->files[i]) != 0 || ferror(set->files[i])) {
-      g_set_error(error, FSC_ERROR, FSC_ERROR_OUTPUT, "cannot write '%s.%s': %s", scene->id,
-                  formats[set_formats[i]], g_strerror(errno));
-      return FALSE;
-    }
   }
   return TRUE;
 }

@@ -19,12 +19,17 @@ void fsc_note(const FscRun *run, const char *format, ...) {
   fsc_print(run->notes, FSC_STYLE_FAINT, "note: %s\n", text);
 }
 
+/* A mapping needs the program's handler of SIGBUS. */
+static FscSourceOpener opener_of(const FscRun *run) {
+  return run->owns_process ? fsc_source_open : fsc_source_read;
+}
+
 gboolean fsc_run_source(const FscRun *run, guint operand, FscSource **source, GError **error) {
   const char *path = run->operands[operand];
   *source = operand == 0 && run->input ? fsc_source_ref(run->input) : NULL;
   if (*source || (!g_str_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_DIR)))
     return TRUE;
-  g_autoptr(FscSource) read = fsc_source_open(path, error);
+  g_autoptr(FscSource) read = opener_of(run)(path, error);
   const char *name = g_str_equal(path, "-") ? run->arguments.stdin_name : NULL;
   *source = read && name ? fsc_source_new(name, read->bytes) : g_steal_pointer(&read);
   return *source != NULL;
@@ -41,7 +46,8 @@ FscDumps *fsc_run_dumps(const FscRun *run, guint operand, GError **error) {
                      run->command->name);
     return NULL;
   }
-  return source ? fsc_dumps_new(source, error) : fsc_dumps_open(run->operands[operand], error);
+  return source ? fsc_dumps_new(source, error)
+                : fsc_dumps_open(run->operands[operand], opener_of(run), error);
 }
 
 FscModule *fsc_run_open(FscRun *run, guint operand, GError **error) {

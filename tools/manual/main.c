@@ -8,12 +8,15 @@ const FscManualSection fsc_manual_sections[] = {
               "of dumps, or `-` for standard input. Its kind is told from its content, and it is "
               "never run."},
     {"Output", "Results go to standard output, and notes to standard error. There is colour only "
-               "on a terminal, and none if `NO_COLOR` is set. A run that fails leaves earlier "
-               "outputs whole, no output replaces an input, and a file whose content is unchanged "
-               "keeps its time stamp."},
+               "on a terminal, and none if `NO_COLOR` is set. A run that fails or is "
+               "interrupted leaves all earlier outputs as they were, no output replaces an input, "
+               "and a file whose content is unchanged "
+               "keeps its time stamp. A link stays a link, and a device, a FIFO or `/dev/stdout` "
+               "is written in place."},
     {"Exit status", "0: done. 1: a check found something, or the module that was written is "
-                    "ill-formed, as TVM's is. 2: bad usage or input, or TVM itself would raise an "
-                    "error."},
+                    "ill-formed, as TVM's is. 2: bad usage or input, an output cannot be written, "
+                    "or TVM itself would raise an "
+                    "error. An interrupt or a closed pipe ends the run by its signal."},
     {0},
 };
 

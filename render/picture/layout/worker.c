@@ -1,19 +1,17 @@
 #include "render/picture/layout/worker.h"
 
+#include "render/picture/layout/child.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 struct FscWorker {
   FscWork work;
   int patience;
-  pid_t process; /* 0 until it starts */
-  int socket;
+  FscChild child;
   gboolean has_failed;
 };
 
@@ -28,62 +26,47 @@ static gboolean transfer(int socket, gpointer words, gsize length, gboolean is_s
   return TRUE;
 }
 
-/* A call of exit() would write the parent's buffered output a second time. */
-static void leave_at_once(void) {
-  _exit(1);
-}
-
-static G_NORETURN void serve(int socket, FscWork work) {
+static void serve(int given, gpointer data) {
+  const FscWorker *worker = data;
+  /* If the parent has closed its standard streams, the socket has the number of one. */
+  int socket = fcntl(given, F_DUPFD, STDERR_FILENO + 1);
   int nowhere = open("/dev/null", O_WRONLY);
   dup2(nowhere, STDOUT_FILENO);
   dup2(nowhere, STDERR_FILENO);
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-  atexit(leave_at_once);
   for (guint32 lengths[2]; transfer(socket, lengths, 2, FALSE);) {
     g_autofree guint32 *words = g_new0(guint32, (gsize)lengths[0] + lengths[1]);
     if (!transfer(socket, words, lengths[0], FALSE))
       break;
-    work(words, lengths[0], words + lengths[0]);
+    worker->work(words, lengths[0], words + lengths[0]);
     transfer(socket, words + lengths[0], lengths[1], TRUE);
   }
-  _exit(0);
 }
 
 static gboolean start(FscWorker *worker) {
-  int ends[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
-    return FALSE;
-  worker->process = fork();
-  close(ends[worker->process == 0 ? 0 : 1]);
-  if (worker->process == 0)
-    serve(ends[1], worker->work);
-  worker->socket = ends[0];
   struct timeval limit = {worker->patience / 1000, worker->patience % 1000 * 1000};
-  return worker->process > 0 &&
-         setsockopt(worker->socket, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit) == 0;
+  worker->child = fsc_child_start(serve, worker);
+  return worker->child.process &&
+         setsockopt(worker->child.socket, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit) == 0;
 }
 
 FscWorker *fsc_worker_new(FscWork work, int patience_in_ms) {
   FscWorker *worker = g_new(FscWorker, 1);
-  *worker = (FscWorker){.work = work, .patience = patience_in_ms, .socket = -1};
+  *worker = (FscWorker){.work = work, .patience = patience_in_ms};
   return worker;
 }
 
 void fsc_worker_free(FscWorker *worker) {
-  if (worker->process > 0) {
-    kill(worker->process, SIGKILL);
-    waitpid(worker->process, NULL, 0);
-  }
-  if (worker->socket >= 0)
-    close(worker->socket);
+  fsc_child_clear(&worker->child);
   g_free(worker);
 }
 
 gboolean fsc_worker_ask(FscWorker *worker, const guint32 *request, guint32 length, guint32 *answer,
                         guint32 answer_length) {
-  worker->has_failed = worker->has_failed || (worker->process == 0 && !start(worker)) ||
-                       !transfer(worker->socket, (guint32[]){length, answer_length}, 2, TRUE) ||
-                       !transfer(worker->socket, (gpointer)request, length, TRUE) ||
-                       !transfer(worker->socket, answer, answer_length, FALSE);
+  const FscChild *child = &worker->child;
+  worker->has_failed = worker->has_failed || (!child->process && !start(worker)) ||
+                       !transfer(child->socket, (guint32[]){length, answer_length}, 2, TRUE) ||
+                       !transfer(child->socket, (gpointer)request, length, TRUE) ||
+                       !transfer(child->socket, answer, answer_length, FALSE);
   return !worker->has_failed;
 }

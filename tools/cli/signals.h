@@ -1,0 +1,19 @@
+/* How the program ends when it is interrupted, or when a mapped input is cut short: it takes back
+ * what it has begun. Only main() asks for this, so the library leaves signals to its host. */
+#pragma once
+
+#include <glib.h>
+#include <signal.h>
+
+void fsc_handle_signals(void);
+
+/* `undo` runs in a signal handler, and so may only make system calls. NULL withdraws it. */
+void fsc_undo_on_signal(void (*undo)(gconstpointer data), gconstpointer data);
+
+/* With g_auto(), keeps signals from this thread until the end of a block. */
+typedef sigset_t FscSignalHold;
+
+FscSignalHold fsc_hold_signals(void);
+void fsc_release_signals(FscSignalHold *hold);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FscSignalHold, fsc_release_signals)
