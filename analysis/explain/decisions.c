@@ -3,6 +3,8 @@
 
 #include "analysis/explain/decisions.h"
 
+#include "ir/symbols.h"
+
 #include "ir/visit.h"
 
 /* All readers of a value may block it, and a full list for each would be quadratic. */
@@ -51,7 +53,11 @@ const FscNode *fsc_value_node(const FscFusion *fusion, const FscValue *value) {
 const FscTerm *fsc_value_bytes(const FscDecisions *decisions, const FscValue *value) {
   gpointer bytes = NULL;
   if (!g_hash_table_lookup_extended(decisions->bytes, value->type, NULL, &bytes)) {
-    bytes = (gpointer)fsc_type_bytes(decisions->fusion->module->store, value->type);
+    FscStore *store = decisions->fusion->module->store;
+    bytes = (gpointer)fsc_type_bytes(store, value->type);
+    if (bytes && decisions->sizes)
+      bytes =
+          (gpointer)fsc_term_simplify(store, fsc_term_substitute(store, bytes, decisions->sizes));
     g_hash_table_insert(decisions->bytes, (gpointer)value->type, bytes);
   }
   return bytes;
@@ -164,6 +170,10 @@ static void order_by_producer(FscDecisions *result, const GArray *cuts) {
 }
 
 FscDecisions *fsc_decisions_new(const FscFusion *fusion) {
+  return fsc_decisions_new_sized(fusion, NULL);
+}
+
+FscDecisions *fsc_decisions_new_sized(const FscFusion *fusion, GHashTable *sizes) {
   const FscModule *module = fusion->module;
   guint32 n_values = fusion->groups->n_values;
   FscDecisions *result = g_new(FscDecisions, 1);
@@ -174,6 +184,7 @@ FscDecisions *fsc_decisions_new(const FscFusion *fusion) {
       .values = g_ptr_array_sized_new(n_values),
       .most_blockers = FEW_BLOCKERS,
       .places = g_new0(FscPlace, n_values),
+      .sizes = sizes,
       .bytes = g_hash_table_new(NULL, NULL),
   };
   g_autoptr(GPtrArray) inputs = g_ptr_array_new();

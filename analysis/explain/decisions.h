@@ -55,12 +55,15 @@ typedef struct {
   guint32 n_cuts;
   FscCut *cuts;
   guint32 most_blockers; /* in a record; those above have only a few, and later ones all */
+  GHashTable *sizes;     /* symbol -> the integer that bytes are counted with; may be NULL */
   GHashTable *bytes;     /* by type */
   FscMissFinder *misses; /* NULL without patterns */
 } FscDecisions;
 
 /* `fusion` must outlive the result. */
 FscDecisions *fsc_decisions_new(const FscFusion *fusion);
+/* The same with `sizes`, which must outlive it too. */
+FscDecisions *fsc_decisions_new_sized(const FscFusion *fusion, GHashTable *sizes);
 void fsc_decisions_free(FscDecisions *decisions);
 
 static inline const FscPlace *fsc_place(const FscDecisions *decisions, const FscValue *value) {

@@ -1,41 +1,12 @@
 #include "analysis/explain/missed.h"
 
-#include "ir/lookup.h"
 #include "ir/symbols.h"
 
 typedef struct {
   FscMissed *result;
   FscStore *store;
-  GHashTable *given;   /* symbol -> its value */
-  GHashTable *assumed; /* the same for the others */
+  GHashTable *assumed; /* symbol -> its value */
 } Ranker;
-
-static void note_name(const FscTerm *symbol, gpointer names) {
-  if (!g_ptr_array_find(names, symbol->word, NULL))
-    g_ptr_array_add(names, (gpointer)symbol->word);
-}
-
-static gboolean read_dims(Ranker *self, const GArray *dims, GError **error) {
-  for (guint i = 0; dims && i < dims->len; i++) {
-    const FscDim *dim = &g_array_index(dims, FscDim, i);
-    const char *name = fsc_find_interned(self->store, fsc_slice(dim->name));
-    if (!name || !fsc_is_symbol(name)) {
-      const GPtrArray *values = self->result->decisions->values;
-      g_autoptr(GPtrArray) names = g_ptr_array_new();
-      for (guint j = 0; j < values->len; j++)
-        fsc_type_visit_symbols(((const FscValue *)values->pdata[j])->type, note_name, names);
-      fsc_set_unknown_name(error, "shape variable", dim->name, names);
-      return FALSE;
-    }
-    g_hash_table_insert(self->given, (gpointer)fsc_term_word(self->store, FSC_TERM_SYMBOL, name),
-                        (gpointer)fsc_term_integer(self->store, dim->value));
-  }
-  return TRUE;
-}
-
-static const FscTerm *evaluate(const Ranker *self, const FscTerm *term, GHashTable *values) {
-  return fsc_term_simplify(self->store, fsc_term_substitute(self->store, term, values));
-}
 
 static const FscTerm *combine(const Ranker *self, const FscTerm *left, const char *operator_text,
                               const FscTerm *right) {
@@ -56,12 +27,12 @@ static void weigh(Ranker *self, FscMissedRow *row) {
     result->n_unknown += row->cuts->len;
     return;
   }
-  row->bytes = evaluate(self, row->bytes, self->given);
   row->total = combine(self, row->bytes, "*", fsc_term_integer(self->store, row->cuts->len));
   result->passed = combine(self, result->passed, "+", row->total);
   fsc_term_visit_symbols(row->bytes, assume, self);
   /* What does not come out as a number has overflowed. */
-  const FscTerm *size = evaluate(self, row->bytes, self->assumed);
+  const FscTerm *size =
+      fsc_term_simplify(self->store, fsc_term_substitute(self->store, row->bytes, self->assumed));
   row->rank = size->kind == FSC_TERM_INTEGER ? (double)size->integer * row->cuts->len : G_MAXDOUBLE;
 }
 
@@ -109,9 +80,9 @@ static void sum_saved(Ranker *self) {
   }
   for (guint i = 0; i < sizes->len; i++) {
     guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, sizes->pdata[i]));
-    self->result->saved = combine(self, self->result->saved, "+",
-                                  combine(self, evaluate(self, sizes->pdata[i], self->given), "*",
-                                          fsc_term_integer(self->store, count)));
+    self->result->saved =
+        combine(self, self->result->saved, "+",
+                combine(self, sizes->pdata[i], "*", fsc_term_integer(self->store, count)));
   }
 }
 
@@ -125,20 +96,17 @@ static void clear_row(gpointer row) {
   g_ptr_array_unref(((FscMissedRow *)row)->cuts);
 }
 
-FscMissed *fsc_missed_new(const FscDecisions *decisions, const GArray *dims, GError **error) {
+FscMissed *fsc_missed_new(const FscDecisions *decisions) {
   FscStore *store = decisions->fusion->module->store;
-  g_autoptr(FscMissed) result = g_new(FscMissed, 1);
+  FscMissed *result = g_new(FscMissed, 1);
   *result = (FscMissed){.decisions = decisions,
                         .rows = g_array_new(FALSE, FALSE, sizeof(FscMissedRow)),
                         .free_dims = g_ptr_array_new(),
                         .passed = fsc_term_integer(store, 0),
                         .saved = fsc_term_integer(store, 0)};
   g_array_set_clear_func(result->rows, clear_row);
-  g_autoptr(GHashTable) given = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) assumed = g_hash_table_new(NULL, NULL);
-  Ranker self = {result, store, given, assumed};
-  if (!read_dims(&self, dims, error))
-    return NULL;
+  Ranker self = {result, store, assumed};
 
   g_autoptr(GHashTable) indexes = fsc_slice_table_new();
   for (guint i = 0; i < decisions->values->len; i++) {
@@ -152,7 +120,7 @@ FscMissed *fsc_missed_new(const FscDecisions *decisions, const GArray *dims, GEr
     weigh(&self, &g_array_index(result->rows, FscMissedRow, i));
   g_array_sort(result->rows, compare_rows);
   sum_saved(&self);
-  return g_steal_pointer(&result);
+  return result;
 }
 
 void fsc_missed_free(FscMissed *missed) {

@@ -10,11 +10,6 @@ enum {
 };
 
 typedef struct {
-  const char *name;
-  gint64 value;
-} FscDim;
-
-typedef struct {
   GPtrArray *cuts;      /* FscCut: the main one of each repeat */
   const FscTerm *bytes; /* of one; NULL if unknown */
   const FscTerm *total;
@@ -31,8 +26,7 @@ typedef struct {
   const FscTerm *saved;  /* the bytes that stay inside a kernel */
 } FscMissed;
 
-/* `dims` holds FscDim, and may be NULL. Fails only on a name that is no shape variable. */
-FscMissed *fsc_missed_new(const FscDecisions *decisions, const GArray *dims, GError **error);
+FscMissed *fsc_missed_new(const FscDecisions *decisions);
 void fsc_missed_free(FscMissed *missed);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FscMissed, fsc_missed_free)

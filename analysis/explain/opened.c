@@ -51,3 +51,14 @@ FscFusion *fsc_fusion_open(FscFusion *closed, GError **error) {
   fusion->groups = given_groups(fusion);
   return g_steal_pointer(&fusion);
 }
+
+FscFusion *fsc_fusion_as_written(const FscModule *module, GError **error) {
+  FscFusionOptions untouched = FSC_FUSION_DEFAULTS;
+  untouched.opt_level = 0;
+  untouched.as_is = untouched.may_only_show = TRUE;
+  FscFusion *fusion = fsc_fusion_new(module, untouched, error);
+  /* Relay that lacks types cannot be fused, but the groups that it has can be read. */
+  if (fusion && fusion->refusal && !fusion->closed && fsc_relay_has_fused_calls(module))
+    return fsc_fusion_open(fusion, error);
+  return fusion;
+}

@@ -7,3 +7,6 @@
 
 /* Takes over `closed`, the fusion of what was left, which lends the result its outline. */
 FscFusion *fsc_fusion_open(FscFusion *closed, GError **error);
+
+/* The groups that `module` has already, with nothing more merged. */
+FscFusion *fsc_fusion_as_written(const FscModule *module, GError **error);

@@ -1,68 +1,6 @@
 #include "render/text/predicted.h"
 
-#include "analysis/predict/fold.h"
 #include "render/words.h"
-
-enum {
-  MOST_NAMED = 8,
-};
-
-static void add_prediction_notes(GStrvBuilder *notes, const FscPrediction *prediction) {
-  g_autoptr(GString) text = g_string_new("this answer is predicted: it assumes LegalizeOps for ");
-  fsc_append_count(text, prediction->n_legalized, "high-level call");
-  g_strv_builder_add(notes, g_string_append(text, "; --as-is runs FuseOps alone")->str);
-  if (prediction->folds_constants && prediction->n_folded + prediction->n_unused > 0) {
-    g_string_assign(text, "FoldConstant is predicted to remove ");
-    if (prediction->n_folded > 0) {
-      fsc_append_count(text, prediction->n_folded, "call");
-      g_string_append(text, prediction->n_unused > 0 ? " on constants and " : " on constants");
-    }
-    if (prediction->n_unused > 0)
-      fsc_append_count(text, prediction->n_unused, "unused call");
-    g_strv_builder_add(notes, g_string_append(text, "; --no-fold-constants leaves that out")->str);
-  }
-  guint n_overridden = 0;
-  for (guint i = 0; i < prediction->kernels->len; i++)
-    n_overridden += ((const FscPredictedKernel *)prediction->kernels->pdata[i])->is_overridden;
-  fsc_append_count(g_string_truncate(text, 0), n_overridden, "predicted kernel");
-  if (n_overridden > 0)
-    g_strv_builder_add(notes, g_string_append(text, " changed by --kind: this is a what-if")->str);
-}
-
-static void add_constants_note(GStrvBuilder *notes, const FscModule *module) {
-  guint32 n_calls = 0;
-  g_free(fsc_foldable_values(module, &n_calls));
-  if (n_calls == 0)
-    return;
-  g_autoptr(GString) text = g_string_new("FoldConstant would remove ");
-  fsc_append_count(text, n_calls, "call");
-  g_strv_builder_add(notes,
-                     g_string_append(text, " on constants alone, which this answer keeps")->str);
-}
-
-static void add_operators_note(GStrvBuilder *notes, const FscModule *module) {
-  g_autoptr(GPtrArray) names = fsc_unknown_operators(module);
-  if (names->len == 0)
-    return;
-  g_autoptr(GString) text = g_string_new(NULL);
-  fsc_append_count(text, names->len, "unknown operator");
-  g_string_append(text, " counted as opaque: ");
-  for (guint i = 0; i < MIN(names->len, MOST_NAMED); i++)
-    g_string_append_printf(text, "%s%s.%s", i > 0 ? ", " : "", module->store->dialect.relax_prefix,
-                           (const char *)names->pdata[i]);
-  g_strv_builder_add(notes, g_string_append(text, names->len > MOST_NAMED ? ", ..." : "")->str);
-}
-
-GStrv fsc_prediction_notes(const FscFusion *fusion) {
-  g_autoptr(GStrvBuilder) notes = g_strv_builder_new();
-  if (fusion->prediction)
-    add_prediction_notes(notes, fusion->prediction);
-  else if (!fusion->options.as_is)
-    add_constants_note(notes, fusion->module);
-  if (!fusion->options.as_is)
-    add_operators_note(notes, fusion->module);
-  return g_strv_builder_end(notes);
-}
 
 typedef struct {
   const FscPrediction *prediction;

@@ -5,9 +5,6 @@
 #include "render/text/json.h"
 #include "render/text/terminal.h"
 
-/* What was assumed about operators and constants, a sentence each. The caller frees them. */
-GStrv fsc_prediction_notes(const FscFusion *fusion);
-
 /* Appends " (predicted; 319 more calls are folded away)", or nothing. */
 void fsc_append_predicted(GString *out, const FscPrediction *prediction,
                           const FscFunction *function);

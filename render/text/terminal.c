@@ -1,8 +1,9 @@
 #include "render/text/terminal.h"
 
-/* A longer cell pushes the rest of its row aside, and does not widen its column. */
+/* A longer cell that aligns left pushes the rest of its row aside, and does not widen its column.
+ */
 enum {
-  WIDEST_COLUMN = 48
+  WIDEST_COLUMN = 56
 };
 
 struct FscTable {
@@ -76,6 +77,10 @@ void fsc_table_addf(FscTable *table, const char *format, ...) {
   fsc_table_add(table, text);
 }
 
+gboolean fsc_table_is_empty(const FscTable *table) {
+  return table->cells->len == table->n_columns;
+}
+
 static guint width_of(const char *text) {
   guint width = 0;
   for (; *text; text = g_utf8_next_char(text))
@@ -112,10 +117,10 @@ void fsc_table_flush(FscTable *table, FscTerminal terminal) {
   g_autofree guint *widths = g_new0(guint, table->n_columns);
   for (guint i = 0; i < n_cells; i++) {
     guint width = width_of(table->cells->pdata[i]);
-    if (width <= WIDEST_COLUMN)
+    if (width <= WIDEST_COLUMN || table->columns[i % table->n_columns].aligns_right)
       widths[i % table->n_columns] = MAX(widths[i % table->n_columns], width);
   }
-  for (guint first = 0; n_cells > table->n_columns && first < n_cells; first += table->n_columns)
+  for (guint first = 0; !fsc_table_is_empty(table) && first < n_cells; first += table->n_columns)
     print_row(table, terminal, first, widths);
   g_ptr_array_set_size(table->cells, 0);
   g_string_chunk_clear(table->texts);

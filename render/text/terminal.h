@@ -37,6 +37,7 @@ void fsc_table_free(FscTable *table);
 /* Cells are added row by row. */
 void fsc_table_add(FscTable *table, const char *text);
 void fsc_table_addf(FscTable *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
+gboolean fsc_table_is_empty(const FscTable *table);
 /* Prints the rows, if there are any, and empties the table. */
 void fsc_table_flush(FscTable *table, FscTerminal terminal);
 

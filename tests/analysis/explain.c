@@ -184,7 +184,7 @@ static void test_missed(void) {
                                        "d = ew(c, k); e = ew(d); f = mm(e); g = mm(e); return f, g",
                                        FSC_FUSION_DEFAULTS);
   g_autoptr(FscDecisions) decisions = fsc_decisions_new(fused.fusion);
-  g_autoptr(FscMissed) missed = fsc_missed_new(decisions, NULL, NULL);
+  g_autoptr(FscMissed) missed = fsc_missed_new(decisions);
   const FscMissedRow *first = &g_array_index(missed->rows, FscMissedRow, 0);
   g_assert_cmpuint(missed->rows->len, ==, 3);
   g_assert_cmpuint(first->cuts->len, ==, 2);

@@ -76,7 +76,7 @@ static Reading read_scene(FscScene *scene) {
 
 static Reading read_fusion(const FscFusion *fusion, FscViewOptions options) {
   g_autoptr(FscDecisions) decisions = fsc_decisions_new(fusion);
-  g_autoptr(FscMissed) missed = fsc_missed_new(decisions, NULL, NULL);
+  g_autoptr(FscMissed) missed = fsc_missed_new(decisions);
   return read_scene(fsc_fusion_scene(missed, options));
 }
 

@@ -29,8 +29,8 @@ static gboolean check_assertions(const FscArguments *arguments, const FscFusion 
                                  FscFindings *findings, GError **error) {
   guint32 most_kernels = FSC_NONE;
   guint32 most_buffers = FSC_NONE;
-  if (!fsc_read_count("max-kernels", arguments->max_kernels, &most_kernels, error) ||
-      !fsc_read_count("max-kernel-args", arguments->max_kernel_args, &most_buffers, error))
+  if (!fsc_read_count("--max-kernels", arguments->max_kernels, &most_kernels, error) ||
+      !fsc_read_count("--max-kernel-args", arguments->max_kernel_args, &most_buffers, error))
     return FALSE;
   if (fusion->groups->n_kernels > most_kernels)
     fsc_findings_add_kernel_count(findings, most_kernels);
@@ -68,10 +68,9 @@ static FscStatus run_check(FscRun *run, GError **error) {
   fsc_findings_add_hazards(findings, hazards);
   if (!check_assertions(&run->arguments, fusion, findings, error))
     return FSC_STATUS_FAILED;
-  if (run->arguments.json) {
-    FscJson *json = fsc_json_begin(run->out.file);
+  g_autoptr(FscJson) json = fsc_run_json(run);
+  if (json) {
     fsc_json_findings(json, findings);
-    fsc_json_end(json);
   } else if (fsc_findings_count(findings) > 0) {
     fsc_print_findings(run->out, findings);
   } else {
@@ -86,6 +85,7 @@ const FscCommand fsc_check_command = {
     .least_operands = 1,
     .most_operands = 1,
     .option_sets = FSC_OPTIONS_JSON | FSC_OPTIONS_FOR_FUSING | FSC_OPTIONS_CHECK,
+    .tells = FSC_TOPIC_FAULTS,
     .summary = "Where TVM's fusion will break; assertions for CI",
     .description = "The status is 1 if FuseOps or FuseTIR would fail, if the fused module would be "
                    "ill-formed,\nor if an assertion does not hold.",

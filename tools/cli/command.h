@@ -4,6 +4,7 @@
 
 #include "analysis/fusion.h"
 #include "ir/read/dumps.h"
+#include "render/explain/notes.h"
 #include "render/text/json.h"
 #include "render/text/terminal.h"
 
@@ -26,16 +27,18 @@ typedef enum {
   FSC_OPTIONS_DIFF = 1 << 8,
   FSC_OPTIONS_HOOKS = 1 << 9,
   FSC_OPTIONS_DATAFLOW = 1 << 10,
-  FSC_OPTIONS_MARKDOWN = 1 << 15,
+  FSC_OPTIONS_MARKDOWN = 1 << 11,
+  FSC_OPTIONS_PICTURE = 1 << 12,
+  FSC_OPTIONS_FORMAT = 1 << 13,
+  FSC_OPTIONS_FOLD = 1 << 14,
+  FSC_OPTIONS_VIEW = 1 << 15,
+  FSC_OPTIONS_PATTERNS = 1 << 16,
+  FSC_OPTIONS_DIM = 1 << 17,
   FSC_OPTIONS_EVERYWHERE = -1,
-  FSC_OPTIONS_PICTURE = 1 << 11,
-  FSC_OPTIONS_FORMAT = 1 << 12,
-  FSC_OPTIONS_FOLD = 1 << 13,
-  FSC_OPTIONS_VIEW = 1 << 14,
 } FscOptionSet;
 
 /* What every command that fuses takes. */
-#define FSC_OPTIONS_FOR_FUSING (FSC_OPTIONS_KIND | FSC_OPTIONS_FUSION)
+#define FSC_OPTIONS_FOR_FUSING (FSC_OPTIONS_KIND | FSC_OPTIONS_FUSION | FSC_OPTIONS_PATTERNS)
 /* What every command takes that writes one picture. */
 #define FSC_OPTIONS_FOR_DRAWING (FSC_OPTIONS_OUTPUT | FSC_OPTIONS_PICTURE | FSC_OPTIONS_FORMAT)
 
@@ -105,6 +108,16 @@ extern const FscOption fsc_options[];
 /* By its name without dashes; NULL if there is none. */
 const FscOption *fsc_find_option(FscSlice name);
 
+/* The help lists options under these headings. */
+typedef struct {
+  const char *heading;
+  guint sets;
+} FscOptionGroup;
+
+/* The first has every option that no other has. Ends with a row that has no heading. */
+extern const FscOptionGroup fsc_option_groups[];
+const FscOptionGroup *fsc_option_group(const FscOption *option);
+
 typedef struct FscCommand FscCommand;
 
 /* One run of a command: by the program, by the library, or inside another run. So a command writes
@@ -119,6 +132,7 @@ typedef struct {
   gboolean owns_process;    /* it may handle signals */
   FscTerminal out;          /* for results */
   FscTerminal notes;        /* standard error */
+  GHashTable *noted;        /* the notes so far, since none is said twice */
   GArray *kind_overrides;
   FscPatternList *patterns;
   const GArray *callbacks; /* FscNamedPattern: the library's checks and getters; may be NULL */
@@ -131,6 +145,7 @@ struct FscCommand {
   guint least_operands;
   guint most_operands;
   guint option_sets;
+  FscTopics tells; /* what its answer covers, so that no note need mention it */
   const char *summary;
   const char *description;
   /* Sets `error` exactly when it answers FSC_STATUS_FAILED. */
@@ -148,8 +163,15 @@ gboolean fsc_run_parse(FscRun *run, char **arguments, GError **error);
 FscStatus fsc_run_command(FscRun *run, char **arguments, GError **error);
 void fsc_run_clear(FscRun *run);
 
-/* For an option that may be absent, and then leaves `count` as it is. */
+/* These two are for an option that may be absent, and then leave the result as it is. `option` is
+ * what the message calls it. `choices` ends with NULL. */
 gboolean fsc_read_count(const char *option, const char *text, guint32 *count, GError **error);
+gboolean fsc_read_choice(const char *option, const char *text, const char *const *choices,
+                         guint *choice, GError **error);
+/* Whether any option of these sets was given. */
+gboolean fsc_run_has_options(const FscRun *run, guint sets);
+/* Notes each option of these sets that was given: "--theme has no effect `circumstance`". */
+void fsc_note_idle(const FscRun *run, guint sets, const char *circumstance);
 
 void fsc_print_help(FscTerminal terminal);
 void fsc_print_command_help(FscTerminal terminal, const FscCommand *command);
@@ -158,7 +180,7 @@ void fsc_print_command_help(FscTerminal terminal, const FscCommand *command);
 gboolean fsc_run_source(const FscRun *run, guint operand, FscSource **source, GError **error);
 /* What is in the file or folder that an operand names. The caller frees it. */
 FscDumps *fsc_run_dumps(const FscRun *run, guint operand, GError **error);
-/* The module that an operand names. The caller frees it. */
+/* The module that an operand names, after --convert-dataflow. The caller frees it. */
 FscModule *fsc_run_open(FscRun *run, guint operand, GError **error);
 /* Fuses under the run's options, and says on standard error what it assumed. */
 FscFusion *fsc_run_fuse(FscRun *run, const FscModule *module, GError **error);
@@ -167,9 +189,10 @@ void fsc_note(const FscRun *run, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Writes a module to the file of -o, or else to standard output. */
 FscStatus fsc_run_write_module(FscRun *run, const FscModule *module, GError **error);
 
-typedef void (*FscTextView)(FscTerminal terminal, const FscFusion *fusion);
-typedef void (*FscJsonView)(FscJson *json, const FscFusion *fusion);
-/* A whole command: opens the first operand, fuses it, and shows it as text or as JSON. */
-FscStatus fsc_run_view(FscRun *run, FscTextView print, FscJsonView write_json, GError **error);
+/* With --json, the open object of the answer, which its cleanup ends; else NULL. */
+static inline FscJson *fsc_run_json(const FscRun *run) {
+  return run->arguments.json ? fsc_json_begin(run->out.file) : NULL;
+}
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FscJson, fsc_json_end)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FscRun, fsc_run_clear)

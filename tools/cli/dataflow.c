@@ -18,7 +18,7 @@ FscStatus fsc_run_draw_blocks(FscRun *run, GError **error) {
     g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "--view blocks has no focus; try --function");
     return FSC_STATUS_FAILED;
   }
-  run->arguments.convert_dataflow = FALSE;
+  fsc_note_idle(run, FSC_OPTIONS_KIND | FSC_OPTIONS_PATTERNS | FSC_OPTIONS_DIM, "on --view blocks");
   g_autoptr(FscModule) module = fsc_run_open_for(run, 0, FSC_GOAL_DATAFLOW, error);
   g_autoptr(FscDataflow) dataflow = convert(run, module, error);
   const FscFunction *only =
@@ -38,16 +38,20 @@ static void note_outsiders(const FscRun *run, const FscDataflow *dataflow) {
 
 static FscStatus run_dataflow(FscRun *run, GError **error) {
   const FscArguments *given = &run->arguments;
+  if (given->json && g_strcmp0(given->output, "-") == 0) {
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
+                "--json and the module cannot share standard output; give -o FILE");
+    return FSC_STATUS_FAILED;
+  }
   g_autoptr(FscModule) module = fsc_run_open_for(run, 0, FSC_GOAL_DATAFLOW, error);
   g_autoptr(FscDataflow) dataflow = convert(run, module, error);
   gboolean writes_module = given->output || !(given->json || given->explain);
   if (!dataflow ||
       (writes_module && fsc_run_write_module(run, dataflow->module, error) != FSC_STATUS_DONE))
     return FSC_STATUS_FAILED;
-  if (given->json) {
-    FscJson *json = fsc_json_begin(run->out.file);
+  g_autoptr(FscJson) json = fsc_run_json(run);
+  if (json) {
     fsc_json_dataflow(json, dataflow);
-    fsc_json_end(json);
   } else if (given->explain) {
     fsc_print_dataflow(run->out, dataflow);
     fsc_print_dataflow_hazards(run->out, dataflow);

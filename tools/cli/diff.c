@@ -1,6 +1,7 @@
 #include "render/explain/views.h"
 #include "render/picture/fusion/views.h"
 #include "tools/cli/compare.h"
+#include "tools/cli/open.h"
 #include "tools/cli/pictures.h"
 
 FscStatus fsc_run_compare(FscRun *run, const FscFusion *older, const FscFusion *newer,
@@ -9,18 +10,17 @@ FscStatus fsc_run_compare(FscRun *run, const FscFusion *older, const FscFusion *
   g_autoptr(FscDecisions) new_decisions = fsc_decisions_new(newer);
   g_autoptr(FscDiff) diff = fsc_diff_new(old_decisions, new_decisions, depth);
   FscStatus status = diff->changes->len > 0 ? FSC_STATUS_FOUND : FSC_STATUS_DONE;
-  g_autoptr(FscScene) scene = fsc_run_wants_picture(run) ? fsc_diff_scene(diff) : NULL;
-  if (scene && fsc_run_write_scene(run, scene, error) == FSC_STATUS_FAILED)
+  FscScene *scene = fsc_run_wants_picture(run) ? fsc_diff_scene(diff) : NULL;
+  gboolean is_all = FALSE;
+  if (!fsc_run_illustrate(run, scene, &is_all, error))
     return FSC_STATUS_FAILED;
-  if (fsc_run_draws_to_output(run))
+  if (is_all)
     return status;
-  if (run->arguments.json) {
-    FscJson *json = fsc_json_begin(run->out.file);
+  g_autoptr(FscJson) json = fsc_run_json(run);
+  if (json)
     fsc_json_diff(json, diff);
-    fsc_json_end(json);
-  } else {
+  else
     fsc_print_diff(run->out, diff);
-  }
   return status;
 }
 
@@ -31,8 +31,11 @@ static gboolean parse_old_options(const FscRun *run, FscRun *old_run, GError **e
   g_autofree char *line = g_strconcat("diff ", run->arguments.old_options, NULL);
   g_auto(GStrv) words = NULL;
   *old_run = (FscRun){.command = &command, .out = run->out, .notes = run->notes};
-  if (g_shell_parse_argv(line, NULL, &words, NULL) && fsc_run_parse(old_run, words, error))
+  if (g_shell_parse_argv(line, NULL, &words, NULL) && fsc_run_parse(old_run, words, error)) {
+    g_hash_table_unref(old_run->noted);
+    old_run->noted = g_hash_table_ref(run->noted);
     return TRUE;
+  }
   if (!*error)
     g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "a quotation mark is not closed");
   g_prefix_error(error, "in --old-options: ");
@@ -45,12 +48,19 @@ static FscStatus run_diff(FscRun *run, GError **error) {
   g_auto(FscRun) old_run = {0};
   if (!shares_options && !parse_old_options(run, &old_run, error))
     return FSC_STATUS_FAILED;
-  g_autoptr(FscModule) first = fsc_run_open(run, 0, error);
-  g_autoptr(FscModule) second = first && has_two ? fsc_run_open(run, 1, error) : NULL;
-  if (!first || (has_two && !second))
+  FscRun *old_side = shares_options ? run : &old_run;
+  g_autoptr(FscModule) given = fsc_run_open_for(run, 0, fsc_run_goal(run), error);
+  g_autoptr(FscModule) first =
+      given ? fsc_run_convert(old_side, fsc_module_copy(given), error) : NULL;
+  if (!first)
     return FSC_STATUS_FAILED;
-  g_autoptr(FscFusion) older = fsc_run_fuse(shares_options ? run : &old_run, first, error);
-  g_autoptr(FscFusion) newer = older ? fsc_run_fuse(run, has_two ? second : first, error) : NULL;
+  g_autoptr(FscModule) second =
+      has_two ? fsc_run_open(run, 1, error) : fsc_run_convert(run, g_steal_pointer(&given), error);
+  g_autoptr(FscFusion) older = second ? fsc_run_fuse(old_side, first, error) : NULL;
+  g_autoptr(FscFusion) newer = older ? fsc_run_fuse(run, second, error) : NULL;
+  if (newer && !has_two && !run->arguments.old_options &&
+      !fsc_run_has_options(run, FSC_OPTIONS_FOR_FUSING))
+    fsc_note(run, "this compares the dump with itself; give a second one, or options for fusion");
   return newer ? fsc_run_compare(run, older, newer, FSC_DIFF_REASONS, error) : FSC_STATUS_FAILED;
 }
 
@@ -63,6 +73,7 @@ const FscCommand fsc_diff_command = {
         FSC_OPTIONS_JSON | FSC_OPTIONS_FOR_DRAWING | FSC_OPTIONS_FOR_FUSING | FSC_OPTIONS_DIFF,
     .summary = "Groups split, merged or with a changed reason",
     .description = "Two dumps are fused under the same options, and one dump under the defaults "
-                   "and then under\nthe options. The status is 1 if anything differs.",
+                   "and then under\nthe options. The status is 1 if anything differs. With -o it "
+                   "also draws the changes.",
     .run = run_diff,
 };

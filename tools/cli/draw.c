@@ -1,10 +1,11 @@
-/* Other kinds of input and further views add their branch to run_draw(). */
+/* `draw`: one picture of a fusion, of the dataflow blocks, or of a TE program. */
 
 #include "analysis/explain/names.h"
 #include "ir/lookup.h"
 #include "render/picture/fusion/views.h"
 #include "tools/cli/dataflow.h"
 #include "tools/cli/pictures.h"
+#include "tools/cli/study.h"
 #include "tools/cli/te.h"
 
 enum {
@@ -25,7 +26,7 @@ static gboolean read_view(const FscRun *run, FscViewOptions *options, GError **e
   }
   *options = (FscViewOptions){.no_fold = run->arguments.no_fold, .radius = DEFAULT_RADIUS};
   gboolean is_valid = fsc_read_choice("--view", run->arguments.view, views, &view, error) &&
-                      fsc_read_count("radius", run->arguments.radius, &options->radius, error);
+                      fsc_read_count("--radius", run->arguments.radius, &options->radius, error);
   options->view = view;
   return is_valid;
 }
@@ -69,30 +70,28 @@ static gboolean read_focus(const FscRun *run, const FscDecisions *decisions,
 
 /* Nothing is freed before the layout: dot runs in a forked process, and each page that is used
  * again after the fork costs a fault and a copy. */
-static FscStatus draw_fusion(FscRun *run, const FscModule *module, GError **error) {
+static FscStatus draw_fusion(FscRun *run, GError **error) {
   FscViewOptions options;
   if (!read_view(run, &options, error))
     return FSC_STATUS_FAILED;
   run->fusion_options.may_only_show = options.view == FSC_VIEW_BEFORE;
-  g_autoptr(FscFusion) fusion = fsc_run_fuse(run, module, error);
-  if (fusion && fusion->refusal)
-    fsc_note(run, "drawn without kernels: %s", fusion->refusal->message);
-  g_autoptr(FscDecisions) decisions = fusion ? fsc_decisions_new(fusion) : NULL;
-  g_autoptr(FscMissed) missed = decisions ? fsc_missed_new(decisions, NULL, error) : NULL;
+  g_auto(FscStudy) study = {0};
   g_autoptr(GArray) highlights = g_array_new(FALSE, FALSE, sizeof(FscHighlight));
-  if (!missed || !read_function(run, fusion->module, &options, error) ||
-      !read_focus(run, decisions, options.function, highlights, error))
+  if (!fsc_run_study(run, &study, error) ||
+      !read_function(run, study.fusion->module, &options, error) ||
+      !read_focus(run, study.decisions, options.function, highlights, error))
     return FSC_STATUS_FAILED;
+  if (study.fusion->refusal)
+    fsc_note(run, "drawn without kernels: %s", study.fusion->refusal->message);
   options.highlights = highlights->len > 0 ? highlights : NULL;
+  g_autoptr(FscMissed) missed = fsc_missed_new(study.decisions);
   g_autoptr(FscScene) scene = fsc_fusion_scene(missed, options);
   return fsc_run_write_scene(run, scene, error);
 }
 
 static FscStatus draw_module(FscRun *run, GError **error) {
-  if (g_strcmp0(run->arguments.view, "blocks") == 0)
-    return fsc_run_draw_blocks(run, error);
-  g_autoptr(FscModule) module = fsc_run_open(run, 0, error);
-  return module ? draw_fusion(run, module, error) : FSC_STATUS_FAILED;
+  return g_strcmp0(run->arguments.view, "blocks") == 0 ? fsc_run_draw_blocks(run, error)
+                                                       : draw_fusion(run, error);
 }
 
 static FscStatus run_draw(FscRun *run, GError **error) {
@@ -105,7 +104,7 @@ const FscCommand fsc_draw_command = {
     .least_operands = 1,
     .most_operands = 1,
     .option_sets = FSC_OPTIONS_FOR_DRAWING | FSC_OPTIONS_VIEW | FSC_OPTIONS_FOLD |
-                   FSC_OPTIONS_FOR_FUSING | FSC_OPTIONS_TE,
+                   FSC_OPTIONS_FOR_FUSING | FSC_OPTIONS_DIM | FSC_OPTIONS_TE,
     .summary = "One picture, as SVG, PNG, PDF or DOT",
     .description = "The extension of -o gives the format. Without -o, SVG goes to standard output.",
     .run = run_draw,

@@ -1,13 +1,13 @@
 #include "analysis/explain/extract.h"
 
 #include "ir/rewrite/excerpt.h"
-#include "tools/cli/question.h"
+#include "tools/cli/study.h"
 
 static FscStatus run_extract(FscRun *run, GError **error) {
-  g_autoptr(FscModule) module = fsc_run_open(run, 0, error);
-  g_autoptr(FscFusion) fusion = module ? fsc_run_fuse(run, module, error) : NULL;
-  g_autoptr(FscDecisions) decisions = fusion ? fsc_decisions_new(fusion) : NULL;
-  g_autoptr(FscWhy) why = decisions ? fsc_run_ask(run, decisions, error) : NULL;
+  g_auto(FscStudy) study = {0};
+  if (!fsc_run_study(run, &study, error))
+    return FSC_STATUS_FAILED;
+  g_autoptr(FscWhy) why = fsc_run_ask(run, study.decisions, error);
   g_autoptr(FscModule) excerpt = why ? fsc_extract(why, error) : NULL;
   if (!excerpt)
     return FSC_STATUS_FAILED;
@@ -16,8 +16,8 @@ static FscStatus run_extract(FscRun *run, GError **error) {
            verdict->producer->name, verdict->reader ? " and " : "",
            verdict->reader ? verdict->reader->name : "", fsc_reason(verdict->reason)->label,
            fsc_reason(verdict->reason)->code);
-  if (!module->store->dialect.is_relay)
-    fsc_forget_metadata(module->store);
+  if (!excerpt->store->dialect.is_relay)
+    fsc_forget_metadata(excerpt->store);
   return fsc_run_write_module(run, excerpt, error);
 }
 
@@ -28,7 +28,7 @@ const FscCommand fsc_extract_command = {
     .most_operands = 3,
     .option_sets = FSC_OPTIONS_OUTPUT | FSC_OPTIONS_FOR_FUSING,
     .summary = "A small module that shows the same decision",
-    .description = "It holds what `why` speaks of, with its kernels and without weights, and TVM "
-                   "can load it.",
+    .description = "It holds what `why` speaks of, with its kernels, and TVM can load it. It has "
+                   "no weights,\nexcept for Relay under --max-args.",
     .run = run_extract,
 };

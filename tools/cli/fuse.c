@@ -20,6 +20,7 @@ const FscCommand fsc_fuse_command = {
     .least_operands = 1,
     .most_operands = 1,
     .option_sets = FSC_OPTIONS_OUTPUT | FSC_OPTIONS_FOR_FUSING,
+    .tells = FSC_TOPIC_FAULTS,
     .summary = "The module that TVM's FuseOps makes",
     .description =
         "It is written in the dialect of the input, to standard output or to the file of -o.\n"

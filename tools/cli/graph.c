@@ -2,7 +2,16 @@
 #include "tools/cli/command.h"
 
 static FscStatus run_graph(FscRun *run, GError **error) {
-  return fsc_run_view(run, fsc_print_graph, fsc_json_graph, error);
+  g_autoptr(FscModule) module = fsc_run_open(run, 0, error);
+  g_autoptr(FscFusion) fusion = module ? fsc_run_fuse(run, module, error) : NULL;
+  if (!fusion)
+    return FSC_STATUS_FAILED;
+  g_autoptr(FscJson) json = fsc_run_json(run);
+  if (json)
+    fsc_json_graph(json, fusion);
+  else
+    fsc_print_graph(run->out, fusion);
+  return FSC_STATUS_DONE;
 }
 
 const FscCommand fsc_graph_command = {

@@ -1,30 +1,36 @@
 #include "analysis/explain/names.h"
 #include "render/explain/views.h"
 #include "render/text/views.h"
-#include "tools/cli/command.h"
+#include "tools/cli/study.h"
 
 static FscStatus show_named(FscRun *run, GError **error) {
-  g_autoptr(FscModule) module = fsc_run_open(run, 0, error);
-  g_autoptr(FscFusion) fusion = module ? fsc_run_fuse(run, module, error) : NULL;
-  g_autoptr(FscDecisions) decisions = fusion ? fsc_decisions_new(fusion) : NULL;
-  g_autoptr(GPtrArray) values =
-      decisions ? fsc_lookup_all(decisions, run->operands[1], error) : NULL;
+  g_auto(FscStudy) study = {0};
+  if (!fsc_run_study(run, &study, error))
+    return FSC_STATUS_FAILED;
+  g_autoptr(GPtrArray) values = fsc_lookup_all(study.decisions, run->operands[1], error);
   if (!values)
     return FSC_STATUS_FAILED;
-  if (run->arguments.json) {
-    FscJson *json = fsc_json_begin(run->out.file);
-    fsc_json_groups_of(json, decisions, values);
-    fsc_json_end(json);
-  } else {
-    fsc_print_groups_of(run->out, decisions, values);
-  }
+  g_autoptr(FscJson) json = fsc_run_json(run);
+  if (json)
+    fsc_json_groups_of(json, study.decisions, values);
+  else
+    fsc_print_groups_of(run->out, study.decisions, values);
   return FSC_STATUS_DONE;
 }
 
 static FscStatus run_groups(FscRun *run, GError **error) {
   if (run->n_operands == 2)
     return show_named(run, error);
-  return fsc_run_view(run, fsc_print_groups, fsc_json_groups, error);
+  g_autoptr(FscModule) module = fsc_run_open(run, 0, error);
+  g_autoptr(FscFusion) fusion = module ? fsc_run_fuse(run, module, error) : NULL;
+  if (!fusion)
+    return FSC_STATUS_FAILED;
+  g_autoptr(FscJson) json = fsc_run_json(run);
+  if (json)
+    fsc_json_groups(json, fusion);
+  else
+    fsc_print_groups(run->out, fusion);
+  return FSC_STATUS_DONE;
 }
 
 const FscCommand fsc_groups_command = {

@@ -21,23 +21,30 @@ void fsc_print_help(FscTerminal terminal) {
   }
   fsc_table_flush(table, terminal);
   fsc_print(terminal, FSC_STYLE_PLAIN,
-            "\nFILE is what print(mod) writes, or - for standard input.\n"
+            "\nFILE is what print(mod) writes, a log or folder of dumps, or - for standard input.\n"
             "Status: 0 done, 1 a check found something, 2 bad usage or input.\n");
 }
 
-void fsc_print_command_help(FscTerminal terminal, const FscCommand *command) {
-  static const FscColumn columns[] = {{"option", FSC_STYLE_NAME, FALSE},
-                                      {"meaning", FSC_STYLE_PLAIN, FALSE}};
-  fsc_print(terminal, FSC_STYLE_PLAIN, "Usage: fusescope %s %s [OPTION...]\n\n%s.\n%s\n\n",
-            command->name, command->operands, command->summary, command->description);
+static void print_options(FscTerminal terminal, const FscCommand *command,
+                          const FscOptionGroup *group) {
+  const FscColumn columns[] = {{group->heading, FSC_STYLE_NAME, FALSE},
+                               {"", FSC_STYLE_PLAIN, FALSE}};
   g_autoptr(FscTable) table = fsc_table_new(columns, G_N_ELEMENTS(columns));
   for (const FscOption *option = fsc_options; option->name; option++) {
-    if (!(option->set & command->option_sets))
+    if (!(option->set & command->option_sets) || fsc_option_group(option) != group)
       continue;
     g_autofree char *letter = option->letter ? g_strdup_printf("-%c, ", option->letter) : NULL;
     fsc_table_addf(table, "%s--%s %s", letter ? letter : "", option->name,
                    option->placeholder ? option->placeholder : "");
     fsc_table_add(table, option->help);
   }
+  fputs(fsc_table_is_empty(table) ? "" : "\n", terminal.file);
   fsc_table_flush(table, terminal);
+}
+
+void fsc_print_command_help(FscTerminal terminal, const FscCommand *command) {
+  fsc_print(terminal, FSC_STYLE_PLAIN, "Usage: fusescope %s %s [OPTION...]\n\n%s.\n%s\n",
+            command->name, command->operands, command->summary, command->description);
+  for (const FscOptionGroup *group = fsc_option_groups; group->heading; group++)
+    print_options(terminal, command, group);
 }

@@ -20,19 +20,17 @@ static FscStatus run_hooks(FscRun *run, GError **error) {
   g_autoptr(FscHookPlan) plan = module ? fsc_hook_plan_new(hooks, module, error) : NULL;
   if (!plan)
     return FSC_STATUS_FAILED;
-  if (fsc_run_wants_picture(run)) {
-    g_autoptr(FscScene) scene = fsc_hooks_scene(plan);
-    FscStatus status = fsc_run_write_scene(run, scene, error);
-    if (status != FSC_STATUS_DONE || fsc_run_draws_to_output(run))
-      return status;
-  }
-  if (run->arguments.json) {
-    FscJson *json = fsc_json_begin(run->out.file);
+  FscScene *scene = fsc_run_wants_picture(run) ? fsc_hooks_scene(plan) : NULL;
+  gboolean is_all = FALSE;
+  if (!fsc_run_illustrate(run, scene, &is_all, error))
+    return FSC_STATUS_FAILED;
+  if (is_all)
+    return FSC_STATUS_DONE;
+  g_autoptr(FscJson) json = fsc_run_json(run);
+  if (json)
     fsc_json_hooks(json, plan);
-    fsc_json_end(json);
-  } else {
+  else
     fsc_print_hooks(run->out, plan);
-  }
   return FSC_STATUS_DONE;
 }
 

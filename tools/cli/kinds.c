@@ -18,13 +18,12 @@ static FscStatus run_kinds(FscRun *run, GError **error) {
         !fsc_kernel_kind(module->store, function, &evidence[i], error))
       return FSC_STATUS_FAILED;
   }
-  if (run->arguments.json) {
-    FscJson *json = fsc_json_begin(run->out.file);
+  g_autoptr(FscJson) json = fsc_run_json(run);
+  if (json) {
     if (module->store->dialect.is_relay)
       fsc_json_relay_kinds(json, kinds);
     else
       fsc_json_kinds(json, kinds, evidence);
-    fsc_json_end(json);
   } else if (module->store->dialect.is_relay) {
     fsc_print_relay_kinds(run->out, kinds);
   } else {

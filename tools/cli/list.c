@@ -13,13 +13,11 @@ static FscStatus run_list(FscRun *run, GError **error) {
     if (!module)
       return FSC_STATUS_FAILED;
   }
-  if (run->arguments.json) {
-    FscJson *json = fsc_json_begin(run->out.file);
+  g_autoptr(FscJson) json = fsc_run_json(run);
+  if (json)
     fsc_json_dumps(json, dumps, choice);
-    fsc_json_end(json);
-  } else {
+  else
     fsc_print_dumps(run->out, dumps, choice);
-  }
   return FSC_STATUS_DONE;
 }
 

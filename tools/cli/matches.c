@@ -1,6 +1,6 @@
 #include "analysis/pattern/fusion.h"
 #include "render/pattern/views.h"
-#include "tools/cli/command.h"
+#include "tools/cli/study.h"
 
 static FscStatus run_matches(FscRun *run, GError **error) {
   if (!fsc_offload_is_wanted(run->fusion_options.offload)) {
@@ -8,19 +8,15 @@ static FscStatus run_matches(FscRun *run, GError **error) {
                 "matches needs --patterns FILE or --backend NAME");
     return FSC_STATUS_FAILED;
   }
-  g_autoptr(FscModule) module = fsc_run_open(run, 0, error);
-  g_autoptr(FscFusion) fusion = module ? fsc_run_fuse(run, module, error) : NULL;
-  if (!fusion)
+  g_auto(FscStudy) study = {0};
+  if (!fsc_run_study(run, &study, error))
     return FSC_STATUS_FAILED;
-  g_autoptr(FscDecisions) decisions = fsc_decisions_new(fusion);
-  g_autoptr(FscOutcome) outcome = fsc_outcome_new(decisions);
-  if (run->arguments.json) {
-    FscJson *json = fsc_json_begin(run->out.file);
+  g_autoptr(FscOutcome) outcome = fsc_outcome_new(study.decisions);
+  g_autoptr(FscJson) json = fsc_run_json(run);
+  if (json)
     fsc_json_outcome(json, outcome);
-    fsc_json_end(json);
-  } else {
+  else
     fsc_print_outcome(run->out, outcome, run->arguments.patterns && !run->arguments.backends);
-  }
   return FSC_STATUS_DONE;
 }
 
@@ -29,7 +25,8 @@ const FscCommand fsc_matches_command = {
     .operands = "FILE",
     .least_operands = 1,
     .most_operands = 1,
-    .option_sets = FSC_OPTIONS_JSON | FSC_OPTIONS_FOR_FUSING,
+    .option_sets = FSC_OPTIONS_JSON | FSC_OPTIONS_FOR_FUSING | FSC_OPTIONS_DIM,
+    .tells = FSC_TOPIC_MATCHES,
     .summary = "What each pattern took, and why the rest stays on the host",
     .description =
         "Takes --patterns or --backend. Each call on the host has its nearest miss: the\n"

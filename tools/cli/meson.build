@@ -28,6 +28,7 @@ cli_sources = files(
   'report.c',
   'run.c',
   'signals.c',
+  'study.c',
   'tasks.c',
   'te-pictures.c',
   'te.c',

@@ -40,11 +40,14 @@ gboolean fsc_run_choose(const FscRun *run, guint operand, const FscDumps *dumps,
   return TRUE;
 }
 
-FscModule *fsc_run_read(const FscRun *run, const FscDump *dump, GError **error) {
-  g_autoptr(FscModule) module = fsc_read_dump(dump, error);
-  if (module && run->arguments.convert_dataflow)
-    return fsc_convert_for_fusion(module, (guint32)run->arguments.min_size, error);
-  return g_steal_pointer(&module);
+FscModule *fsc_run_convert(const FscRun *run, FscModule *module, GError **error) {
+  g_autoptr(FscModule) given = module;
+  if (given && run->arguments.convert_dataflow)
+    return fsc_convert_for_fusion(given, (guint32)run->arguments.min_size, error);
+  if (!given || run->arguments.min_size == FSC_DEFAULT_MIN_SIZE)
+    return g_steal_pointer(&given);
+  g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "--min-size needs --convert-dataflow");
+  return NULL;
 }
 
 gboolean fsc_check_has_graph(const FscModule *module, GError **error) {
@@ -60,11 +63,6 @@ gboolean fsc_check_has_graph(const FscModule *module, GError **error) {
 }
 
 FscModule *fsc_run_open_for(FscRun *run, guint operand, FscGoal goal, GError **error) {
-  if (goal != FSC_GOAL_DATAFLOW && !run->arguments.convert_dataflow &&
-      run->arguments.min_size != FSC_DEFAULT_MIN_SIZE) {
-    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "--min-size needs --convert-dataflow");
-    return NULL;
-  }
   g_autoptr(FscDumps) dumps = fsc_run_dumps(run, operand, error);
   FscChoice choice;
   if (!dumps || !fsc_run_choose(run, operand, dumps, goal, &choice, error))
@@ -75,5 +73,5 @@ FscModule *fsc_run_open_for(FscRun *run, guint operand, FscGoal goal, GError **e
     fsc_note(run, "%s%s", text->str,
              choice.reason == FSC_CHOICE_ASKED ? "" : "; see fusescope list, and --module N");
   }
-  return fsc_run_read(run, fsc_dump_at(dumps, choice.index), error);
+  return fsc_read_dump(fsc_dump_at(dumps, choice.index), error);
 }

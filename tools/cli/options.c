@@ -1,6 +1,7 @@
 /* The table of options, and what they mean. */
 
 #include "analysis/dataflow/dataflow.h"
+#include "ir/lookup.h"
 #include "tools/cli/patterns.h"
 
 /* A file name is taken byte for byte, whatever the locale, and so are all other strings. */
@@ -33,21 +34,21 @@ const FscOption fsc_options[] = {
      "Run FuseOps alone, without the passes that come before it"},
     {"no-fold-constants", 0, FSC_OPTIONS_FUSION, FLAG(no_fold_constants),
      "Predict a module with high-level operators without FoldConstant"},
-    {"patterns", 0, FSC_OPTIONS_FUSION, TEXT(patterns, "FILE"),
+    {"patterns", 0, FSC_OPTIONS_PATTERNS, TEXT(patterns, "FILE"),
      "Run FuseOpsByPattern with the patterns of this Python file, which is read and not run"},
-    {"backend", 0, FSC_OPTIONS_FUSION, TEXTS(backends, "NAME"),
-     "The same with those of cublas, cudnn, cutlass or tensorrt; may be repeated"},
-    {"entry", 0, FSC_OPTIONS_FUSION, TEXTS(entries, "NAME"),
+    {"backend", 0, FSC_OPTIONS_PATTERNS, TEXTS(backends, "NAME"),
+     "Run FuseOpsByPattern for cublas, cudnn, cutlass or tensorrt; may be repeated"},
+    {"entry", 0, FSC_OPTIONS_PATTERNS, TEXTS(entries, "NAME"),
      "Match patterns only in this function; may be repeated"},
-    {"no-bind-constants", 0, FSC_OPTIONS_FUSION, FLAG(no_bind_constants),
+    {"no-bind-constants", 0, FSC_OPTIONS_PATTERNS, FLAG(no_bind_constants),
      "Pass constants to a composite, and do not leave them inside"},
-    {"annotate-codegen", 0, FSC_OPTIONS_FUSION, FLAG(annotate_codegen),
+    {"annotate-codegen", 0, FSC_OPTIONS_PATTERNS, FLAG(annotate_codegen),
      "Wrap each composite in a function for its backend"},
-    {"merge-composites", 0, FSC_OPTIONS_FUSION, FLAG(merge_composites),
+    {"merge-composites", 0, FSC_OPTIONS_PATTERNS, FLAG(merge_composites),
      "Run MergeCompositeFunctions, which joins a backend's composites into regions"},
-    {"then-fuse", 0, FSC_OPTIONS_FUSION, FLAG(then_fuse),
+    {"then-fuse", 0, FSC_OPTIONS_PATTERNS, FLAG(then_fuse),
      "After the patterns, fuse what stays on the host"},
-    {"assume-checks", 0, FSC_OPTIONS_FUSION, FLAG(assume_checks),
+    {"assume-checks", 0, FSC_OPTIONS_PATTERNS, FLAG(assume_checks),
      "Let a pattern's check hold where it cannot be decided, and mark the match as conditional"},
     {"convert-dataflow", 0, FSC_OPTIONS_FUSION, FLAG(convert_dataflow),
      "Run ConvertToDataflow first, since only what is in a dataflow block fuses"},
@@ -55,8 +56,8 @@ const FscOption fsc_options[] = {
      "ConvertToDataflow: the fewest bindings that become a block (default 2)"},
     {"explain", 0, FSC_OPTIONS_DATAFLOW, FLAG(explain),
      "Say why each binding outside a block is there"},
-    {"dim", 0, FSC_OPTIONS_MISSED, TEXTS(dims, "NAME=SIZE"),
-     "The size of a shape variable; may be repeated"},
+    {"dim", 0, FSC_OPTIONS_DIM, TEXTS(dims, "NAME=SIZE"),
+     "Count bytes with this size for a shape variable; may be repeated"},
     {"top", 0, FSC_OPTIONS_MISSED, TEXT(top, "N"),
      "Show this many rows, or with 0 all (default 20, and all in JSON)"},
     {"old-options", 0, FSC_OPTIONS_DIFF, TEXT(old_options, "'OPTIONS'"),
@@ -100,6 +101,21 @@ const FscOption fsc_options[] = {
     {0},
 };
 
+const FscOptionGroup fsc_option_groups[] = {
+    {"Options", 0},
+    {"Options for fusion", FSC_OPTIONS_KIND | FSC_OPTIONS_FUSION},
+    {"Options for patterns", FSC_OPTIONS_PATTERNS},
+    {"Options for pictures", FSC_OPTIONS_PICTURE | FSC_OPTIONS_FORMAT | FSC_OPTIONS_FOLD},
+    {0},
+};
+
+const FscOptionGroup *fsc_option_group(const FscOption *option) {
+  for (const FscOptionGroup *group = fsc_option_groups; group->heading; group++)
+    if (option->set != FSC_OPTIONS_EVERYWHERE && (option->set & group->sets))
+      return group;
+  return fsc_option_groups;
+}
+
 const FscOption *fsc_find_option(FscSlice name) {
   for (const FscOption *option = fsc_options; option->name; option++)
     if (fsc_slice_is(name, option->name))
@@ -127,12 +143,55 @@ static gboolean read_kind_overrides(FscRun *run, GError **error) {
 gboolean fsc_read_count(const char *option, const char *text, guint32 *count, GError **error) {
   guint64 number = *count;
   if (text && !g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT32, &number, NULL)) {
-    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "--%s takes a whole number, not '%s'", option,
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "%s takes a whole number, not '%s'", option,
                 text);
     return FALSE;
   }
   *count = (guint32)number;
   return TRUE;
+}
+
+gboolean fsc_read_choice(const char *option, const char *text, const char *const *choices,
+                         guint *choice, GError **error) {
+  for (guint i = 0; text && choices[i]; i++) {
+    if (g_ascii_strcasecmp(text, choices[i]) == 0) {
+      *choice = i;
+      return TRUE;
+    }
+  }
+  g_autofree char *all = g_strjoinv("|", (char **)choices);
+  if (text)
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "%s takes %s, not '%s'", option, all, text);
+  return !text;
+}
+
+static FscArguments default_arguments(void) {
+  return (FscArguments){.opt_level = FSC_FUSION_DEFAULTS.opt_level,
+                        .max_depth = (int)FSC_FUSION_DEFAULTS.max_depth,
+                        .min_size = FSC_DEFAULT_MIN_SIZE};
+}
+
+static gboolean is_given(const FscRun *run, const FscOption *option, guint sets) {
+  FscArguments defaults = default_arguments();
+  if (option->set & ~sets)
+    return FALSE;
+  if (option->type == G_OPTION_ARG_INT || option->type == G_OPTION_ARG_NONE)
+    return G_STRUCT_MEMBER(int, &run->arguments, option->offset) !=
+           G_STRUCT_MEMBER(int, &defaults, option->offset);
+  return G_STRUCT_MEMBER(gpointer, &run->arguments, option->offset) != NULL;
+}
+
+gboolean fsc_run_has_options(const FscRun *run, guint sets) {
+  for (const FscOption *option = fsc_options; option->name; option++)
+    if (is_given(run, option, sets))
+      return TRUE;
+  return FALSE;
+}
+
+void fsc_note_idle(const FscRun *run, guint sets, const char *circumstance) {
+  for (const FscOption *option = fsc_options; option->name; option++)
+    if (is_given(run, option, sets))
+      fsc_note(run, "--%s has no effect %s", option->name, circumstance);
 }
 
 static gboolean check_numbers(const FscRun *run, GError **error) {
@@ -154,6 +213,30 @@ static gboolean check_operands(const FscRun *run, GError **error) {
               run->n_operands < command->least_operands ? "few" : "many", command->name,
               command->operands);
   return FALSE;
+}
+
+/* Names the commands that do take `flag`, or else the options that are spelled nearly so. */
+static void refuse_option(const FscCommand *command, const char *flag, GError **error) {
+  g_autofree char *name = g_strndup(flag, strcspn(flag, "="));
+  g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
+  const FscOption *meant = NULL;
+  for (const FscOption *option = fsc_options; option->name; option++) {
+    g_autofree char *spelling = g_strconcat("--", option->name, NULL);
+    if (g_str_equal(name, spelling) || g_str_equal(name, ((char[]){'-', option->letter, '\0'})))
+      meant = option;
+    if (option->set & command->option_sets)
+      g_ptr_array_add(flags, g_steal_pointer(&spelling));
+  }
+  if (!meant) {
+    fsc_set_unknown_name(error, "option", name, flags);
+    return;
+  }
+  g_autoptr(GString) takers = g_string_new(NULL);
+  for (const FscCommand *const *other = fsc_commands; *other; other++)
+    if (meant->set & (*other)->option_sets)
+      g_string_append_printf(takers, "%s%s", takers->len > 0 ? ", " : "", (*other)->name);
+  g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "%s takes no %s, which is for %s", command->name,
+              name, takers->str);
 }
 
 static gboolean parse_arguments(FscRun *run, char **arguments, GError **error) {
@@ -179,6 +262,13 @@ static gboolean parse_arguments(FscRun *run, char **arguments, GError **error) {
   g_autoptr(GError) cause = NULL;
   if (g_option_context_parse_strv(context, &copy, &cause))
     return TRUE;
+  /* GLib tells which word it did not know only at the end of its message. */
+  for (char **word = arguments; cause->code == G_OPTION_ERROR_UNKNOWN_OPTION && *word; word++) {
+    if (**word == '-' && (*word)[1] && g_str_has_suffix(cause->message, *word)) {
+      refuse_option(run->command, *word, error);
+      return FALSE;
+    }
+  }
   g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "%s; see fusescope %s --help", cause->message,
               run->command->name);
   return FALSE;
@@ -189,9 +279,8 @@ gboolean fsc_run_parse(FscRun *run, char **arguments, GError **error) {
   *options = FSC_FUSION_DEFAULTS;
   options->kind_overrides = run->kind_overrides =
       g_array_new(FALSE, FALSE, sizeof(FscKindOverride));
-  run->arguments.opt_level = options->opt_level;
-  run->arguments.min_size = FSC_DEFAULT_MIN_SIZE;
-  run->arguments.max_depth = (int)options->max_depth;
+  run->arguments = default_arguments();
+  run->noted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   if (!parse_arguments(run, arguments, error))
     return FALSE;
   if (run->arguments.help)
@@ -216,6 +305,7 @@ void fsc_run_clear(FscRun *run) {
       g_strfreev(G_STRUCT_MEMBER(char **, &run->arguments, option->offset));
   }
   g_strfreev(run->operands);
+  g_clear_pointer(&run->noted, g_hash_table_unref);
   g_clear_pointer(&run->patterns, fsc_pattern_list_free);
   g_clear_pointer(&run->kind_overrides, g_array_unref);
 }

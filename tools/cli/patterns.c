@@ -4,7 +4,6 @@
 #include "analysis/pattern/fusion.h"
 #include "ir/lookup.h"
 #include "ir/pattern/file/file.h"
-#include "render/words.h"
 
 static gboolean check_combination(const FscRun *run, GError **error) {
   const FscArguments *given = &run->arguments;
@@ -84,28 +83,4 @@ gboolean fsc_run_read_patterns(FscRun *run, GError **error) {
       .entries = (const char *const *)given->entries,
   };
   return TRUE;
-}
-
-void fsc_note_patterns(const FscRun *run, const FscFusion *fusion) {
-  const FscOffload *offload = fusion->offload;
-  const FscMatchRecord *first = NULL;
-  guint n_conditional = 0;
-  for (guint i = 0; i < offload->records->len; i++) {
-    const FscMatchRecord *record = offload->records->pdata[i];
-    if (record->is_conditional && record->outcome == FSC_MATCH_TAKEN && n_conditional++ == 0)
-      first = record;
-  }
-  g_autoptr(GString) text = g_string_new(NULL);
-  fsc_append_count(text, n_conditional, "conditional composite");
-  if (first)
-    fsc_note(run, "%s, which TVM may not make; for '%s' at '%s', %s", text->str, first->entry->name,
-             first->root->name, first->text);
-  /* The commands that write or judge the module report a fault themselves. */
-  if (!fsc_offload_is_complete(offload) &&
-      !g_strv_contains((const char *const[]){"fuse", "check", NULL}, run->command->name))
-    fsc_note(run, "TVM fails on this module, and these are the groups up to there; "
-                  "`fusescope check` with these options tells where");
-  if (offload->options.patterns && offload->n_composites == 0 && offload->faults->len == 0 &&
-      !g_str_equal(run->command->name, "matches"))
-    fsc_note(run, "no pattern took any call; `fusescope matches` with these options says why");
 }

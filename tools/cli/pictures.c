@@ -6,20 +6,6 @@ static const char *const formats[] = {[FSC_FORMAT_SVG] = "svg",
                                       [FSC_FORMAT_DOT] = "dot",
                                       NULL};
 
-gboolean fsc_read_choice(const char *option, const char *text, const char *const *choices,
-                         guint *choice, GError **error) {
-  for (guint i = 0; text && choices[i]; i++) {
-    if (g_ascii_strcasecmp(text, choices[i]) == 0) {
-      *choice = i;
-      return TRUE;
-    }
-  }
-  g_autofree char *all = g_strjoinv("|", (char **)choices);
-  if (text)
-    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "%s takes %s, not '%s'", option, all, text);
-  return !text;
-}
-
 static gboolean read_scale(const char *text, double *scale, GError **error) {
   char *end = NULL;
   *scale = text ? g_ascii_strtod(text, &end) : 0;
@@ -53,18 +39,13 @@ static gboolean read_format(const FscRun *run, guint *format, GError **error) {
   *format = FSC_FORMAT_SVG;
   if (run->arguments.format)
     return fsc_read_choice("--format", run->arguments.format, formats, format, error);
-  return fsc_read_choice("the extension of -o", dot && !strchr(dot, '/') ? dot + 1 : NULL, formats,
-                         format, error);
+  return fsc_read_choice("for a picture, the extension of -o",
+                         dot && !strchr(dot, '/') ? dot + 1 : NULL, formats, format, error);
 }
 
 FscStatus fsc_run_write_scene(FscRun *run, FscScene *scene, GError **error) {
   FscPictureOptions options;
   guint format = 0;
-  if (run->arguments.json && fsc_run_draws_to_output(run)) {
-    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
-                "--json and the picture cannot share standard output; give -o FILE");
-    return FSC_STATUS_FAILED;
-  }
   if (!fsc_run_picture_options(run, &options, error) || !read_format(run, &format, error))
     return FSC_STATUS_FAILED;
   g_autoptr(FscPicture) picture = fsc_picture_new(scene, options);
@@ -73,6 +54,19 @@ FscStatus fsc_run_write_scene(FscRun *run, FscScene *scene, GError **error) {
   return file && fsc_picture_write(picture, format, file, error) && fsc_files_commit(files, error)
              ? FSC_STATUS_DONE
              : FSC_STATUS_FAILED;
+}
+
+gboolean fsc_run_illustrate(FscRun *run, FscScene *scene, gboolean *is_all, GError **error) {
+  g_autoptr(FscScene) owned = scene;
+  *is_all = owned && (!run->arguments.output || g_str_equal(run->arguments.output, "-"));
+  if (*is_all && run->arguments.json) {
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
+                "--json and the picture cannot share standard output; give -o FILE");
+    return FALSE;
+  }
+  if (!owned)
+    fsc_note_idle(run, FSC_OPTIONS_PICTURE, "without a picture, which -o asks for");
+  return !owned || fsc_run_write_scene(run, owned, error) == FSC_STATUS_DONE;
 }
 
 static const FscFormat set_formats[FSC_N_SET_FORMATS] = {FSC_FORMAT_SVG, FSC_FORMAT_PNG,
@@ -89,8 +83,7 @@ gboolean fsc_picture_set_open(FscPictureSet *set, const FscRun *run, FscFiles *f
     set->files[i] = fsc_files_open(files, path, error);
     if (!set->files[i])
       return FALSE;
-    if (names)
-      g_ptr_array_add(names, g_steal_pointer(&name));
+    g_ptr_array_add(names, g_steal_pointer(&name));
   }
   return TRUE;
 }
@@ -104,13 +97,6 @@ gboolean fsc_picture_set_write(const FscPictureSet *set, FscScene *scene, GError
       return FALSE;
   }
   return TRUE;
-}
-
-gboolean fsc_run_add_pictures(FscRun *run, FscFiles *files, const char *folder, const char *stem,
-                              FscScene *scene, GError **error) {
-  FscPictureSet set;
-  return fsc_picture_set_open(&set, run, files, folder, stem, NULL, error) &&
-         fsc_picture_set_write(&set, scene, error);
 }
 
 char *fsc_run_report_folder(const FscRun *run) {

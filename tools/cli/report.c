@@ -1,4 +1,4 @@
-/* Other kinds of input add their branch to run_report(), and further files go in add_files(). */
+/* `report`: a summary, and a folder with the pictures, the fused module and the page. */
 
 #include "render/report/report.h"
 #include "ir/write/output.h"
@@ -9,6 +9,7 @@
 #include "render/words.h"
 #include "tools/cli/aside.h"
 #include "tools/cli/pictures.h"
+#include "tools/cli/study.h"
 #include "tools/cli/te.h"
 
 enum {
@@ -117,29 +118,31 @@ static void print_summary(const Report *self) {
     fsc_print(out, FSC_STYLE_PLAIN, "\n");
   }
   fsc_print_written(out, self->folder, self->names);
+  fsc_print(out, FSC_STYLE_PLAIN, "Open index.html, and click a cut to see its reason.\n");
 }
 
 static void json_summary(const Report *self) {
   const FscFusion *fusion = self->missed->decisions->fusion;
-  FscJson *json = fsc_json_begin(self->run->out.file);
+  g_autoptr(FscJson) json = fsc_run_json(self->run);
   fsc_json_boolean(json, "predicted", fusion->prediction != NULL);
   fsc_json_integer(json, "calls", fusion->groups->n_calls);
   fsc_json_integer(json, "kernels", fusion->groups->n_kernels);
   fsc_json_integer(json, "fused_kernels", count_fused(fusion->groups));
   fsc_json_missed(json, self->missed, MISSED_ROWS);
   fsc_json_written(json, self->folder, self->names);
-  fsc_json_end(json);
 }
 
-static FscStatus report_fusion(FscRun *run, const FscModule *module, GError **error) {
-  g_autoptr(FscFusion) fusion = fsc_run_fuse(run, module, error);
-  g_autoptr(FscDecisions) decisions = fusion ? fsc_decisions_new(fusion) : NULL;
-  g_autoptr(FscMissed) missed = decisions ? fsc_missed_new(decisions, NULL, error) : NULL;
+static FscStatus report_module(FscRun *run, GError **error) {
+  g_auto(FscStudy) study = {0};
+  if (!fsc_run_study(run, &study, error))
+    return FSC_STATUS_FAILED;
+  const FscFusion *fusion = study.fusion;
+  g_autoptr(FscMissed) missed = fsc_missed_new(study.decisions);
   g_autofree char *folder = fsc_run_report_folder(run);
   g_autoptr(FscFiles) files = fsc_files_new(run);
   g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
   Report self = {run, missed, folder, files, names};
-  if (!missed || !add_files(&self, error) || !fsc_files_commit(files, error))
+  if (!add_files(&self, error) || !fsc_files_commit(files, error))
     return FSC_STATUS_FAILED;
   (run->arguments.json ? json_summary : print_summary)(&self);
   g_autoptr(GArray) flaws = fsc_find_flaws(fusion);
@@ -147,11 +150,6 @@ static FscStatus report_fusion(FscRun *run, const FscModule *module, GError **er
   fsc_findings_add_hazards(findings, flaws);
   fsc_print_findings(run->notes, findings);
   return FSC_STATUS_DONE;
-}
-
-static FscStatus report_module(FscRun *run, GError **error) {
-  g_autoptr(FscModule) module = fsc_run_open(run, 0, error);
-  return module ? report_fusion(run, module, error) : FSC_STATUS_FAILED;
 }
 
 static FscStatus run_report(FscRun *run, GError **error) {
@@ -169,7 +167,7 @@ const FscCommand fsc_report_command = {
     .least_operands = 1,
     .most_operands = 1,
     .option_sets = FSC_OPTIONS_OUTPUT | FSC_OPTIONS_JSON | FSC_OPTIONS_PICTURE | FSC_OPTIONS_FOLD |
-                   FSC_OPTIONS_FOR_FUSING,
+                   FSC_OPTIONS_FOR_FUSING | FSC_OPTIONS_DIM,
     .summary = "A summary, the pictures and the fused module",
     .description = "The files go to the folder of -o, or else to STEM.fusion.",
     .run = run_report,

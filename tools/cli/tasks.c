@@ -37,13 +37,11 @@ static FscStatus compare_pair(FscRun *run, FscTasks *tasks, FscEquality equality
   for (guint side = 0; side < 2; side++)
     if (pair.kernels[side]->n_calls == 0)
       fsc_note(run, "no R.call_tir calls %s, so it is in no task", run->operands[1 + side]);
-  if (run->arguments.json) {
-    FscJson *json = fsc_json_begin(run->out.file);
+  g_autoptr(FscJson) json = fsc_run_json(run);
+  if (json)
     fsc_json_kernel_pair(json, pair);
-    fsc_json_end(json);
-  } else {
+  else
     fsc_print_kernel_pair(run->out, pair);
-  }
   return FSC_STATUS_DONE;
 }
 
@@ -52,17 +50,17 @@ static FscStatus list_tasks(FscRun *run, const FscTasks *tasks, FscEquality equa
   g_auto(GStrv) notes = fsc_task_notes(tasks, equality);
   for (char **note = notes; *note; note++)
     fsc_note(run, "%s", *note);
-  if (run->arguments.output || run->arguments.format) {
-    g_autoptr(FscScene) scene = fsc_tasks_scene(tasks, equality);
-    return fsc_run_write_scene(run, scene, error);
-  }
-  if (run->arguments.json) {
-    FscJson *json = fsc_json_begin(run->out.file);
+  FscScene *scene = fsc_run_wants_picture(run) ? fsc_tasks_scene(tasks, equality) : NULL;
+  gboolean is_all = FALSE;
+  if (!fsc_run_illustrate(run, scene, &is_all, error))
+    return FSC_STATUS_FAILED;
+  if (is_all)
+    return FSC_STATUS_DONE;
+  g_autoptr(FscJson) json = fsc_run_json(run);
+  if (json)
     fsc_json_tasks(json, tasks, equality);
-    fsc_json_end(json);
-  } else {
+  else
     fsc_print_tasks(run->out, tasks, equality, !run->arguments.equality);
-  }
   return FSC_STATUS_DONE;
 }
 
@@ -72,10 +70,9 @@ static FscStatus run_tasks(FscRun *run, GError **error) {
     g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "tasks takes two kernels to compare, or none");
     return FSC_STATUS_FAILED;
   }
-  if ((run->arguments.output || run->arguments.format) &&
-      (run->arguments.json || run->n_operands > 1)) {
+  if (fsc_run_wants_picture(run) && run->n_operands > 1) {
     g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
-                "-o draws all the tasks, and does not go with --json or with two kernels");
+                "-o draws all the tasks, and does not go with two kernels");
     return FSC_STATUS_FAILED;
   }
   if (run->arguments.equality && !fsc_equality_parse(run->arguments.equality, &equality, error))
@@ -95,7 +92,8 @@ const FscCommand fsc_tasks_command = {
     .most_operands = 3,
     .option_sets = FSC_OPTIONS_JSON | FSC_OPTIONS_TASKS | FSC_OPTIONS_FOR_DRAWING,
     .summary = "MetaSchedule's tuning tasks, or what keeps two kernels apart",
-    .description = "FILE should be a dump from after FuseTIR. A and B are kernels.\nWith -o, the "
-                   "tasks are drawn as SVG, PNG, PDF or DOT.",
+    .description =
+        "FILE should be a dump from after FuseTIR. A and B are kernels.\nWith -o it also "
+        "draws the tasks.",
     .run = run_tasks,
 };

@@ -28,14 +28,13 @@ FscStatus fsc_draw_te(FscRun *run, const FscTe *te, GError **error) {
 
 static gboolean add_files(FscRun *run, const FscTe *te, FscFiles *files, const char *folder,
                           GPtrArray *names, GError **error) {
-  static const char *const endings[] = {".svg", ".png", ".dot"};
   FscTeView last = te->attachments ? FSC_TE_VIEW_ATTACH : FSC_TE_VIEW_REACH;
   for (FscTeView view = FSC_TE_VIEW_READS; view <= last; view++) {
     g_autoptr(FscScene) scene = fsc_te_scene(te, view, NULL, run->arguments.no_fold);
-    if (!fsc_run_add_pictures(run, files, folder, scene->id, scene, error))
+    FscPictureSet set;
+    if (!fsc_picture_set_open(&set, run, files, folder, scene->id, names, error) ||
+        !fsc_picture_set_write(&set, scene, error))
       return FALSE;
-    for (gsize i = 0; i < G_N_ELEMENTS(endings); i++)
-      g_ptr_array_add(names, g_strconcat(scene->id, endings[i], NULL));
   }
   g_autofree char *path = g_build_filename(folder, "te.json", NULL);
   FILE *file = fsc_files_open(files, path, error);
@@ -59,11 +58,10 @@ FscStatus fsc_report_te(FscRun *run, const FscTe *te, GError **error) {
   if (!fsc_files_make_folder(files, folder, error) ||
       !add_files(run, te, files, folder, names, error) || !fsc_files_commit(files, error))
     return FSC_STATUS_FAILED;
-  if (run->arguments.json) {
-    FscJson *json = fsc_json_begin(run->out.file);
+  g_autoptr(FscJson) json = fsc_run_json(run);
+  if (json) {
     fsc_json_te(json, te, NULL);
     fsc_json_written(json, folder, names);
-    fsc_json_end(json);
   } else {
     fsc_print(run->out, FSC_STYLE_STRONG, "%s: ", te->program->store->source->name);
     fsc_print_te_summary(run->out, te);

@@ -8,6 +8,7 @@ static FscStatus run_on_te(FscRun *run, FscTeCommand on_te, GError **error) {
   g_autoptr(FscTe) te = program ? fsc_te_new(program, error) : NULL;
   if (!te)
     return FSC_STATUS_FAILED;
+  fsc_note_idle(run, FSC_OPTIONS_FOR_FUSING | FSC_OPTIONS_DIM, "on a TE program");
   if (program->remark)
     fsc_note(run, "%s", program->remark);
   return on_te(run, te, error);
@@ -57,9 +58,8 @@ static FscStatus show(FscRun *run, const FscTe *te, GError **error) {
   }
   if (!fsc_te_fits_json(te, error))
     return FSC_STATUS_FAILED;
-  FscJson *json = fsc_json_begin(run->out.file);
+  g_autoptr(FscJson) json = fsc_run_json(run);
   fsc_json_te(json, te, part);
-  fsc_json_end(json);
   return FSC_STATUS_DONE;
 }
 

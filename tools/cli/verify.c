@@ -1,6 +1,5 @@
 #include "analysis/explain/opened.h"
 #include "ir/read/input.h"
-#include "ir/relay/inline.h"
 #include "tools/cli/compare.h"
 #include "tools/cli/open.h"
 
@@ -35,19 +34,13 @@ static gboolean has_joined_kernels(const FscModule *before, const FscModule *aft
 
 static FscStatus compare(FscRun *run, const FscModule *before, const FscModule *after,
                          GError **error) {
-  FscFusionOptions untouched = FSC_FUSION_DEFAULTS;
-  untouched.opt_level = 0;
-  untouched.as_is = untouched.may_only_show = TRUE;
   g_autoptr(FscFusion) ours = fsc_run_fuse(run, before, error);
-  g_autoptr(FscFusion) theirs = ours ? fsc_fusion_new(after, untouched, error) : NULL;
-  /* Relay that lacks types cannot be fused, but the groups that it has can be read. */
-  if (theirs && theirs->refusal && !theirs->closed && fsc_relay_has_fused_calls(after))
-    theirs = fsc_fusion_open(theirs, error);
+  g_autoptr(FscFusion) theirs = ours ? fsc_fusion_as_written(after, error) : NULL;
   if (!theirs)
     return FSC_STATUS_FAILED;
   /* Patterns leave the fused functions of their input closed, and TVM's side has them open. */
   g_autoptr(FscFusion) reopened = ours->offload && fsc_has_fused_calls(before)
-                                      ? fsc_fusion_new(ours->outline->module, untouched, NULL)
+                                      ? fsc_fusion_as_written(ours->outline->module, NULL)
                                       : NULL;
   gboolean by_names = !theirs->closed && has_joined_kernels(before, after);
   if (by_names)
@@ -70,16 +63,18 @@ static FscStatus run_verify(FscRun *run, GError **error) {
                                : last == 0 ? g_ptr_array_ref(first)
                                            : fsc_run_dumps(run, 1, error);
   FscChoice choices[2];
-  if (!second || !fsc_run_choose(run, 0, first, FSC_GOAL_FUSE_OPS, &choices[0], error) ||
-      !fsc_run_choose(run, last, second, FSC_GOAL_FUSE_OPS, &choices[1], error))
+  if (!second || !fsc_run_choose(run, 0, first, fsc_run_goal(run), &choices[0], error) ||
+      !fsc_run_choose(run, last, second, fsc_run_goal(run), &choices[1], error))
     return FSC_STATUS_FAILED;
   if (first->len > 1)
     fsc_note(run, "TVM's input is module %u of %u; see fusescope list, and --module N",
              choices[0].index + 1, first->len);
-  g_autoptr(FscModule) after = open_output(run, second, last, choices[1], error);
   g_autoptr(FscModule) before =
-      after ? fsc_run_read(run, fsc_dump_at(first, choices[0].index), error) : NULL;
-  return before ? compare(run, before, after, error) : FSC_STATUS_FAILED;
+      fsc_run_convert(run, fsc_read_dump(fsc_dump_at(first, choices[0].index), error), error);
+  g_autoptr(FscModule) after = before && fsc_check_has_graph(before, error)
+                                   ? open_output(run, second, last, choices[1], error)
+                                   : NULL;
+  return after ? compare(run, before, after, error) : FSC_STATUS_FAILED;
 }
 
 const FscCommand fsc_verify_command = {
