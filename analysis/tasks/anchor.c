@@ -1,5 +1,7 @@
 #include "analysis/tasks/anchor.h"
 
+#include "ir/syntax/python-parts.h"
+
 #include <math.h>
 
 static gboolean opens(const FscPyStmt *stmt, const char *head) {
@@ -153,11 +155,11 @@ static double count_operations(const FscPyExpr *expr) {
 static double estimate_body(const Estimator *self, const Bound *bounds, const FscPyStmt *first);
 
 static double estimate_loop(const Estimator *self, const Bound *bounds, const FscPyStmt *loop) {
-  gboolean has_several = fsc_py_is_sequence(loop->target);
+
   double n_passes = 1;
   int index = 0;
-  for (const FscPyExpr *name = has_several ? loop->target->first : loop->target; name;
-       name = has_several ? name->next : NULL) {
+  for (const FscPyExpr *name = fsc_py_first_item(loop->target); name;
+       name = fsc_py_next_item(loop->target, name)) {
     FscLoopRange range = fsc_loop_range(loop, index++);
     gint64 start = 0;
     double stop = upper_bound(self, bounds, range.stop);

@@ -37,17 +37,17 @@ typedef struct {
    * kernel's. Such an anchor equals only itself. */
   FscSlice unpaired;
   gboolean is_unpaired_since_0_27;
-} FscForm;
+} FscKernelForm;
 
 /* `def` is the syntax of `kernel`, from `parser`, to which errors go. Without `anchor` it is the
  * form of the whole kernel. The form does not need the syntax to live on. */
-FscForm fsc_form_new(FscPyParser *parser, const FscFunction *kernel, const FscPyStmt *def,
-                     const FscPyStmt *anchor, gboolean follows_0_27);
-void fsc_form_clear(FscForm *form);
+FscKernelForm fsc_form_new(FscPyParser *parser, const FscFunction *kernel, const FscPyStmt *def,
+                           const FscPyStmt *anchor, gboolean follows_0_27);
+void fsc_form_clear(FscKernelForm *form);
 
-static inline guint fsc_form_hash(const FscForm *form, gboolean ignores_values) {
+static inline guint fsc_form_hash(const FscKernelForm *form, gboolean ignores_values) {
   return (guint)((form->hash ^ (ignores_values ? 0 : form->values_hash)) >> 32);
 }
 
 /* The place of the first token in which they differ, or FSC_NONE. */
-guint32 fsc_form_mismatch(const FscForm *a, const FscForm *b, gboolean ignores_values);
+guint32 fsc_form_mismatch(const FscKernelForm *a, const FscKernelForm *b, gboolean ignores_values);

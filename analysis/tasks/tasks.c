@@ -69,14 +69,14 @@ const FscTaskKernel *fsc_tasks_kernel(FscTasks *tasks, const char *name, GError 
                   : NULL;
 }
 
-static const FscForm *form_of(const FscTaskKernel *kernel, FscEquality equality) {
+static const FscKernelForm *form_of(const FscTaskKernel *kernel, FscEquality equality) {
   return equality == FSC_EQUAL_ANCHOR_BLOCK && kernel->anchor.tokens ? &kernel->anchor
                                                                      : &kernel->whole;
 }
 
 FscKernelDifference fsc_compare_kernels(const FscTaskKernel *a, const FscTaskKernel *b,
                                         FscEquality equality) {
-  const FscForm *forms[] = {form_of(a, equality), form_of(b, equality)};
+  const FscKernelForm *forms[] = {form_of(a, equality), form_of(b, equality)};
   FscKernelDifference result = {
       FSC_KERNELS_EQUAL, {a, b}, .compares_anchors = forms[0] == &a->anchor};
   if (result.compares_anchors != (forms[1] == &b->anchor)) {
@@ -109,7 +109,7 @@ typedef struct {
 
 static guint hash_key(gconstpointer data) {
   const Key *key = data;
-  const FscForm *form = form_of(key->kernel, key->equality);
+  const FscKernelForm *form = form_of(key->kernel, key->equality);
   return form->unpaired.data ? g_str_hash(key->kernel->function->name)
                              : fsc_form_hash(form, key->equality != FSC_EQUAL_STRUCTURAL);
 }

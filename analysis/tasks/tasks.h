@@ -19,8 +19,8 @@ typedef struct {
   const FscFunction *function;
   guint32 n_calls;
   guint32 n_blocks;
-  FscForm whole;
-  FscForm anchor; /* without tokens if it has none */
+  FscKernelForm whole;
+  FscKernelForm anchor; /* without tokens if it has none */
   FscSlice anchor_name;
   const FscFunction *caller; /* the first */
   gboolean has_other_callers;

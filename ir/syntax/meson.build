@@ -1,6 +1,7 @@
 sources += files(
   'python-expression.c',
   'python-lexer.c',
+  'python-parts.c',
   'python-query.c',
   'python-statement.c',
 )

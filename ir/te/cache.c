@@ -2,8 +2,6 @@
 
 #include "ir/te/schedule.h"
 
-#define FAULT(schedule, ...) fsc_arena_printf((schedule)->program->store->arena, __VA_ARGS__)
-
 /* When TVM remakes a scan it leaves the scan's inputs stale, and of several outputs it follows only
  * the first. A rewrite in place would give other answers there. */
 static const char *check_tensor(FscTeSchedule *schedule, const FscTeTensor *tensor) {
@@ -12,7 +10,7 @@ static const char *check_tensor(FscTeSchedule *schedule, const FscTeTensor *tens
            "Python; " FSC_TE_ADVICE;
   return fsc_te_find_stage(schedule, tensor->op)
              ? NULL
-             : FAULT(schedule, "'%s' is not in the schedule", tensor->name);
+             : FSC_TE_FAULT(schedule, "'%s' is not in the schedule", tensor->name);
 }
 
 /* `changes` maps variables to variables, and tensors to tensors. */
@@ -99,8 +97,8 @@ const char *fsc_te_cache_read(FscTeSchedule *schedule, const FscTeTensor *tensor
     const FscTeOp *reader = readers->pdata[i];
     if (reader->kind != FSC_TE_COMPUTE || !fsc_te_find_stage(schedule, reader) ||
         !reads(reader, tensor))
-      return FAULT(schedule, "'%s' is not a compute of this schedule that reads '%s'", reader->name,
-                   tensor->name);
+      return FSC_TE_FAULT(schedule, "'%s' is not a compute of this schedule that reads '%s'",
+                          reader->name, tensor->name);
     g_autoptr(GHashTable) changes = g_hash_table_new(NULL, NULL);
     g_hash_table_insert(changes, (gpointer)tensor, (gpointer)*cache);
     rewrite(schedule, reader, substitute(program, reader->body, changes));
@@ -126,7 +124,7 @@ const char *fsc_te_cache_write(FscTeSchedule *schedule, const FscTeTensor *tenso
     return fault;
   FscTeStage *stage = fsc_te_find_stage(schedule, op);
   if (op->kind != FSC_TE_COMPUTE)
-    return FAULT(schedule, "'%s' is not a compute", op->name);
+    return FSC_TE_FAULT(schedule, "'%s' is not a compute", op->name);
   if (!has_own_loops(stage))
     return "cache_write after the loops have changed makes a new layout, which is not read from "
            "Python; " FSC_TE_ADVICE;

@@ -6,7 +6,7 @@
  * arguments, and checks once. */
 #pragma once
 
-#include "ir/syntax/python.h"
+#include "ir/syntax/python-parts.h"
 #include "ir/te/fold.h"
 #include "ir/te/schedule.h"
 
@@ -58,6 +58,8 @@ struct TeValue {
     FscTeStage *stage;
   };
 };
+
+#define TE_NOTHING ((TeValue){.kind = TE_NONE})
 
 typedef struct {
   FscTeProgram *program;
@@ -123,16 +125,30 @@ static inline TeValue te_expr_value(const FscTeExpr *expr) {
   return (TeValue){expr ? TE_EXPR : TE_NONE, .expr = expr};
 }
 
+static inline TeValue te_integer_value(TeEvaluator *self, gint64 number) {
+  return (TeValue){TE_NUMBER, .expr = fsc_te_integer(self->program, number, "int64")};
+}
+
 /* A list of `length` values, for the caller to fill through `items`. */
 TeValue te_new_list(TeEvaluator *self, guint32 length, TeValue **items);
 /* A list of values of one kind, from pointers to their nodes. */
 TeValue te_list_of(TeEvaluator *self, TeValueKind kind, gconstpointer nodes, guint32 length);
 
+/* A list of the items from `from` up to `to`. */
+TeValue te_copy_list(TeEvaluator *self, const TeValue *items, guint32 from, guint32 to);
+
 TeValue te_operate(TeEvaluator *self, FscSlice where, const char *word, TeValue a, TeValue b);
 TeValue te_attribute(TeEvaluator *self, TeValue base, FscSlice name);
 TeValue te_subscript(TeEvaluator *self, TeValue base, TeValue index);
 
+/* python-expr.c. After an error every value is none, so no caller meets one that is half made. */
+TeValue te_evaluate(TeEvaluator *self, const FscPyExpr *syntax);
+
 /* python.c */
+/* A name that nothing has set is taken for that of a module. */
+TeValue te_variable(TeEvaluator *self, FscSlice name);
+/* Gives `function` its defaults, and the scope at hand. */
+TeValue te_function_value(TeEvaluator *self, TeFunction function);
 TeValue te_call_function(TeEvaluator *self, const TeFunction *function, const TeCall *call);
 
 /* python-api.c: FALSE if `path`, such as "tvm.te.compute", is no function that it knows. */

@@ -4,6 +4,7 @@
  * nodes that it needs; those that are not built yet go on a stack, and it is called once more when
  * they are. */
 
+#include "ir/syntax/python-parts.h"
 #include "ir/te/node-table.h"
 #include "ir/te/read.h"
 #include "ir/te/schedule.h"
@@ -189,8 +190,7 @@ static gconstpointer build_expr(Reader *self, guint32 node) {
     expr.word = expr.dtype;
   } else if (is_type(self, node, "Call") &&
              is_type(self, fsc_node_link(self->table, node, "op"), "Op")) {
-    const char *name = string_in(self, node, "op");
-    expr.word = strchr(name, '.') ? strrchr(name, '.') + 1 : name;
+    expr.word = fsc_py_last_name(string_in(self, node, "op"));
   }
   return must_wait(self) ? NULL : fsc_te_expr_new(self->program, expr);
 }

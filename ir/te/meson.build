@@ -5,6 +5,7 @@ sources += files(
   'node-table.c',
   'program.c',
   'python-api.c',
+  'python-expr.c',
   'python-schedule.c',
   'python-value.c',
   'python.c',

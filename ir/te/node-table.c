@@ -1,5 +1,7 @@
 #include "ir/te/node-table.h"
 
+#include "ir/syntax/python-parts.h"
+
 #include <yajl/yajl_parse.h>
 
 /* How many containers are open around the parts of the text that matter. */
@@ -68,8 +70,7 @@ static int on_scalar(FscNodeTable *table, FscSlice text, gboolean is_number) {
     return TRUE;
   Node *node = node_at(table, table->nodes->len - 1);
   if (table->depth == IN_NODE && key_is(table, IN_NODE, "type", "type_key")) {
-    const char *type = fsc_intern(table->store, text);
-    node->type = strchr(type, '.') ? strrchr(type, '.') + 1 : type;
+    node->type = fsc_py_last_name(fsc_intern(table->store, text));
   } else if (table->depth == IN_NODE && key_is(table, IN_NODE, "data", "repr_str")) {
     field.key = FSC_NODE_CONTENT;
     add_field(table, node, field);

@@ -3,12 +3,10 @@
 
 #include "ir/te/evaluator.h"
 
-static const TeValue nothing = {.kind = TE_NONE};
-
 static TeValue add_op(TeEvaluator *self, const TeCall *call, FscTeOp draft, const FscTeType *types,
                       guint32 n_types) {
   if (te_failed(self))
-    return nothing;
+    return TE_NOTHING;
   draft.where = call->where;
   FscTeOp *op = fsc_te_op_new(self->program, draft, types, n_types);
   g_ptr_array_add(self->ops, op);
@@ -89,7 +87,7 @@ static TeValue call_compute(TeEvaluator *self, const TeCall *call) {
   if (function.kind != TE_FUNCTION)
     te_refuse(self, function, "a lambda");
   if (te_failed(self))
-    return nothing;
+    return TE_NOTHING;
 
   op.axes = make_axes(self, call, function.function, shape);
   g_autoptr(GArray) indices = g_array_new(FALSE, FALSE, sizeof(TeValue));
@@ -114,7 +112,7 @@ static TeValue call_scan(TeEvaluator *self, const TeCall *call) {
   if (!te_failed(self))
     te_check(self, call, fsc_te_scan_fault(self->program, &op));
   if (te_failed(self))
-    return nothing;
+    return TE_NOTHING;
   op.axes = FSC_TE_NEW_LIST(FscTeAxes, self->program, 1);
   op.axes.items[0] =
       new_axis(self, FSC_TE_AXIS_ORDERED, fsc_arena_printf(self->arena, "%s.idx", op.name),
@@ -165,7 +163,7 @@ static TeValue call_reduce_axis(TeEvaluator *self, const TeCall *call) {
   if (range.length != 2)
     te_check(self, call, "a reduce axis needs a start and an end");
   if (te_failed(self))
-    return nothing;
+    return TE_NOTHING;
   return (TeValue){
       TE_AXIS, .axis = new_axis(self, FSC_TE_AXIS_REDUCE, name, range.items[0], range.items[1])};
 }
@@ -182,7 +180,7 @@ static TeValue call_thread_axis(TeEvaluator *self, const TeCall *call) {
 static TeValue cast(TeEvaluator *self, TeValue value, TeValue dtype) {
   const FscTeExpr *expr = te_to_expr(self, value);
   const char *name = te_to_string(self, dtype, expr ? expr->dtype : NULL);
-  return te_failed(self) ? nothing : te_expr_value(fsc_te_cast(self->program, expr, name));
+  return te_failed(self) ? TE_NOTHING : te_expr_value(fsc_te_cast(self->program, expr, name));
 }
 
 static TeValue call_const(TeEvaluator *self, const TeCall *call) {
@@ -220,7 +218,7 @@ static FscTeExprs operands_of(TeEvaluator *self, const TeCall *call) {
 static TeValue call_math(TeEvaluator *self, const TeCall *call) {
   FscTeExprs operands = operands_of(self, call);
   if (te_failed(self))
-    return nothing;
+    return TE_NOTHING;
   const char *dtype = g_str_has_prefix(call->name, "is") || g_str_equal(call->name, "Not")
                           ? "bool"
                           : operands.items[operands.length - 1]->dtype;
@@ -238,7 +236,7 @@ static TeValue call_rounding(TeEvaluator *self, const TeCall *call) {
 /* `call->name` is the operator. */
 static TeValue call_operator(TeEvaluator *self, const TeCall *call) {
   FscTeExprs operands = operands_of(self, call);
-  TeValue result = te_failed(self) ? nothing : te_expr_value(operands.items[0]);
+  TeValue result = te_failed(self) ? TE_NOTHING : te_expr_value(operands.items[0]);
   for (guint32 i = 1; i < operands.length && !te_failed(self); i++)
     result = te_operate(self, call->where, call->name, result, te_expr_value(operands.items[i]));
   return result;
@@ -248,7 +246,7 @@ static TeValue call_if_then_else(TeEvaluator *self, const TeCall *call) {
   const FscTeExpr *condition = te_to_expr(self, te_argument(call, 0, "cond"));
   const FscTeExpr *a = te_to_expr(self, te_argument(call, 1, "t"));
   const FscTeExpr *b = te_to_expr(self, te_argument(call, 2, "f"));
-  return te_failed(self) ? nothing
+  return te_failed(self) ? TE_NOTHING
                          : te_expr_value(fsc_te_if_then_else(self->program, condition, a, b));
 }
 
@@ -263,7 +261,7 @@ TeValue te_call_reducer(TeEvaluator *self, const TeCall *call) {
     if (axes.items[i]->kind != FSC_TE_AXIS_REDUCE)
       te_check(self, call, "a reduction can only be over axes from te.reduce_axis");
   if (te_failed(self))
-    return nothing;
+    return TE_NOTHING;
 
   g_autoptr(GPtrArray) parts = g_ptr_array_new();
   for (gsize k = 0; k < G_N_ELEMENTS(lists); k++)
@@ -298,7 +296,7 @@ static TeValue call_len(TeEvaluator *self, const TeCall *call) {
   TeValue list = call_list(self, call);
   if (list.kind != TE_LIST)
     return list;
-  return (TeValue){TE_NUMBER, .expr = fsc_te_integer(self->program, list.n_items, "int64")};
+  return te_integer_value(self, list.n_items);
 }
 
 typedef struct {
@@ -358,7 +356,7 @@ static const Function *functions_of(FscSlice module) {
 }
 
 gboolean te_call_api(TeEvaluator *self, const char *path, TeCall *call, TeValue *result) {
-  const char *name = strchr(path, '.') ? strrchr(path, '.') + 1 : path;
+  const char *name = fsc_py_last_name(path);
   g_autofree char *word = g_strconcat(" ", name, " ", NULL);
   for (const Function *row = functions_of(fsc_slice_between(path, name)); row && row->names;
        row++) {

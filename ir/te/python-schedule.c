@@ -2,13 +2,11 @@
 
 #include "ir/te/evaluator.h"
 
-static const TeValue nothing = {.kind = TE_NONE};
-
 TeValue te_create_schedule(TeEvaluator *self, const TeCall *call) {
   FscTeProgram *program = self->program;
   g_autoptr(GPtrArray) roots = te_to_ops(self, te_argument(call, 0, "ops"));
   if (te_failed(self))
-    return nothing;
+    return TE_NOTHING;
   if (program->schedule) {
     fsc_te_undo_caches(program->schedule);
     fsc_te_schedule_free(program->schedule);
@@ -36,7 +34,7 @@ static TeValue stage_value(const TeEvaluator *self, FscTeStage *stage) {
 TeValue te_find_stage(TeEvaluator *self, TeValue schedule, TeValue key) {
   const FscTeOp *op = te_to_op(self, key);
   if (!is_latest(self, schedule))
-    return nothing;
+    return TE_NOTHING;
   FscTeStage *stage = fsc_te_find_stage(self->program->schedule, op);
   if (!stage)
     fsc_py_fail(self->parser, key.where, "'%s' is not in the schedule: no output reads it",
@@ -207,8 +205,8 @@ static const struct {
 
 TeValue te_call_primitive(TeEvaluator *self, const TeCall *call) {
   if (!is_latest(self, call->receiver))
-    return nothing;
-  Method method = {self, call, self->program->schedule, call->receiver.stage, nothing};
+    return TE_NOTHING;
+  Method method = {self, call, self->program->schedule, call->receiver.stage, TE_NOTHING};
   for (gsize i = 0; i < G_N_ELEMENTS(methods); i++) {
     if (methods[i].receiver == call->receiver.kind && g_str_equal(methods[i].name, call->name)) {
       te_check(self, call, methods[i].run(&method));
@@ -217,5 +215,5 @@ TeValue te_call_primitive(TeEvaluator *self, const TeCall *call) {
   }
   fsc_py_fail(self->parser, call->where, "'%s' is not read from Python; " FSC_TE_ADVICE,
               call->name);
-  return nothing;
+  return TE_NOTHING;
 }

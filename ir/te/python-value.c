@@ -24,7 +24,7 @@ TeValue te_refuse(TeEvaluator *self, TeValue value, const char *wanted) {
         self->parser, value.where,
         "this comes from '%s', which cannot be known without running the program; " FSC_TE_ADVICE,
         value.text);
-  return (TeValue){.kind = TE_NONE};
+  return TE_NOTHING;
 }
 
 void te_check(TeEvaluator *self, const TeCall *call, const char *fault) {
@@ -156,6 +156,14 @@ TeValue te_list_of(TeEvaluator *self, TeValueKind kind, gconstpointer nodes, gui
   return list;
 }
 
+TeValue te_copy_list(TeEvaluator *self, const TeValue *items, guint32 from, guint32 to) {
+  TeValue *copy = NULL;
+  TeValue list = te_new_list(self, to - from, &copy);
+  for (guint32 i = from; i < to; i++)
+    copy[i - from] = items[i];
+  return list;
+}
+
 static gboolean is_integer(TeValue value) {
   return (value.kind == TE_NUMBER || value.kind == TE_EXPR) && value.expr->kind == FSC_TE_INTEGER;
 }
@@ -165,7 +173,7 @@ static TeValue join(TeEvaluator *self, FscSlice where, TeValue a, TeValue b, gin
   guint64 period = (guint64)a.n_items + b.n_items;
   guint64 length = period * (guint64)CLAMP(times, 0, G_MAXINT32);
   if (!te_spend(self, where, length))
-    return (TeValue){.kind = TE_NONE};
+    return TE_NOTHING;
   TeValue *items = NULL;
   TeValue list = te_new_list(self, (guint32)length, &items);
   for (guint64 i = 0; i < length; i++)
@@ -178,7 +186,7 @@ static TeValue fold(TeEvaluator *self, FscSlice where, const char *word, const F
   if (!fsc_te_is_operator(word))
     fsc_py_fail(self->parser, where, "TE has no operator '%s'", word);
   if (te_failed(self))
-    return (TeValue){.kind = TE_NONE};
+    return TE_NOTHING;
   const FscTeExpr *result = fsc_te_operate(self->program, word, a, b);
   if (!result)
     fsc_py_fail(self->parser, where, "this divides by zero");
@@ -223,10 +231,6 @@ TeValue te_operate(TeEvaluator *self, FscSlice where, const char *word, TeValue 
   return fold(self, where, word, left, te_to_expr(self, b));
 }
 
-static TeValue integer_value(TeEvaluator *self, gint64 number) {
-  return (TeValue){TE_NUMBER, .expr = fsc_te_integer(self->program, number, "int64")};
-}
-
 static gboolean tensor_attribute(TeEvaluator *self, const FscTeTensor *tensor, FscSlice name,
                                  TeValue *result) {
   if (fsc_slice_is(name, "op"))
@@ -238,7 +242,7 @@ static gboolean tensor_attribute(TeEvaluator *self, const FscTeTensor *tensor, F
   else if (fsc_slice_is(name, "name"))
     *result = (TeValue){TE_STRING, .text = tensor->name};
   else if (fsc_slice_is(name, "ndim"))
-    *result = integer_value(self, tensor->shape.length);
+    *result = te_integer_value(self, tensor->shape.length);
   return result->kind != TE_NONE;
 }
 
@@ -271,7 +275,7 @@ static gboolean stage_attribute(TeEvaluator *self, const FscTeStage *stage, FscS
 }
 
 TeValue te_attribute(TeEvaluator *self, TeValue base, FscSlice name) {
-  TeValue result = {.kind = TE_NONE};
+  TeValue result = TE_NOTHING;
   if (base.kind == TE_UNKNOWN) {
     if (base.is_name && te_spend(self, name, strlen(base.text) / 16))
       base.text = fsc_arena_printf(self->arena, "%s.%.*s", base.text, FSC_SLICE_ARGS(name));
@@ -286,7 +290,7 @@ TeValue te_attribute(TeEvaluator *self, TeValue base, FscSlice name) {
   if (base.kind == TE_EXPR && fsc_slice_is(name, "dtype"))
     return (TeValue){TE_STRING, .text = base.expr->dtype};
   if (is_integer(base) && fsc_slice_is(name, "value"))
-    return integer_value(self, base.expr->integer);
+    return te_integer_value(self, base.expr->integer);
   return (TeValue){TE_UNKNOWN,
                    .text = fsc_arena_printf(self->arena, ".%.*s", FSC_SLICE_ARGS(name))};
 }
@@ -316,5 +320,5 @@ TeValue te_subscript(TeEvaluator *self, TeValue base, TeValue index) {
   if (position >= 0 && position < base.n_items)
     return base.items[position];
   fsc_py_fail(self->parser, index.where, "this is out of range: the length is %u", base.n_items);
-  return (TeValue){.kind = TE_NONE};
+  return TE_NOTHING;
 }

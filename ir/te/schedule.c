@@ -2,8 +2,6 @@
 
 #include "ir/te/schedule.h"
 
-#define FAULT(schedule, ...) fsc_arena_printf((schedule)->program->store->arena, __VA_ARGS__)
-
 static void stage_free(gpointer stage) {
   g_array_unref(((FscTeStage *)stage)->loops);
   g_free(stage);
@@ -65,8 +63,9 @@ static const char *find_loop(FscTeSchedule *schedule, const FscTeStage *stage,
   *position = fsc_te_loop_position(stage, axis);
   if (*position != FSC_NONE)
     return NULL;
-  return FAULT(schedule, "'%s' is not a loop of '%s': it is another stage's, or was split or fused",
-               axis->variable->word, fsc_te_stage_name(stage));
+  return FSC_TE_FAULT(schedule,
+                      "'%s' is not a loop of '%s': it is another stage's, or was split or fused",
+                      axis->variable->word, fsc_te_stage_name(stage));
 }
 
 static gboolean is_within(const FscTeStage *inner, const FscTeStage *group) {
@@ -126,8 +125,8 @@ static const char *group_ops(FscTeSchedule *schedule, const GPtrArray *ops, FscT
 static const char *check_scheduled(FscTeSchedule *schedule, FscTeTensors tensors) {
   for (guint32 i = 0; i < tensors.length; i++)
     if (!fsc_te_find_stage(schedule, tensors.items[i]->op))
-      return FAULT(schedule, "nothing reads '%s', so TVM finds no stage for it",
-                   tensors.items[i]->name);
+      return FSC_TE_FAULT(schedule, "nothing reads '%s', so TVM finds no stage for it",
+                          tensors.items[i]->name);
   return NULL;
 }
 
@@ -148,15 +147,16 @@ static const char *group_scan_body(FscTeSchedule *schedule, const FscTeStage *st
   if ((fault = check_scheduled(schedule, scan->states)) ||
       (fault = check_scheduled(schedule, scan->inputs)) ||
       (fault = group_ops(schedule, body, &group)))
-    return FAULT(schedule, "in the scan '%s', %s", scan->name, fault);
+    return FSC_TE_FAULT(schedule, "in the scan '%s', %s", scan->name, fault);
   group->attach_kind = FSC_TE_IN_SCAN;
   group->parent = stage;
   for (guint32 i = 0; i < scan->updates.length; i++)
     if (fsc_te_find_stage(schedule, scan->updates.items[i]->op)->group != group)
-      return FAULT(schedule,
-                   "the update '%s' is not in the body of the scan '%s': it must read a state or "
-                   "one of the scan's inputs, and be in no other scan",
-                   scan->updates.items[i]->name, scan->name);
+      return FSC_TE_FAULT(
+          schedule,
+          "the update '%s' is not in the body of the scan '%s': it must read a state or "
+          "one of the scan's inputs, and be in no other scan",
+          scan->updates.items[i]->name, scan->name);
   return NULL;
 }
 
@@ -212,13 +212,13 @@ const char *fsc_te_fuse(FscTeSchedule *schedule, FscTeStage *stage, FscTeAxes ax
         (fault = find_loop(schedule, stage, b, &at_b)))
       return fault;
     if (MAX(at_a, at_b) - MIN(at_a, at_b) != 1)
-      return FAULT(schedule, "'%s' and '%s' are not neighbours, so they cannot be fused",
-                   a->variable->word, b->variable->word);
+      return FSC_TE_FAULT(schedule, "'%s' and '%s' are not neighbours, so they cannot be fused",
+                          a->variable->word, b->variable->word);
     /* TVM names the loop in the order of the arguments, even when `b` is the outer one. */
     const char *name = fsc_arena_printf(schedule->program->store->arena, "%s.%s.fused",
                                         a->variable->word, b->variable->word);
     if (strlen(name) > MAX_LOOP_NAME)
-      return FAULT(schedule, "the loop's name would be over %d bytes long", MAX_LOOP_NAME);
+      return FSC_TE_FAULT(schedule, "the loop's name would be over %d bytes long", MAX_LOOP_NAME);
     *fused = new_loop(schedule, MAX(a->kind, b->kind), name);
     g_array_remove_range(stage->loops, MIN(at_a, at_b), 2);
     fsc_te_insert_loops(stage, MIN(at_a, at_b), (FscTeAxes){1, fused});
@@ -236,9 +236,9 @@ const char *fsc_te_reorder(FscTeSchedule *schedule, FscTeStage *stage, FscTeAxes
     if (fault)
       return fault;
     if (axes.items[i]->kind >= FSC_TE_AXIS_ORDERED)
-      return FAULT(schedule, "'%s' is a scan's time, which cannot be reordered", name);
+      return FSC_TE_FAULT(schedule, "'%s' is a scan's time, which cannot be reordered", name);
     if (moves[position])
-      return FAULT(schedule, "'%s' is named twice", name);
+      return FSC_TE_FAULT(schedule, "'%s' is named twice", name);
     moves[position] = TRUE;
     moved[i] = *fsc_te_loop(stage, position);
   }
@@ -260,8 +260,8 @@ const char *fsc_te_annotate(FscTeSchedule *schedule, FscTeStage *stage, const Fs
 const char *fsc_te_compute_at(FscTeSchedule *schedule, FscTeStage *stage, const FscTeStage *parent,
                               const FscTeAxis *axis) {
   if (!is_within(parent->group, stage->group))
-    return FAULT(schedule, "'%s' is in a scan's body or a group, and '%s' is outside it",
-                 fsc_te_stage_name(stage), fsc_te_stage_name(parent));
+    return FSC_TE_FAULT(schedule, "'%s' is in a scan's body or a group, and '%s' is outside it",
+                        fsc_te_stage_name(stage), fsc_te_stage_name(parent));
   guint32 position = 0;
   stage->attach_kind = FSC_TE_AT_LOOP;
   stage->parent = parent;

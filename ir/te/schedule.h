@@ -39,6 +39,9 @@ struct FscTeSchedule {
   GHashTable *cache_names;
 };
 
+/* The text of a primitive's refusal, as by printf(). */
+#define FSC_TE_FAULT(schedule, ...) fsc_arena_printf((schedule)->program->store->arena, __VA_ARGS__)
+
 /* A schedule without stages, for a reader to fill. */
 FscTeSchedule *fsc_te_schedule_new(FscTeProgram *program);
 void fsc_te_schedule_free(FscTeSchedule *schedule);

@@ -17,7 +17,7 @@ const char *fsc_te_take_text(FscTeCanvas *canvas) {
   return text;
 }
 
-FscHue fsc_te_hue(const FscTeCanvas *canvas, const FscTeOp *op) {
+static FscHue hue_of(const FscTeCanvas *canvas, const FscTeOp *op) {
   static const FscHue hues[] = {[FSC_TE_PLACEHOLDER] = FSC_HUE_GREY,
                                 [FSC_TE_COMPUTE] = FSC_HUE_SKY,
                                 [FSC_TE_SCAN] = FSC_HUE_PURPLE,
@@ -46,7 +46,7 @@ gboolean fsc_te_add_fold(FscTeCanvas *canvas, const FscTeOp *op, FscRegionId reg
 FscBoxId fsc_te_add_card(FscTeCanvas *canvas, const FscTeOp *op, FscRegionId region) {
   const FscTe *te = canvas->te;
   FscTePlace *place = fsc_te_place(canvas, op);
-  FscHue hue = fsc_te_hue(canvas, op);
+  FscHue hue = hue_of(canvas, op);
   FscBox box = {region,
                 FSC_BOX_CARD,
                 hue,

@@ -32,7 +32,6 @@ static inline FscTePlace *fsc_te_place(const FscTeCanvas *canvas, const FscTeOp 
 
 /* What has been appended to `canvas->text`, which is then empty again. */
 const char *fsc_te_take_text(FscTeCanvas *canvas);
-FscHue fsc_te_hue(const FscTeCanvas *canvas, const FscTeOp *op);
 /* Gives a folded operation the box of its fold, and returns whether it is one. */
 gboolean fsc_te_add_fold(FscTeCanvas *canvas, const FscTeOp *op, FscRegionId region);
 /* A card with its number, name, kind and types. */

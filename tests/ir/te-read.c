@@ -66,6 +66,13 @@ static void test_defaults_are_bound_early(void) {
   test_assert_ops(read.te->order, "A C");
 }
 
+static void test_every_target_is_assigned(void) {
+  g_auto(TestTe) read = test_te("X = A\n"
+                                "Y = X = B\n"
+                                "C = te.compute((n,), lambda i: X[i, i], 'C')");
+  test_assert_ops(read.te->order, "B C");
+}
+
 static void test_roots(void) {
   const char *ops = "C = te.compute((n,), lambda i: A[i, i], 'C')\n"
                     "D = te.compute((n,), lambda i: C[i], 'D')\n"
@@ -114,6 +121,9 @@ static void test_refusals(void) {
       {"def f(x):\n    return f(x)\nf(1)", "nested over"},
       {"x = (n,) * 1000000000", "far more than its text shows"},
       {"x = 1", "no te.compute is reached"},
+      {"C = te.compute((n,), lambda i: I[i + 0b1])", "comes from '0b1'"},
+      {"C = te.compute((n,), lambda i: I[i], 'C' f'{n}')", "comes from 'a formatted string'"},
+      {"X = A if 1 < 9 < 5 else B", "comes from 'a chain of comparisons'"},
       {PRODUCT "tune(s)", "'tune' may change the schedule"},
       {PRODUCT "s.rfactor(C, k)", "'rfactor' is not read from Python"},
       {PRODUCT "s[I].compute_inline()", "'I' is not in the schedule"},
@@ -209,6 +219,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/te-read/folding", test_folding);
   g_test_add_func("/te-read/python", test_python);
   g_test_add_func("/te-read/defaults-are-bound-early", test_defaults_are_bound_early);
+  g_test_add_func("/te-read/every-target", test_every_target_is_assigned);
   g_test_add_func("/te-read/roots", test_roots);
   g_test_add_func("/te-read/caches", test_caches);
   g_test_add_func("/te-read/refusals", test_refusals);

@@ -214,12 +214,12 @@ static gboolean is_instance(FscEvaluator *self, const FscObject *object, const F
     return FALSE;
   }
   int kind = class->native->variant;
-  return !object->is_dim &&
+  return !object->is_from_tvm &&
          (object->kind == kind || (object->kind == FSC_OBJECT_BOOL && kind == FSC_OBJECT_INTEGER));
 }
 
 FSC_NATIVE(run_isinstance) {
-  if (call->items[0]->kind == FSC_OBJECT_IMPORTED || call->items[0]->kind == FSC_OBJECT_OPAQUE)
+  if (fsc_object_is_unknown(call->items[0]))
     return fsc_eval_cannot(self, "the class of", call->items[0]);
   return fsc_object_bool(self, is_instance(self, call->items[0], call->items[1], 0));
 }

@@ -24,7 +24,7 @@ static FscObject *of_operand(FscEvaluator *self, const FscExpr *expr) {
 }
 
 static FscObject *new_array(FscEvaluator *self) {
-  return fsc_object_new(self, (FscObject){.kind = FSC_OBJECT_LIST, .is_dim = TRUE});
+  return fsc_object_new(self, (FscObject){.kind = FSC_OBJECT_LIST, .is_from_tvm = TRUE});
 }
 
 static FscObject *of_literal(FscEvaluator *self, const FscTerm *term) {
@@ -56,7 +56,7 @@ static FscObject *of_literal(FscEvaluator *self, const FscTerm *term) {
 
 FscObject *fsc_object_of_dim(FscEvaluator *self, const FscTerm *dim) {
   FscObject *object = of_literal(self, dim);
-  object->is_dim = object->kind == FSC_OBJECT_INTEGER;
+  object->is_from_tvm = object->kind == FSC_OBJECT_INTEGER;
   return object;
 }
 
@@ -95,7 +95,8 @@ static FscObject *attribute_of_context(FscEvaluator *self, FscSlice name) {
   if (fsc_slice_is(name, "matched_expr"))
     return of_value_of(self, match->root);
   if (fsc_slice_is(name, "var_usages") || fsc_slice_is(name, "value_to_bound_var"))
-    return fsc_object_empty(self, name.data[2] == 'r' ? FSC_OBJECT_USAGES : FSC_OBJECT_BINDERS);
+    return fsc_object_empty(self, fsc_slice_is(name, "var_usages") ? FSC_OBJECT_USAGES
+                                                                   : FSC_OBJECT_BINDERS);
   if (!fsc_slice_is(name, "matched_bindings"))
     return NULL;
   FscObject *dict = fsc_object_empty(self, FSC_OBJECT_DICT);
@@ -311,7 +312,7 @@ gboolean fsc_is_tvm_instance(FscEvaluator *self, const FscObject *object, const 
       {"PrimType", TYPE, FSC_TYPE_SCALAR},    {"PrimStructInfo", TYPE, FSC_TYPE_SCALAR},
       {"IntImm", OTHER, FSC_OBJECT_INTEGER},  {"Op", OTHER, FSC_OBJECT_OPERATOR},
   };
-  const char *last = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
+  const char *last = fsc_py_last_name(name);
   if (object->kind == FSC_OBJECT_SYMBOLIC && g_str_equal(last, "Var"))
     return object->term->kind == FSC_TERM_SYMBOL;
   for (gsize i = 0; i < G_N_ELEMENTS(classes); i++) {
@@ -319,12 +320,12 @@ gboolean fsc_is_tvm_instance(FscEvaluator *self, const FscObject *object, const 
       continue;
     int kind = classes[i].kind;
     if (classes[i].sort == OTHER)
-      return object->kind == kind && (object->is_dim || kind != FSC_OBJECT_INTEGER);
+      return object->kind == kind && (object->is_from_tvm || kind != FSC_OBJECT_INTEGER);
     if (classes[i].sort == TYPE)
       return object->kind == FSC_OBJECT_TYPE && (int)object->type->kind == kind;
     const FscExpr *expr = object->kind == FSC_OBJECT_EXPR ? object->subject.expr : NULL;
     return expr && (kind == FSC_EXPR_CALL ? fsc_expr_is_call(expr) : expr->kind == kind) &&
-           (*last != 'D' || expr->value->is_local);
+           (!g_str_equal(last, "DataflowVar") || expr->value->is_local);
   }
   fsc_eval_give_up(self, "isinstance() does not know the class %s", name);
   return FALSE;

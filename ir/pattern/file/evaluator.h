@@ -6,7 +6,7 @@
 
 #include "ir/pattern/file/file.h"
 #include "ir/pattern/match.h"
-#include "ir/syntax/python.h"
+#include "ir/syntax/python-parts.h"
 
 typedef enum {
   FSC_OBJECT_NONE,
@@ -42,7 +42,7 @@ typedef enum {
 } FscObjectKind;
 
 typedef struct FscObject FscObject;
-typedef struct FscScope FscScope;
+typedef struct FscEvalScope FscEvalScope;
 typedef struct FscEvaluator FscEvaluator;
 
 typedef struct {
@@ -64,9 +64,9 @@ typedef struct {
   static FscObject *name(FscEvaluator *self, const FscNativeCall *call, int variant G_GNUC_UNUSED)
 
 struct FscObject {
-  guint8 kind;       /* FscObjectKind */
-  guint8 is_dim;     /* a number or a list that is an object of TVM's */
-  guint8 is_lasting; /* made while the file was read, and not by a check */
+  guint8 kind;        /* FscObjectKind */
+  guint8 is_from_tvm; /* a number or a list that is an object of TVM's */
+  guint8 is_lasting;  /* made while the file was read, and not by a check */
   guint32 length;
   guint32 capacity;
   FscObject **items;
@@ -88,7 +88,7 @@ struct FscObject {
       const FscPyExpr *parameters;
       const FscPyStmt *body;   /* of a def */
       const FscPyExpr *result; /* of a lambda */
-      FscScope *scope;
+      FscEvalScope *scope;
     } function;
   };
 };
@@ -100,7 +100,7 @@ struct FscEvaluator {
   FscArena *arena;     /* the list's, or during a check `scratch` */
   FscArena *scratch;
   FscObject *none;
-  FscScope *globals;
+  FscEvalScope *globals;
   GPtrArray *star_imports; /* the names of the modules */
   FscObject *registered;   /* a list of entries */
   const FscMatch *match;   /* during a check */
@@ -168,6 +168,11 @@ static inline gboolean fsc_object_is_sequence(const FscObject *object) {
   return object->kind == FSC_OBJECT_TUPLE || object->kind == FSC_OBJECT_LIST;
 }
 
+/* Whether it comes from outside the file, so that only its name is known. */
+static inline gboolean fsc_object_is_unknown(const FscObject *object) {
+  return object->kind == FSC_OBJECT_IMPORTED || object->kind == FSC_OBJECT_OPAQUE;
+}
+
 static inline double fsc_object_real(const FscObject *number) {
   return number->kind == FSC_OBJECT_FLOAT ? number->real : (double)number->integer;
 }
@@ -188,13 +193,13 @@ const FscTerm *fsc_object_to_term(FscEvaluator *self, FscStore *store, const Fsc
 
 /* statements.c */
 
-FscScope *fsc_scope_new(FscEvaluator *self, FscScope *parent);
+FscEvalScope *fsc_eval_scope_new(FscEvaluator *self, FscEvalScope *parent);
 /* NULL if neither it nor its parents have the name. */
-FscObject *fsc_scope_find(FscEvaluator *self, const FscScope *scope, FscSlice name);
-void fsc_eval_assign(FscEvaluator *self, FscScope *scope, const FscPyExpr *target,
+FscObject *fsc_eval_scope_find(FscEvaluator *self, const FscEvalScope *scope, FscSlice name);
+void fsc_eval_assign(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *target,
                      FscObject *value);
 void fsc_eval_module(FscEvaluator *self, const FscPyStmt *first);
-FscObject *fsc_eval_define(FscEvaluator *self, FscScope *scope, FscSlice name,
+FscObject *fsc_eval_define(FscEvaluator *self, FscEvalScope *scope, FscSlice name,
                            const FscPyExpr *parameters);
 /* `arguments` is a tuple or list, and `keywords` a dictionary or NULL. */
 FscObject *fsc_eval_call(FscEvaluator *self, FscObject *callee, FscObject *arguments,
@@ -202,11 +207,11 @@ FscObject *fsc_eval_call(FscEvaluator *self, FscObject *callee, FscObject *argum
 
 /* expressions.c */
 
-FscObject *fsc_eval(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr);
+FscObject *fsc_eval(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *expr);
 /* Evaluates a condition, and remembers it as the last test. */
-gboolean fsc_eval_test(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr);
+gboolean fsc_eval_test(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *expr);
 /* The same for what a function returns. */
-FscObject *fsc_eval_result(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr);
+FscObject *fsc_eval_result(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *expr);
 /* An imported name: a native if it is one of TVM's that is known, and else just the name. */
 FscObject *fsc_eval_import(FscEvaluator *self, const char *module, FscSlice name);
 

@@ -16,7 +16,7 @@ FscObject *fsc_eval_import(FscEvaluator *self, const char *module, FscSlice name
                                       module ? "." : "", FSC_SLICE_ARGS(name));
   FscObject *native = fsc_native_find(self, fsc_standard_functions, fsc_slice(full), NULL);
   /* Where two modules have one name, the table tells them apart by the module's last part. */
-  const char *last_part = module && strrchr(module, '.') ? strrchr(module, '.') + 1 : module;
+  const char *last_part = module ? fsc_py_last_name(module) : NULL;
   for (guint i = 0; module && is_of_tvm(module) && i < 4 && !native; i++)
     native = fsc_native_find(self, i % 2 ? fsc_check_functions : fsc_tvm_functions,
                              i < 2 ? fsc_slice(full + (last_part - module)) : name, NULL);
@@ -26,12 +26,12 @@ FscObject *fsc_eval_import(FscEvaluator *self, const char *module, FscSlice name
                 : fsc_object_new(self, (FscObject){.kind = FSC_OBJECT_IMPORTED, .text = full});
 }
 
-static FscObject *eval_name(FscEvaluator *self, FscScope *scope, FscSlice name) {
+static FscObject *eval_name(FscEvaluator *self, FscEvalScope *scope, FscSlice name) {
   if (fsc_slice_is(name, "True") || fsc_slice_is(name, "False"))
     return fsc_object_bool(self, *name.data == 'T');
   if (fsc_slice_is(name, "None") || fsc_slice_is(name, "..."))
     return self->none;
-  FscObject *value = fsc_scope_find(self, scope, name);
+  FscObject *value = fsc_eval_scope_find(self, scope, name);
   value = value ? value : fsc_native_find(self, fsc_python_functions, name, NULL);
   if (value)
     return value;
@@ -47,10 +47,8 @@ static FscObject *eval_number(FscEvaluator *self, const FscPyExpr *expr) {
   gint64 integer = 0;
   if (fsc_py_integer(expr, &integer))
     return fsc_object_integer(self, integer);
-  const char *text = fsc_arena_strndup(self->arena, expr->word.data, expr->word.length);
-  char *end = NULL;
-  double real = g_ascii_strtod(text, &end);
-  if (*end || !strpbrk(text, ".eE"))
+  double real = 0;
+  if (!fsc_py_real(expr, &real))
     return fsc_eval_give_up(self, "this number is too large, or written in an unusual way");
   return fsc_object_new(self, (FscObject){.kind = FSC_OBJECT_FLOAT, .real = real});
 }
@@ -63,7 +61,7 @@ static void append_literal(GString *out, const FscPyExpr *string, const char *st
 }
 
 /* The parser of the file has finished, and a mistake in a field must not stick to it. */
-static void append_field(FscEvaluator *self, FscScope *scope, GString *out, FscSlice field) {
+static void append_field(FscEvaluator *self, FscEvalScope *scope, GString *out, FscSlice field) {
   g_autoptr(FscPyParser) parser = fsc_py_parser_new(self->list->store->source, field);
   const FscPyExpr *expr = fsc_py_parse_expression(parser, field);
   if (fsc_py_failed(parser) || g_strstr_len(field.data, (gssize)field.length, "lambda"))
@@ -72,7 +70,7 @@ static void append_field(FscEvaluator *self, FscScope *scope, GString *out, FscS
     fsc_append_as_string(self, out, fsc_eval(self, scope, expr));
 }
 
-static void append_formatted(FscEvaluator *self, FscScope *scope, GString *out,
+static void append_formatted(FscEvaluator *self, FscEvalScope *scope, GString *out,
                              const FscPyExpr *string) {
   const char *start = string->word.data;
   const char *end = fsc_slice_end(string->word);
@@ -91,13 +89,12 @@ static void append_formatted(FscEvaluator *self, FscScope *scope, GString *out,
   append_literal(out, string, start, end);
 }
 
-static FscObject *eval_string(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr) {
+static FscObject *eval_string(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *expr) {
   g_autoptr(GString) text = g_string_new(NULL);
   gboolean is_one = expr->kind == FSC_PY_STRING;
   for (const FscPyExpr *part = is_one ? expr : expr->first; part;
        part = is_one ? NULL : part->next) {
-    gsize prefix = strcspn(part->text.data, "\"'");
-    if (memchr(part->text.data, 'f', prefix) || memchr(part->text.data, 'F', prefix))
+    if (fsc_py_is_formatted(part))
       append_formatted(self, scope, text, part);
     else
       fsc_py_decode_string(text, part);
@@ -111,7 +108,7 @@ static FscObject *eval_attribute(FscEvaluator *self, FscObject *owner, FscSlice 
   if (owner->kind == FSC_OBJECT_OPAQUE)
     return owner;
   FscObject *value =
-      owner->kind == FSC_OBJECT_CLASS     ? fsc_scope_find(self, owner->function.scope, name)
+      owner->kind == FSC_OBJECT_CLASS     ? fsc_eval_scope_find(self, owner->function.scope, name)
       : owner->kind == FSC_OBJECT_PATTERN ? fsc_native_find(self, fsc_pattern_methods, name, owner)
                                           : fsc_python_method(self, owner, name);
   value = value ? value : fsc_context_attribute(self, owner, name);
@@ -123,7 +120,8 @@ static FscObject *eval_attribute(FscEvaluator *self, FscObject *owner, FscSlice 
       self, fsc_arena_printf(self->arena, "the attribute '%.*s' of", FSC_SLICE_ARGS(name)), owner);
 }
 
-static void add_item(FscEvaluator *self, FscScope *scope, FscObject *holder, const FscPyExpr *item);
+static void add_item(FscEvaluator *self, FscEvalScope *scope, FscObject *holder,
+                     const FscPyExpr *item);
 
 /* What any() and all() are given is evaluated no further than they look. */
 typedef enum {
@@ -132,7 +130,7 @@ typedef enum {
   UNTIL_FALSE,
 } Until;
 
-static gboolean run_clause(FscEvaluator *self, FscScope *scope, FscObject *holder,
+static gboolean run_clause(FscEvaluator *self, FscEvalScope *scope, FscObject *holder,
                            const FscPyExpr *item, const FscPyExpr *clause, Until until) {
   if (!clause) {
     add_item(self, scope, holder, item);
@@ -154,23 +152,19 @@ static gboolean run_clause(FscEvaluator *self, FscScope *scope, FscObject *holde
   return goes_on;
 }
 
-static FscObject *comprehend(FscEvaluator *self, FscScope *scope, FscObject *holder,
+static FscObject *comprehend(FscEvaluator *self, FscEvalScope *scope, FscObject *holder,
                              const FscPyExpr *expr, Until until) {
-  run_clause(self, fsc_scope_new(self, scope), holder, expr->first, expr->first->next, until);
+  run_clause(self, fsc_eval_scope_new(self, scope), holder, expr->first, expr->first->next, until);
   return holder;
 }
 
-static gboolean has_stars(const FscPyExpr *expr, const char *stars) {
-  return expr->kind == FSC_PY_UNARY && fsc_slice_is(expr->word, stars);
-}
-
-static void add_item(FscEvaluator *self, FscScope *scope, FscObject *holder,
+static void add_item(FscEvaluator *self, FscEvalScope *scope, FscObject *holder,
                      const FscPyExpr *item) {
-  if (holder->kind != FSC_OBJECT_DICT && has_stars(item, "*")) {
+  if (holder->kind != FSC_OBJECT_DICT && fsc_py_is_unary(item, "*")) {
     fsc_object_extend(self, holder, fsc_eval(self, scope, item->first));
   } else if (holder->kind != FSC_OBJECT_DICT) {
     fsc_object_append(self, holder, fsc_eval(self, scope, item));
-  } else if (has_stars(item, "**")) {
+  } else if (fsc_py_is_unary(item, "**")) {
     fsc_dict_update(self, holder, fsc_eval(self, scope, item->first));
   } else if (item->kind == FSC_PY_PAIR || item->kind == FSC_PY_KEYWORD) {
     FscObject *key = item->kind == FSC_PY_PAIR ? fsc_eval(self, scope, item->first)
@@ -181,12 +175,12 @@ static void add_item(FscEvaluator *self, FscScope *scope, FscObject *holder,
   }
 }
 
-static FscObject *eval_collection(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr) {
+static FscObject *eval_collection(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *expr) {
   const FscPyExpr *first = expr->first;
   gboolean is_comprehension =
       expr->kind != FSC_PY_TUPLE && expr->n_children == 1 && first->kind == FSC_PY_COMPREHENSION;
   const FscPyExpr *sample = is_comprehension ? first->first : first;
-  gboolean is_set = sample && sample->kind != FSC_PY_PAIR && !has_stars(sample, "**");
+  gboolean is_set = sample && sample->kind != FSC_PY_PAIR && !fsc_py_is_unary(sample, "**");
   FscObject *holder = fsc_object_empty(self, expr->kind == FSC_PY_TUPLE  ? FSC_OBJECT_TUPLE
                                              : expr->kind == FSC_PY_LIST ? FSC_OBJECT_LIST
                                              : is_set                    ? FSC_OBJECT_SET
@@ -198,7 +192,7 @@ static FscObject *eval_collection(FscEvaluator *self, FscScope *scope, const Fsc
   return holder;
 }
 
-static FscObject *eval_call(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr) {
+static FscObject *eval_call(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *expr) {
   FscObject *callee = fsc_eval(self, scope, expr->first);
   FscObject *arguments = fsc_object_empty(self, FSC_OBJECT_LIST);
   FscObject *keywords = fsc_object_empty(self, FSC_OBJECT_DICT);
@@ -212,7 +206,8 @@ static FscObject *eval_call(FscEvaluator *self, FscScope *scope, const FscPyExpr
           comprehend(self, scope, fsc_object_empty(self, FSC_OBJECT_LIST), item, until));
     else
       add_item(self, scope,
-               item->kind == FSC_PY_KEYWORD || has_stars(item, "**") ? keywords : arguments, item);
+               item->kind == FSC_PY_KEYWORD || fsc_py_is_unary(item, "**") ? keywords : arguments,
+               item);
   }
   self->where = expr->text;
   for (guint32 i = 0; i < keywords->length; i += 2)
@@ -220,7 +215,7 @@ static FscObject *eval_call(FscEvaluator *self, FscScope *scope, const FscPyExpr
   return fsc_eval_call(self, callee, arguments, keywords);
 }
 
-static FscObject *eval_subscript(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr) {
+static FscObject *eval_subscript(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *expr) {
   FscObject *base = fsc_eval(self, scope, expr->first);
   if (base->kind == FSC_OBJECT_IMPORTED || (base->kind == FSC_OBJECT_NATIVE && !base->owner))
     return fsc_object_new(self,
@@ -238,18 +233,12 @@ static FscObject *eval_subscript(FscEvaluator *self, FscScope *scope, const FscP
   return fsc_eval_slice(self, base, bounds);
 }
 
-static gboolean is_comparison(const FscPyExpr *expr) {
-  return expr->kind == FSC_PY_BINARY &&
-         (fsc_py_precedence(expr->word) == fsc_py_precedence(fsc_slice("==")) ||
-          (expr->word.length > 3 && g_ascii_isalpha(*expr->word.data)));
-}
-
 /* a < b < c is a < b and b < c, unless the first is in brackets. Sets `right` to the last operand.
  */
-static FscObject *eval_comparison(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr,
+static FscObject *eval_comparison(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *expr,
                                   FscObject **right) {
   FscObject *left = NULL;
-  if (is_comparison(expr->first) && expr->first->text.data == expr->text.data) {
+  if (fsc_py_is_chained(expr)) {
     FscObject *so_far = eval_comparison(self, scope, expr->first, &left);
     if (!fsc_object_truth(self, so_far))
       return so_far;
@@ -271,9 +260,9 @@ static gboolean is_logical(const FscPyExpr *expr) {
          (fsc_slice_is(expr->word, "and") || fsc_slice_is(expr->word, "or"));
 }
 
-static FscObject *eval_binary(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr) {
+static FscObject *eval_binary(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *expr) {
   FscObject *right = NULL;
-  if (is_comparison(expr))
+  if (fsc_py_is_comparison(expr))
     return eval_comparison(self, scope, expr, &right);
   FscObject *left = fsc_eval(self, scope, expr->first);
   if (is_logical(expr))
@@ -285,7 +274,7 @@ static FscObject *eval_binary(FscEvaluator *self, FscScope *scope, const FscPyEx
   return fsc_eval_binary(self, expr->word, left, right);
 }
 
-static FscObject *eval_node(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr) {
+static FscObject *eval_node(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *expr) {
   FscObject *object = NULL;
   switch ((FscPyKind)expr->kind) {
   case FSC_PY_EMPTY:
@@ -328,7 +317,7 @@ static FscObject *eval_node(FscEvaluator *self, FscScope *scope, const FscPyExpr
   }
 }
 
-FscObject *fsc_eval(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr) {
+FscObject *fsc_eval(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *expr) {
   if (!fsc_eval_spend(self, 1))
     return self->none;
   self->where = expr->text;
@@ -341,10 +330,10 @@ FscObject *fsc_eval(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr) 
 }
 
 /* Goes into `and`, `or`, `not` and the file's own functions, down to the part that decided. */
-FscObject *fsc_eval_result(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr) {
+FscObject *fsc_eval_result(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *expr) {
   if (!self->match || self->depth > MAX_DEPTH)
     return fsc_eval(self, scope, expr);
-  gboolean is_negation = has_stars(expr, "not");
+  gboolean is_negation = fsc_py_is_unary(expr, "not");
   if (is_logical(expr) || is_negation) {
     self->depth++;
     FscObject *left = fsc_eval_result(self, scope, expr->first);
@@ -367,6 +356,6 @@ FscObject *fsc_eval_result(FscEvaluator *self, FscScope *scope, const FscPyExpr 
   return result;
 }
 
-gboolean fsc_eval_test(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr) {
+gboolean fsc_eval_test(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *expr) {
   return fsc_object_truth(self, fsc_eval_result(self, scope, expr));
 }

@@ -116,7 +116,7 @@ static FscSlice place_of_list(const FscPyStmt *stmt) {
 }
 
 static void collect_entries(FscEvaluator *self, const FscPyStmt *first) {
-  FscObject *named = fsc_scope_find(self, self->globals, fsc_slice("patterns"));
+  FscObject *named = fsc_eval_scope_find(self, self->globals, fsc_slice("patterns"));
   self->where = place_of_list(first);
   if (fsc_object_is(named, FSC_OBJECT_IMPORTED) || fsc_object_is(named, FSC_OBJECT_FUNCTION))
     named = NULL;
@@ -147,7 +147,7 @@ FscPatternList *fsc_read_pattern_file(FscSource *source, FscBackendLoader load_b
   self->operands = g_string_new(NULL);
   self->none = fsc_object_empty(self, FSC_OBJECT_NONE);
   self->registered = fsc_object_empty(self, FSC_OBJECT_LIST);
-  self->globals = fsc_scope_new(self, NULL);
+  self->globals = fsc_eval_scope_new(self, NULL);
 
   FscPyBlock top = fsc_py_top_block();
   const FscPyStmt *first = fsc_py_parse_block(self->parser, &top);

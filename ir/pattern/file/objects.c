@@ -157,7 +157,7 @@ gboolean fsc_object_truth(FscEvaluator *self, const FscObject *object) {
     return object->kind == FSC_OBJECT_STRING ? *object->text != '\0' : object->length > 0;
   if (object->kind == FSC_OBJECT_SYMBOLIC)
     fsc_eval_raise(self, "%s is symbolic, so it is neither true nor false", object->term->text);
-  if (object->kind == FSC_OBJECT_IMPORTED || object->kind == FSC_OBJECT_OPAQUE)
+  if (fsc_object_is_unknown(object))
     fsc_eval_cannot(self, "the truth of", object);
   const FscObject *items = object->kind == FSC_OBJECT_EXPR ? fsc_expr_items(self, object) : NULL;
   return fsc_eval_ok(self) && (!items || items->length > 0);
@@ -166,7 +166,7 @@ gboolean fsc_object_truth(FscEvaluator *self, const FscObject *object) {
 FscObject *fsc_eval_mistake(FscEvaluator *self, const char *noun, const FscObject *object) {
   g_autoptr(GString) text = g_string_new(NULL);
   fsc_append_object(text, object);
-  if (object->kind == FSC_OBJECT_IMPORTED || object->kind == FSC_OBJECT_OPAQUE)
+  if (fsc_object_is_unknown(object))
     return fsc_eval_cannot(self, "the value of", object);
   return fsc_eval_raise(self, "expected %s, not %s", noun, text->str);
 }
@@ -221,7 +221,7 @@ static gboolean is_shape(const FscObject *object) {
 
 /* How TVM compares types and shapes differs between its versions. */
 static gboolean is_beyond_comparison(const FscObject *object, const FscObject *other) {
-  return object->kind == FSC_OBJECT_IMPORTED || object->kind == FSC_OBJECT_OPAQUE ||
+  return fsc_object_is_unknown(object) ||
          (object->kind == FSC_OBJECT_TYPE && other->kind == FSC_OBJECT_TYPE) ||
          (is_shape(object) && (is_shape(other) || fsc_object_is_sequence(other)));
 }
@@ -236,7 +236,7 @@ static gboolean are_equal(FscEvaluator *self, const FscObject *a, const FscObjec
   if (is_beyond_comparison(a, b) || is_beyond_comparison(b, a))
     fsc_eval_cannot(self, "a comparison with", is_beyond_comparison(a, b) ? a : b);
   /* TVM's arrays equal lists and tuples alike. */
-  if (fsc_object_is_sequence(a) && fsc_object_is_sequence(b) && (a->is_dim || b->is_dim))
+  if (fsc_object_is_sequence(a) && fsc_object_is_sequence(b) && (a->is_from_tvm || b->is_from_tvm))
     return have_equal_items(self, a, b, depth);
   if (a->kind != b->kind)
     return FALSE;

@@ -2,10 +2,6 @@
 
 #include "ir/pattern/file/evaluator.h"
 
-static gboolean is_unknown(const FscObject *object) {
-  return object->kind == FSC_OBJECT_IMPORTED || object->kind == FSC_OBJECT_OPAQUE;
-}
-
 static FscObject *contains(FscEvaluator *self, FscObject *holder, FscObject *item) {
   if (holder->kind == FSC_OBJECT_STRING)
     return fsc_object_bool(self, strstr(holder->text, fsc_object_to_text(self, item)) != NULL);
@@ -19,8 +15,8 @@ static FscObject *contains(FscEvaluator *self, FscObject *holder, FscObject *ite
 }
 
 static FscObject *is_identical(FscEvaluator *self, const FscObject *a, const FscObject *b) {
-  if (is_unknown(a) || is_unknown(b))
-    return fsc_eval_cannot(self, "a comparison with", is_unknown(a) ? a : b);
+  if (fsc_object_is_unknown(a) || fsc_object_is_unknown(b))
+    return fsc_eval_cannot(self, "a comparison with", fsc_object_is_unknown(a) ? a : b);
   gboolean is_plain = a->kind <= FSC_OBJECT_BOOL;
   if (a != b && a->kind == b->kind && !is_plain && a->kind != FSC_OBJECT_PATTERN)
     return fsc_eval_cannot(self, "the identity of", a);
@@ -83,7 +79,7 @@ static FscObject *on_numbers(FscEvaluator *self, FscSlice word, FscObject *a, Fs
                                 : (x > y) - (x < y));
   if (strchr("/%", *word.data) && y == 0)
     return fsc_eval_raise(self, "division by zero");
-  FscObject result = {.kind = FSC_OBJECT_INTEGER, .is_dim = a->is_dim || b->is_dim};
+  FscObject result = {.kind = FSC_OBJECT_INTEGER, .is_from_tvm = a->is_from_tvm || b->is_from_tvm};
   if (are_whole && !fsc_slice_is(word, "/") &&
       compute(word, a->integer, b->integer, &result.integer)) {
     if (a->kind == FSC_OBJECT_BOOL && b->kind == FSC_OBJECT_BOOL && strchr("&|^", *word.data))
@@ -91,7 +87,7 @@ static FscObject *on_numbers(FscEvaluator *self, FscSlice word, FscObject *a, Fs
     return fsc_object_new(self, result);
   }
   if (word.length > 1 || !strchr("+-*/", *word.data) || (are_whole && *word.data != '/') ||
-      result.is_dim)
+      result.is_from_tvm)
     return fsc_eval_cannot(self, "this arithmetic on", a);
   char sign = *word.data;
   double real = sign == '+' ? x + y : sign == '-' ? x - y : sign == '*' ? x * y : x / y;
@@ -165,8 +161,9 @@ FscObject *fsc_eval_binary(FscEvaluator *self, FscSlice word, FscObject *left, F
   if (fsc_slice_is(word, "==") || fsc_slice_is(word, "!="))
     return fsc_object_bool(self, fsc_objects_equal(self, left, right) == (*word.data == '='));
   if (g_ascii_isalpha(*word.data)) {
-    FscObject *answer =
-        word.data[1] == 's' ? is_identical(self, left, right) : contains(self, right, left);
+    FscObject *answer = fsc_slice_is((FscSlice){word.data, 2}, "is")
+                            ? is_identical(self, left, right)
+                            : contains(self, right, left);
     return word.length > 2 ? fsc_object_bool(self, !fsc_object_truth(self, answer)) : answer;
   }
   if (fsc_object_is_number(left) && fsc_object_is_number(right))
@@ -178,14 +175,15 @@ FscObject *fsc_eval_binary(FscEvaluator *self, FscSlice word, FscObject *left, F
         self, (FscPattern){.kind = *word.data == '|' ? FSC_PATTERN_OR : FSC_PATTERN_AND},
         (FscObject *[]){left, right}, 2);
   /* A union of classes, as isinstance() takes it. */
-  if (fsc_slice_is(word, "|") && (is_unknown(right) || right->kind == FSC_OBJECT_NATIVE ||
-                                  is_unknown(left) || left->kind == FSC_OBJECT_NATIVE))
+  if (fsc_slice_is(word, "|") &&
+      (fsc_object_is_unknown(right) || right->kind == FSC_OBJECT_NATIVE ||
+       fsc_object_is_unknown(left) || left->kind == FSC_OBJECT_NATIVE))
     return fsc_object_pair(self, left, right);
   FscObject *result = on_collections(self, word, left, right);
   return result ? result
                 : fsc_eval_cannot(self,
                                   fsc_arena_printf(self->arena, "'%.*s' on", FSC_SLICE_ARGS(word)),
-                                  is_unknown(right) ? right : left);
+                                  fsc_object_is_unknown(right) ? right : left);
 }
 
 FscObject *fsc_eval_unary(FscEvaluator *self, FscSlice word, FscObject *operand) {
@@ -249,7 +247,7 @@ FscObject *fsc_eval_slice(FscEvaluator *self, FscObject *base, FscObject *const 
     return fsc_eval_raise(self, "the step of a slice may not be 0");
   step = CLAMP(step, -G_MAXINT32, G_MAXINT32);
   FscObject *result = fsc_object_empty(self, items->kind);
-  result->is_dim = items->is_dim;
+  result->is_from_tvm = items->is_from_tvm;
   gint64 end = slice_bound(self, bounds[1], items->length, step, FALSE);
   for (gint64 i = slice_bound(self, bounds[0], items->length, step, TRUE);
        fsc_eval_ok(self) && (step > 0 ? i < end : i > end); i += step)

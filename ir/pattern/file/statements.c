@@ -13,8 +13,8 @@ struct Variable {
   Variable *next;
 };
 
-struct FscScope {
-  FscScope *parent;
+struct FscEvalScope {
+  FscEvalScope *parent;
   Variable *variables;
   FscObject *result; /* once its function has returned */
 };
@@ -26,15 +26,15 @@ typedef enum {
   FLOW_RETURN, /* or a failure */
 } Flow;
 
-static Flow run_block(FscEvaluator *self, FscScope *scope, const FscPyStmt *stmt);
+static Flow run_block(FscEvaluator *self, FscEvalScope *scope, const FscPyStmt *stmt);
 
-FscScope *fsc_scope_new(FscEvaluator *self, FscScope *parent) {
-  FscScope *scope = FSC_NEW(self->arena, FscScope, 1);
+FscEvalScope *fsc_eval_scope_new(FscEvaluator *self, FscEvalScope *parent) {
+  FscEvalScope *scope = FSC_NEW(self->arena, FscEvalScope, 1);
   scope->parent = parent;
   return scope;
 }
 
-static Variable *find_own(FscEvaluator *self, const FscScope *scope, FscSlice name) {
+static Variable *find_own(FscEvaluator *self, const FscEvalScope *scope, FscSlice name) {
   Variable *variable = scope->variables;
   guint n_passed = 0;
   for (; variable && !fsc_slice_equal(variable->name, name); variable = variable->next)
@@ -43,7 +43,7 @@ static Variable *find_own(FscEvaluator *self, const FscScope *scope, FscSlice na
   return variable;
 }
 
-FscObject *fsc_scope_find(FscEvaluator *self, const FscScope *scope, FscSlice name) {
+FscObject *fsc_eval_scope_find(FscEvaluator *self, const FscEvalScope *scope, FscSlice name) {
   for (; scope; scope = scope->parent) {
     const Variable *variable = find_own(self, scope, name);
     if (variable)
@@ -52,7 +52,7 @@ FscObject *fsc_scope_find(FscEvaluator *self, const FscScope *scope, FscSlice na
   return NULL;
 }
 
-static void set(FscEvaluator *self, FscScope *scope, FscSlice name, FscObject *value) {
+static void set(FscEvaluator *self, FscEvalScope *scope, FscSlice name, FscObject *value) {
   Variable *variable = find_own(self, scope, name);
   if (!variable) {
     variable = FSC_NEW(self->arena, Variable, 1);
@@ -62,23 +62,19 @@ static void set(FscEvaluator *self, FscScope *scope, FscSlice name, FscObject *v
   variable->value = value;
 }
 
-static gboolean is_starred(const FscPyExpr *expr) {
-  return expr->kind == FSC_PY_UNARY && fsc_slice_is(expr->word, "*");
-}
-
-static void unpack(FscEvaluator *self, FscScope *scope, const FscPyExpr *targets,
+static void unpack(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *targets,
                    FscObject *value) {
   const FscObject *items = fsc_object_items(self, value);
   gboolean has_star = FALSE;
   for (const FscPyExpr *target = targets->first; target; target = target->next)
-    has_star |= is_starred(target);
+    has_star |= fsc_py_is_unary(target, "*");
   if (has_star ? items->length + 1 < targets->n_children : items->length != targets->n_children)
     fsc_eval_raise(self, "%u values cannot be unpacked into %u", items->length,
                    targets->n_children);
   guint32 next = 0;
   for (const FscPyExpr *target = targets->first; target && fsc_eval_ok(self);
        target = target->next) {
-    FscObject *rest = is_starred(target) ? fsc_object_empty(self, FSC_OBJECT_LIST) : NULL;
+    FscObject *rest = fsc_py_is_unary(target, "*") ? fsc_object_empty(self, FSC_OBJECT_LIST) : NULL;
     for (guint32 i = targets->n_children; rest && i <= items->length && next < items->length; i++)
       fsc_object_append(self, rest, items->items[next++]);
     if (rest || next < items->length)
@@ -87,7 +83,7 @@ static void unpack(FscEvaluator *self, FscScope *scope, const FscPyExpr *targets
   }
 }
 
-void fsc_eval_assign(FscEvaluator *self, FscScope *scope, const FscPyExpr *target,
+void fsc_eval_assign(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *target,
                      FscObject *value) {
   if (target->kind == FSC_PY_NAME) {
     set(self, scope, target->word, value);
@@ -115,7 +111,7 @@ void fsc_eval_assign(FscEvaluator *self, FscScope *scope, const FscPyExpr *targe
   }
 }
 
-static void run_assignment(FscEvaluator *self, FscScope *scope, const FscPyStmt *stmt) {
+static void run_assignment(FscEvaluator *self, FscEvalScope *scope, const FscPyStmt *stmt) {
   if (!stmt->value)
     return;
   FscObject *value = fsc_eval(self, scope, stmt->value);
@@ -132,44 +128,20 @@ static void run_assignment(FscEvaluator *self, FscScope *scope, const FscPyStmt 
     fsc_eval_assign(self, scope, target, value);
 }
 
-/* The next dotted name or star of an import; empty at its end. */
-static FscSlice next_word(const char **cursor, const char *end) {
-  const char *start = *cursor;
-  while (start < end && (g_ascii_isspace(*start) || strchr("(),\\#", *start))) {
-    const char *line_end = *start == '#' ? memchr(start, '\n', (gsize)(end - start)) : start;
-    start = line_end ? line_end + 1 : end;
-  }
-  for (*cursor = start; *cursor < end && !g_ascii_isspace(**cursor) && !strchr("(),\\#", **cursor);)
-    ++*cursor;
-  return fsc_slice_between(start, *cursor);
-}
-
-static void run_import(FscEvaluator *self, FscScope *scope, const FscPyStmt *stmt) {
-  const char *cursor = stmt->text.data;
-  const char *end = fsc_slice_end(stmt->text);
-  const char *module = NULL;
-  if (fsc_slice_is(next_word(&cursor, end), "from")) {
-    module = fsc_intern(self->list->store, next_word(&cursor, end));
-    next_word(&cursor, end);
-  }
-  for (FscSlice name = next_word(&cursor, end); name.length > 0;) {
-    FscSlice following = next_word(&cursor, end);
-    const char *dot = memchr(name.data, '.', name.length);
-    FscSlice alias = name =
-        dot && !fsc_slice_is(following, "as") ? fsc_slice_between(name.data, dot) : name;
-    if (fsc_slice_is(following, "as")) {
-      alias = next_word(&cursor, end);
-      following = next_word(&cursor, end);
-    }
-    if (module && fsc_slice_is(name, "*"))
+static void run_import(FscEvaluator *self, FscEvalScope *scope, const FscPyStmt *stmt) {
+  g_autoptr(GArray) imports = fsc_py_imports(stmt);
+  for (guint i = 0; i < imports->len; i++) {
+    FscPyImport import = g_array_index(imports, FscPyImport, i);
+    const char *module =
+        import.module.length > 0 ? fsc_intern(self->list->store, import.module) : NULL;
+    if (module && fsc_slice_is(import.name, "*"))
       g_ptr_array_add(self->star_imports, (gpointer)module);
     else
-      set(self, scope, alias, fsc_eval_import(self, module, name));
-    name = following;
+      set(self, scope, import.alias, fsc_eval_import(self, module, import.name));
   }
 }
 
-FscObject *fsc_eval_define(FscEvaluator *self, FscScope *scope, FscSlice name,
+FscObject *fsc_eval_define(FscEvaluator *self, FscEvalScope *scope, FscSlice name,
                            const FscPyExpr *parameters) {
   FscObject *function = fsc_object_new(self, (FscObject){.kind = FSC_OBJECT_FUNCTION});
   function->text = fsc_intern(self->list->store, name);
@@ -195,7 +167,7 @@ static FscObject *decorate(FscEvaluator *self, const FscPyStmt *stmt, FscObject 
 }
 
 /* A class is only a holder of constants and functions. */
-static void run_definition(FscEvaluator *self, FscScope *scope, const FscPyStmt *stmt) {
+static void run_definition(FscEvaluator *self, FscEvalScope *scope, const FscPyStmt *stmt) {
   FscObject *defined = NULL;
   if (stmt->kind == FSC_PY_STMT_DEF) {
     defined = fsc_eval_define(self, scope, stmt->word, stmt->target);
@@ -203,7 +175,7 @@ static void run_definition(FscEvaluator *self, FscScope *scope, const FscPyStmt 
   } else {
     defined = fsc_object_new(self, (FscObject){.kind = FSC_OBJECT_CLASS,
                                                .text = fsc_intern(self->list->store, stmt->word)});
-    defined->function.scope = fsc_scope_new(self, scope);
+    defined->function.scope = fsc_eval_scope_new(self, scope);
     run_block(self, defined->function.scope, stmt->body);
   }
   set(self, scope, stmt->word, decorate(self, stmt, defined));
@@ -218,7 +190,7 @@ static gboolean only_reports(const FscPyExpr *expr, const FscObject *callee) {
 }
 
 /* What only prints is passed over. Any other call from outside could do anything. */
-static void run_expression(FscEvaluator *self, FscScope *scope, const FscPyExpr *expr) {
+static void run_expression(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *expr) {
   if (expr->kind == FSC_PY_STRING ||
       (expr->kind == FSC_PY_CALL && only_reports(expr->first, fsc_eval(self, scope, expr->first))))
     return;
@@ -228,7 +200,7 @@ static void run_expression(FscEvaluator *self, FscScope *scope, const FscPyExpr 
     fsc_eval_cannot(self, "the effect of", result);
 }
 
-static Flow run_loop(FscEvaluator *self, FscScope *scope, const FscPyStmt *stmt,
+static Flow run_loop(FscEvaluator *self, FscEvalScope *scope, const FscPyStmt *stmt,
                      gboolean *is_broken) {
   const FscObject *items = stmt->kind == FSC_PY_STMT_FOR
                                ? fsc_object_items(self, fsc_eval(self, scope, stmt->value))
@@ -245,7 +217,7 @@ static Flow run_loop(FscEvaluator *self, FscScope *scope, const FscPyStmt *stmt,
 }
 
 /* The first handler takes any exception. `is_settled` is as in run_statement(). */
-static Flow run_other(FscEvaluator *self, FscScope *scope, const FscPyStmt *stmt,
+static Flow run_other(FscEvaluator *self, FscEvalScope *scope, const FscPyStmt *stmt,
                       gboolean *is_settled) {
   FscSlice word = stmt->word;
   if (fsc_slice_is(word, "try")) {
@@ -269,7 +241,7 @@ static Flow run_other(FscEvaluator *self, FscScope *scope, const FscPyStmt *stmt
 }
 
 /* `is_settled` tells a later elif or else that it is not to run. */
-static Flow run_statement(FscEvaluator *self, FscScope *scope, const FscPyStmt *stmt,
+static Flow run_statement(FscEvaluator *self, FscEvalScope *scope, const FscPyStmt *stmt,
                           gboolean *is_settled) {
   switch (stmt->kind) {
   case FSC_PY_STMT_EXPR:
@@ -308,7 +280,7 @@ static Flow run_statement(FscEvaluator *self, FscScope *scope, const FscPyStmt *
   }
 }
 
-static Flow run_block(FscEvaluator *self, FscScope *scope, const FscPyStmt *stmt) {
+static Flow run_block(FscEvaluator *self, FscEvalScope *scope, const FscPyStmt *stmt) {
   gboolean is_settled = TRUE;
   Flow flow = FLOW_NEXT;
   self->depth++;
@@ -349,7 +321,7 @@ static void check_all_taken(FscEvaluator *self, const char *name, gboolean has_m
 
 static FscObject *call_function(FscEvaluator *self, const FscObject *function,
                                 const FscObject *arguments, FscObject *keywords) {
-  FscScope *scope = fsc_scope_new(self, function->function.scope);
+  FscEvalScope *scope = fsc_eval_scope_new(self, function->function.scope);
   guint32 next = 0;
   guint32 index = 0;
   for (const FscPyExpr *parameter = function->function.parameters->first;
