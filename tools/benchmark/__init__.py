@@ -1,4 +1,1 @@
-"""The benchmark: whole fusescope processes, each beside a peer that is timed in the same run.
-
-Each other module here with a function `cases(bench)` is a set of cases.
-"""
+"""The benchmark: each command as a whole process, on inputs of three sizes and beside its peer."""

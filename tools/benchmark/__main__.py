@@ -1,53 +1,58 @@
-"""python3 -m tools.benchmark --oracle DIR [SET...] prints a table; a missed target fails.
+"""Prints a table of times in ms. The run fails if a target is missed.
 
-DIR holds a launcher for each TVM that is a peer: py27 and py17.
+Growth is the cost on the tenfold input over that on the usual one, in time and in memory; neither
+may pass 12. All rows, shown or not, go to all.md in the scratch folder.
 """
 
 import argparse
-import importlib
-import pkgutil
+import itertools
+import re
 import sys
 from pathlib import Path
 
-from tools.benchmark.harness import Bench, Case, peak_megabytes, time_command
+from tools.benchmark import commands, interfaces, table
+from tools.benchmark.harness import Bench, Case
+
+SECONDS = {"small": 0.03, "usual": 0.15, "large": 0.3}  # to spend on the runs of one command
 
 
-def measure(case: Case) -> bool:
-    theirs = case.time_peer()
-    ours = time_command(case.command)
-    megabytes = peak_megabytes(case.command)
-    targets = [f"{case.least_ratio:.3g}x"] if case.least_ratio else []
-    targets += [f"{case.most_megabytes:g} MB"] if case.most_megabytes else []
-    holds = theirs / ours >= (case.least_ratio or 0) and megabytes <= (case.most_megabytes or 1e9)
-    print(
-        f"| {case.name} | {ours * 1000:.1f} | {megabytes:.0f} | {case.peer} | {theirs * 1000:.1f} "
-        f"| {theirs / ours:.3g}x | {', '.join(targets)}{'' if holds else ' (missed)'} |",
-        flush=True,
-    )
-    return holds
+def measure(bench: Bench, case: Case) -> table.Row:
+    peer_seconds = case.peer.time() if case.peer else None
+    seconds = SECONDS | ({"usual": 1} if case.peer else {})
+    costs = {size: bench.measure(each, seconds[size]) for size, each in case.commands.items()}
+    return table.Row(case, costs, peer_seconds)
 
 
 def main() -> int:
-    modules = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
     parser = argparse.ArgumentParser(prog="tools.benchmark", description=__doc__)
-    parser.add_argument("sets", nargs="*", default=sorted(set(modules) - {"__main__", "harness"}))
-    parser.add_argument("--oracle", type=Path, required=True, help="where TVM is installed")
+    parser.add_argument("--oracle", type=Path, required=True, help="holds py27 and py17")
     parser.add_argument("--shared", type=Path, default=Path("../shared"), help="holds the corpus")
     parser.add_argument("--tool", type=Path, default=Path("build/tools/fusescope"))
     parser.add_argument("--scratch", type=Path, default=Path("build/benchmark"))
-    parser.add_argument("--match", default="", help="only cases whose name contains this")
+    parser.add_argument("--input", default="", metavar="REGEX", help="only these inputs")
+    parser.add_argument("--command", default="", metavar="REGEX", help="only these commands")
+    parser.add_argument("--cpu", action="store_true", help="count our CPU time, on a busy machine")
     options = parser.parse_args()
     options.scratch.mkdir(parents=True, exist_ok=True)
-    folders = options.tool, options.shared, options.oracle, options.scratch
-    bench = Bench(*(folder.resolve() for folder in folders))
+    folders = [options.tool, options.shared, options.oracle, options.scratch]
+    tool, shared, oracle, scratch = map(Path.resolve, folders)
+    bench = Bench(tool, shared, oracle, scratch, options.cpu)
 
-    print("| Case | ms | MB | Peer | Peer's ms | Ratio | Target |\n|---|--:|--:|---|--:|--:|---|")
-    results = [
-        measure(case)
-        for name in options.sets
-        for case in importlib.import_module(f"tools.benchmark.{name}").cases(bench)
-        if options.match in case.name
-    ]
+    def wants(command: str, input_name: str) -> bool:
+        return bool(re.search(options.command, command) and re.search(options.input, input_name))
+
+    print(table.HEAD, flush=True)
+    results = []
+    cases = itertools.chain(commands.cases(bench, wants), interfaces.cases(bench, wants))
+    with open(scratch / "all.md", "w", buffering=1) as every_row:
+        print(table.HEAD, file=every_row)
+        for _, of_input in itertools.groupby(cases, lambda case: case.input):
+            rows = []
+            for case in of_input:
+                rows.append(measure(bench, case))
+                print(rows[-1], file=every_row)
+            print(*table.choose(rows), sep="\n", flush=True)
+            results += [row.holds() for row in rows]
     return 0 if results and all(results) else 1
 
 

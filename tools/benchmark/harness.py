@@ -1,6 +1,5 @@
-"""Timing of commands and of TVM's passes."""
+"""What a case is, and how a process is timed."""
 
-import hashlib
 import os
 import statistics
 import subprocess
@@ -8,86 +7,80 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 Command = Sequence[str | Path]
+ROOT = Path(__file__).resolve().parents[2]
 
-# TVM takes half a minute to parse a large dump, so load() keeps each module as JSON.
-TVM_PRELUDE = """
-import pathlib, statistics, time, typing
-import tvm
-from tvm import relax, script
 
-def load(path, cache):
-    cache = pathlib.Path(cache)
-    if not cache.exists():
-        names = dict(I=script.ir, R=script.relax, T=script.tirx, TypeVar=typing.TypeVar)
-        module = script.from_source(pathlib.Path(path).read_text(), extra_vars=names)
-        cache.write_text(tvm.ir.save_json(module))
-    return tvm.ir.load_json(cache.read_text())
-"""
+class Peer(NamedTuple):
+    name: str
+    time: Callable[[], float]  # in seconds, on the usual input
 
-TVM_TIMER = """
-times = []
-for _ in range({runs}):
-    start = time.perf_counter()
-    {statement}
-    times.append(time.perf_counter() - start)
-print(statistics.median(times))
-"""
+
+class Target(NamedTuple):
+    """On the usual input."""
+
+    least_ratio: float | None = None  # the peer's time over ours
+    most_megabytes: float | None = None
 
 
 @dataclass
 class Case:
     name: str
-    command: Command
-    peer: str
-    time_peer: Callable[[], float]  # in seconds
-    least_ratio: float | None = None
-    most_megabytes: float | None = None
+    input: str
+    commands: dict[str, Command]  # by size: "usual", and perhaps "small" and "large"
+    is_listed: bool = True  # else it is in the table only if it stands out
+    peer: Peer | None = None
+    target: Target = Target()  # noqa: RUF009
 
 
-def time_command(command: Command, seconds: float = 1.0) -> float:
-    """The median wall time of as many runs as fit in about `seconds`, and of one at least."""
-    words = [str(word) for word in command]
-    silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
-    times: list[float] = []
-    while sum(times) < seconds:
-        start = time.perf_counter()
-        _, status = os.waitpid(
-            os.posix_spawnp(words[0], words, os.environ, file_actions=silence), 0
-        )
-        times.append(time.perf_counter() - start)
-        if os.waitstatus_to_exitcode(status) not in (0, 1):
-            raise RuntimeError(f"this failed: {' '.join(words)}")
-    return statistics.median(times)
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
 
 
-def peak_megabytes(command: Command) -> float:
-    result = subprocess.run(["time", "-f", "%M", *command], capture_output=True)
-    return int(result.stderr.split()[-1]) / 1000
-
-
-@dataclass
+@dataclass(frozen=True)
 class Bench:
     tool: Path
     shared: Path  # holds corpus/ and large/
     oracle: Path  # holds py27 and py17
     scratch: Path  # kept between runs
+    counts_cpu: bool  # and not the wall time
 
     def corpus(self, name: str) -> Path:
         return self.shared / "corpus" / name
 
-    def load(self, dump: Path) -> str:
-        """Python for the module in a Relax dump, in TVM 0.27."""
-        cache = self.scratch / (hashlib.sha1(dump.read_bytes()).hexdigest() + ".json")
-        return f"load({str(dump)!r}, {str(cache)!r})"
+    def ask(self, *words: str | Path) -> str:
+        """What fusescope prints."""
+        run = subprocess.run([self.tool, *words], check=True, capture_output=True, text=True)
+        return run.stdout
 
-    def in_tvm(self, code: str, version: int = 27) -> str:
-        """Runs Python under TVM, and returns what it prints."""
-        command: Command = [self.oracle / f"py{version}", "-c", TVM_PRELUDE + code]
-        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    def in_tvm(self, *words: str | Path, version: int = 27) -> str:
+        """What a function of in_tvm.py prints."""
+        python: Command = self.oracle / f"py{version}", "-m", "tools.benchmark.in_tvm"
+        return subprocess.check_output([*python, self.scratch, *words], cwd=ROOT, text=True)
 
-    def time_tvm(self, setup: str, statement: str, version: int = 27, runs: int = 5) -> float:
-        """The median time of one line of Python, after `setup`, with the module in memory."""
-        timer = TVM_TIMER.format(runs=runs, statement=statement)
-        return float(self.in_tvm(setup + timer, version).split()[-1])
+    def time_once(self, command: Command) -> float:
+        words = [str(word) for word in command]
+        silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+        start = time.perf_counter()
+        process = os.posix_spawnp(words[0], words, os.environ, file_actions=silence)
+        _, status, usage = os.wait4(process, 0)
+        seconds = time.perf_counter() - start
+        if os.waitstatus_to_exitcode(status) not in (0, 1):
+            raise RuntimeError(f"this failed: {' '.join(words)}")
+        return usage.ru_utime + usage.ru_stime if self.counts_cpu else seconds
+
+    def measure(self, command: Command, seconds: float = 1.0) -> Cost:
+        """The median time of as many runs as fit in about `seconds`.
+
+        A first run gives the memory, through GNU time since a child of ours would inherit our own
+        peak. Its time counts only if it leaves room for no other.
+        """
+        peak = self.scratch / "peak"
+        first = self.time_once(["time", "-f", "%M", "-o", peak, *command])
+        times = [first] if first > max(seconds, 0.5) else []
+        while sum(times) < seconds:
+            times.append(self.time_once(command))
+        return Cost(statistics.median(times), int(peak.read_text().split()[-1]) / 1000)
