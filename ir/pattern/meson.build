@@ -1,6 +1,8 @@
 sources += files(
   'file/builtins.c',
+  'file/calls.c',
   'file/context.c',
+  'file/exceptions.c',
   'file/expressions.c',
   'file/file.c',
   'file/library.c',

@@ -59,6 +59,33 @@ static void test_expressions(void) {
   }
 }
 
+/* Each answer is what Python leaves in r. */
+static void test_statements(void) {
+  static const char *const cases[][2] = {
+      {"g = [[1], [2], [3]]\ng.pop().append(5)\nr = len(g)", "2"},
+      {"g = [[1], [2]]\ng.pop()[0] += 1\nr = len(g)", "1"},
+      {"a = b = {'x': 1}\na |= {'y': 2}\nr = len(b)", "2"},
+      {"a = b = [1]\na *= 3\nr = len(b)", "3"},
+      {"a = b = (1,)\na += (2,)\nr = len(a) * 10 + len(b)", "21"},
+      {"class A:\n  n = 1\n  def f():\n    return n\nn = 2\nr = A.f()", "2"},
+      {"try:\n  r = {}['a']\nexcept (ValueError, TypeError):\n  r = 1\n"
+       "except LookupError as e:\n  r = 2\nexcept:\n  r = 3\nelse:\n  r = 4",
+       "2"},
+      {"try:\n  r = 1\nexcept:\n  r = 2\nelse:\n  r += 2\nfinally:\n  r *= 2", "6"},
+      {"x = []\ndef f():\n  try:\n    return 5\n  finally:\n    x.append(1)\nr = f() + len(x)",
+       "6"},
+      {"r = 0\ntry:\n  try:\n    raise ValueError('a')\n  except KeyError:\n    r += 1\n"
+       "  finally:\n    r += 10\nexcept ValueError:\n  r += 100",
+       "110"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *text = g_strconcat(cases[i][0], "\npatterns = [(str(r), wildcard())]", NULL);
+    g_autofree char *found = describe(text);
+    g_autofree char *wanted = g_strconcat(cases[i][1], " = _", NULL);
+    g_assert_cmpstr(found, ==, wanted);
+  }
+}
+
 static void test_files(void) {
   static const char *const cases[][2] = {
       {"from tvm.relax import dpl as d\n"
@@ -111,6 +138,15 @@ static void test_refusals(void) {
       {"import mine\npatterns = [('p', mine.make())]", "the value of mine.make(...) cannot"},
       {"import os\npatterns = [] if os.environ.get('A') else []", "the truth of os.environ.get"},
       {"patterns = [][0]", "out of the range"},
+      {"try:\n  [][0]\nexcept KeyError:\n  pass", "out of the range"},
+      {"import mine\ntry:\n  [][0]\nexcept mine.FAULTS:\n  pass",
+       "whether this takes the IndexError"},
+      {"try:\n  sorted([], reverse=True)\nexcept:\n  pass", "evaluated only with the arguments"},
+      {"x = zip('a', 'b')\ny = [*x, *x]", "this iterator has been read before"},
+      {"x = (c for c in 'a')\ny = [*x, *x]", "this iterator has been read before"},
+      {"x = '%d' % 2.5", "only %s and %d"},
+      {"x = 'a}}'.format()", "format() is evaluated only"},
+      {"x = str(1 / 3)", "the text of 0.33"},
       {"while True:\n  pass", "more than 1000000 steps"},
       {"x = 'a'\nwhile True:\n  x += x", "more than 1000000 steps"},
       {"x = [0] * 10 ** 12", "more than 1000000 steps"},
@@ -155,6 +191,7 @@ static void test_mutations(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/pattern-file/expressions", test_expressions);
+  g_test_add_func("/pattern-file/statements", test_statements);
   g_test_add_func("/pattern-file/files", test_files);
   g_test_add_func("/pattern-file/refusals", test_refusals);
   g_test_add_func("/pattern-file/mutations", test_mutations);

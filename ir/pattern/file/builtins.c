@@ -43,7 +43,8 @@ FSC_NATIVE(run_convert) {
     return fsc_object_string(self, fsc_slice(text->str));
   }
   if (value->kind == FSC_OBJECT_SYMBOLIC)
-    return fsc_eval_raise(self, "%s is symbolic, so it is no number", value->term->text);
+    return fsc_eval_raise(self, "TypeError", "%s is symbolic, so it is no number",
+                          value->term->text);
   if (!fsc_object_is_number(value) || !(ABS(fsc_object_real(value)) < 1e18))
     return fsc_eval_cannot(self, "a number from", value);
   if (variant == FSC_OBJECT_FLOAT)
@@ -74,7 +75,7 @@ FSC_NATIVE(run_enumerate) {
     fsc_object_append(self, result,
                       fsc_object_pair(self, apply(self, "+", number, fsc_object_integer(self, i)),
                                       items->items[i]));
-  return result;
+  return fsc_object_as_iterator(result);
 }
 
 FSC_NATIVE(run_zip) {
@@ -84,12 +85,12 @@ FSC_NATIVE(run_zip) {
     for (guint32 i = 0; i < call->length; i++) {
       call->items[i] = fsc_object_items(self, call->items[i]);
       if (row >= call->items[i]->length)
-        return result;
+        return fsc_object_as_iterator(result);
       fsc_object_append(self, tuple, call->items[i]->items[row]);
     }
     fsc_object_append(self, result, tuple);
   }
-  return result;
+  return fsc_object_as_iterator(result);
 }
 
 FSC_NATIVE(run_product) {
@@ -108,12 +109,13 @@ FSC_NATIVE(run_product) {
       fsc_object_append(self, result, tuple);
     }
   }
-  return result;
+  return fsc_object_as_iterator(result);
 }
 
 FSC_NATIVE(run_reversed) {
-  return fsc_eval_slice(self, fsc_object_items(self, call->items[0]),
-                        (FscObject *[]){self->none, self->none, fsc_object_integer(self, -1)});
+  FscObject *backwards[] = {self->none, self->none, fsc_object_integer(self, -1)};
+  return fsc_object_as_iterator(
+      fsc_eval_slice(self, fsc_object_items(self, call->items[0]), backwards));
 }
 
 FSC_NATIVE(run_sorted) {
@@ -178,7 +180,8 @@ FSC_NATIVE(run_reduce) {
     total = total ? fsc_eval_call(self, call->items[0],
                                   fsc_object_pair(self, total, items->items[i]), NULL)
                   : items->items[i];
-  return total ? total : fsc_eval_raise(self, "reduce() is given nothing to start from");
+  return total ? total
+               : fsc_eval_raise(self, "TypeError", "reduce() is given nothing to start from");
 }
 
 FSC_NATIVE(run_map) {
@@ -188,7 +191,7 @@ FSC_NATIVE(run_map) {
     FscObject one = {.kind = FSC_OBJECT_TUPLE, .items = &items->items[i], .length = 1};
     fsc_object_append(self, result, fsc_eval_call(self, call->items[0], &one, NULL));
   }
-  return result;
+  return fsc_object_as_iterator(result);
 }
 
 FSC_NATIVE(run_partial) {
@@ -347,7 +350,7 @@ FSC_NATIVE(run_split) {
   const char *separator = fsc_object_to_text(self, call->items[0]);
   gint64 most = call->items[1] ? fsc_object_to_integer(self, call->items[1]) : -1;
   if (!*separator)
-    return fsc_eval_raise(self, "the separator is empty");
+    return fsc_eval_raise(self, "ValueError", "the separator is empty");
   g_auto(GStrv) parts =
       g_strsplit(call->owner->text, separator, most < 0 || most > G_MAXINT16 ? 0 : (int)most + 1);
   FscObject *result = new_list(self);
@@ -381,9 +384,9 @@ FSC_NATIVE(run_format) {
   g_autoptr(GString) text = g_string_new(NULL);
   guint32 next = 0;
   for (const char *letter = call->owner->text; *letter && fsc_eval_ok(self); letter++) {
-    if (*letter != '{')
+    if (*letter != '{' && *letter != '}')
       g_string_append_c(text, *letter);
-    else if (*++letter == '}' && next < call->length)
+    else if (*letter == '{' && *++letter == '}' && next < call->length)
       fsc_append_as_string(self, text, call->items[next++]);
     else
       return fsc_eval_give_up(self, "format() is evaluated only with {}, each with its value");

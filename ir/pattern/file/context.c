@@ -200,7 +200,7 @@ static FscObject *attribute_of_type(FscEvaluator *self, const FscObject *owner, 
   if (!is_rank && !fsc_slice_is(name, is_tensor ? "shape" : "values"))
     return NULL;
   if (type->kind > FSC_TYPE_SHAPE)
-    return fsc_eval_raise(self, "%.*s has no '%.*s'", FSC_SLICE_ARGS(type->text),
+    return fsc_eval_raise(self, "AttributeError", "%.*s has no '%.*s'", FSC_SLICE_ARGS(type->text),
                           FSC_SLICE_ARGS(name));
   if (fsc_lacks_shape(owner->subject, type))
     return lacks_type(self, owner->subject);
@@ -276,13 +276,14 @@ FscObject *fsc_context_attribute(FscEvaluator *self, FscObject *owner, FscSlice 
     return attribute_of_type(self, owner, name);
   case FSC_OBJECT_SYMBOLIC:
     return fsc_slice_is(name, "value")
-               ? fsc_eval_raise(self, "%s is symbolic, so it has no value", owner->term->text)
+               ? fsc_eval_raise(self, "AttributeError", "%s is symbolic, so it has no value",
+                                owner->term->text)
                : NULL;
   case FSC_OBJECT_ATTRIBUTES: {
     const char *key = fsc_arena_strndup(self->arena, name.data, name.length);
     const FscTerm *term = fsc_call_attribute(self->match->uses, owner->subject.expr, key);
     return term ? of_literal(self, term)
-                : fsc_eval_raise(self, "%s has no attribute '%s'",
+                : fsc_eval_raise(self, "AttributeError", "%s has no attribute '%s'",
                                  fsc_call_target(owner->subject.expr), key);
   }
   default:

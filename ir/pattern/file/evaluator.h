@@ -19,6 +19,7 @@ typedef enum {
   FSC_OBJECT_SET,     /* items */
   FSC_OBJECT_DICT,    /* items: keys and values in turn */
 
+  FSC_OBJECT_ITERATOR, /* items, which can be read once; `integer` is set when they have been */
   FSC_OBJECT_FUNCTION, /* text, function; items: the defaults, or NULL for none */
   FSC_OBJECT_NATIVE,   /* native, and for a method its `owner` */
   FSC_OBJECT_PARTIAL,  /* owner, with items and `keywords` */
@@ -110,6 +111,7 @@ struct FscEvaluator {
   FscSlice where; /* what is being evaluated */
 
   FscCheckVerdict failure; /* HOLDS while there is none */
+  const char *exception;   /* the class of the last one raised */
   FscSlice failure_where;
   GString *cause;
 
@@ -122,8 +124,9 @@ struct FscEvaluator {
 
 /* objects.c */
 
-/* Both answer None. */
-FscObject *fsc_eval_raise(FscEvaluator *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Both answer None. `exception` is the name of a class. */
+FscObject *fsc_eval_raise(FscEvaluator *self, const char *exception, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
 FscObject *fsc_eval_give_up(FscEvaluator *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Gives up on doing something, such as "a loop over", with `object`. */
 FscObject *fsc_eval_cannot(FscEvaluator *self, const char *action, const FscObject *object);
@@ -142,6 +145,8 @@ FscObject *fsc_object_integer(FscEvaluator *self, gint64 value);
 FscObject *fsc_object_string(FscEvaluator *self, FscSlice text);
 FscObject *fsc_object_empty(FscEvaluator *self, FscObjectKind kind);
 FscObject *fsc_object_pair(FscEvaluator *self, FscObject *first, FscObject *second);
+/* Makes a new list into an iterator over its items. */
+FscObject *fsc_object_as_iterator(FscObject *list);
 /* A check may not change what the file made, since its answers would then depend on their order. */
 gboolean fsc_object_may_change(FscEvaluator *self, const FscObject *object);
 /* A set takes only what it lacks. */
@@ -196,11 +201,23 @@ const FscTerm *fsc_object_to_term(FscEvaluator *self, FscStore *store, const Fsc
 FscEvalScope *fsc_eval_scope_new(FscEvaluator *self, FscEvalScope *parent);
 /* NULL if neither it nor its parents have the name. */
 FscObject *fsc_eval_scope_find(FscEvaluator *self, const FscEvalScope *scope, FscSlice name);
+void fsc_eval_scope_set(FscEvaluator *self, FscEvalScope *scope, FscSlice name, FscObject *value);
 void fsc_eval_assign(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *target,
                      FscObject *value);
 void fsc_eval_module(FscEvaluator *self, const FscPyStmt *first);
 FscObject *fsc_eval_define(FscEvaluator *self, FscEvalScope *scope, FscSlice name,
                            const FscPyExpr *parameters);
+/* What a function returns, whose parameters are in `scope`. */
+FscObject *fsc_eval_body(FscEvaluator *self, FscEvalScope *scope, const FscPyStmt *first);
+
+/* exceptions.c */
+
+void fsc_eval_raise_statement(FscEvaluator *self, const FscPyStmt *stmt);
+/* Whether an `except` takes the exception that has been raised. If so, the failure is over. */
+gboolean fsc_eval_catch(FscEvaluator *self, const FscPyStmt *clause);
+
+/* calls.c */
+
 /* `arguments` is a tuple or list, and `keywords` a dictionary or NULL. */
 FscObject *fsc_eval_call(FscEvaluator *self, FscObject *callee, FscObject *arguments,
                          FscObject *keywords);
@@ -208,6 +225,9 @@ FscObject *fsc_eval_call(FscEvaluator *self, FscObject *callee, FscObject *argum
 /* expressions.c */
 
 FscObject *fsc_eval(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *expr);
+/* Evaluates the arguments of the call `expr`, and calls `callee` with them. */
+FscObject *fsc_eval_call_of(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *expr,
+                            FscObject *callee);
 /* Evaluates a condition, and remembers it as the last test. */
 gboolean fsc_eval_test(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *expr);
 /* The same for what a function returns. */
@@ -218,6 +238,8 @@ FscObject *fsc_eval_import(FscEvaluator *self, const char *module, FscSlice name
 /* operators.c */
 
 FscObject *fsc_eval_binary(FscEvaluator *self, FscSlice word, FscObject *left, FscObject *right);
+/* `left word= right`, which changes a list, set or dictionary in place. */
+FscObject *fsc_eval_in_place(FscEvaluator *self, FscSlice word, FscObject *left, FscObject *right);
 FscObject *fsc_eval_unary(FscEvaluator *self, FscSlice word, FscObject *operand);
 FscObject *fsc_eval_subscript(FscEvaluator *self, FscObject *base, FscObject *index);
 /* Each bound may be None. */

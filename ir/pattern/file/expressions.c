@@ -115,7 +115,8 @@ static FscObject *eval_attribute(FscEvaluator *self, FscObject *owner, FscSlice 
   if (value)
     return value;
   if (owner->kind == FSC_OBJECT_NONE)
-    return fsc_eval_raise(self, "None has no attribute '%.*s'", FSC_SLICE_ARGS(name));
+    return fsc_eval_raise(self, "AttributeError", "None has no attribute '%.*s'",
+                          FSC_SLICE_ARGS(name));
   return fsc_eval_cannot(
       self, fsc_arena_printf(self->arena, "the attribute '%.*s' of", FSC_SLICE_ARGS(name)), owner);
 }
@@ -171,7 +172,7 @@ static void add_item(FscEvaluator *self, FscEvalScope *scope, FscObject *holder,
                                                : fsc_object_string(self, item->word);
     fsc_dict_set(self, holder, key, fsc_eval(self, scope, item->last));
   } else {
-    fsc_eval_raise(self, "a dictionary is made of pairs");
+    fsc_eval_raise(self, "ValueError", "a dictionary is made of pairs");
   }
 }
 
@@ -192,8 +193,14 @@ static FscObject *eval_collection(FscEvaluator *self, FscEvalScope *scope, const
   return holder;
 }
 
-static FscObject *eval_call(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *expr) {
-  FscObject *callee = fsc_eval(self, scope, expr->first);
+static FscObject *generate(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *expr,
+                           Until until) {
+  return fsc_object_as_iterator(
+      comprehend(self, scope, fsc_object_empty(self, FSC_OBJECT_LIST), expr, until));
+}
+
+FscObject *fsc_eval_call_of(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *expr,
+                            FscObject *callee) {
   FscObject *arguments = fsc_object_empty(self, FSC_OBJECT_LIST);
   FscObject *keywords = fsc_object_empty(self, FSC_OBJECT_DICT);
   Until until = fsc_py_is_name(expr->first, "any")   ? UNTIL_TRUE
@@ -201,9 +208,7 @@ static FscObject *eval_call(FscEvaluator *self, FscEvalScope *scope, const FscPy
                                                      : UNTIL_THE_END;
   for (const FscPyExpr *item = expr->first->next; item; item = item->next) {
     if (item->kind == FSC_PY_COMPREHENSION)
-      fsc_object_append(
-          self, arguments,
-          comprehend(self, scope, fsc_object_empty(self, FSC_OBJECT_LIST), item, until));
+      fsc_object_append(self, arguments, generate(self, scope, item, until));
     else
       add_item(self, scope,
                item->kind == FSC_PY_KEYWORD || fsc_py_is_unary(item, "**") ? keywords : arguments,
@@ -291,7 +296,7 @@ static FscObject *eval_node(FscEvaluator *self, FscEvalScope *scope, const FscPy
     self->where = expr->text;
     return eval_attribute(self, object, expr->word);
   case FSC_PY_CALL:
-    return eval_call(self, scope, expr);
+    return fsc_eval_call_of(self, scope, expr, fsc_eval(self, scope, expr->first));
   case FSC_PY_SUBSCRIPT:
     return eval_subscript(self, scope, expr);
   case FSC_PY_TUPLE:
@@ -299,7 +304,7 @@ static FscObject *eval_node(FscEvaluator *self, FscEvalScope *scope, const FscPy
   case FSC_PY_DICT:
     return eval_collection(self, scope, expr);
   case FSC_PY_COMPREHENSION:
-    return comprehend(self, scope, fsc_object_empty(self, FSC_OBJECT_LIST), expr, UNTIL_THE_END);
+    return generate(self, scope, expr, UNTIL_THE_END);
   case FSC_PY_UNARY:
     return fsc_eval_unary(self, expr->word, fsc_eval(self, scope, expr->first));
   case FSC_PY_BINARY:

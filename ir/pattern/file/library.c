@@ -61,7 +61,8 @@ FscObject *fsc_call_pattern(FscEvaluator *self, FscObject *callee, FscObject *ar
     if (g_str_equal(keywords->items[i]->text, "varg_default_wildcard"))
       takes_more = fsc_object_truth(self, keywords->items[i + 1]);
     else if (!g_str_equal(keywords->items[i]->text, "add_constraint"))
-      fsc_eval_raise(self, "a pattern takes no argument '%s'; has_attr() tests attributes",
+      fsc_eval_raise(self, "TypeError",
+                     "a pattern takes no argument '%s'; has_attr() tests attributes",
                      keywords->items[i]->text);
   }
   return make_call(self, callee, arguments, takes_more);
@@ -74,7 +75,8 @@ static const char *operator_name(FscEvaluator *self, const FscObject *object) {
   const char *name = fsc_object_to_text(self, object);
   if (g_str_has_prefix(name, "relax."))
     return name + strlen("relax.");
-  fsc_eval_raise(self, "TVM has no operator \"%s\"; the name of each starts with \"relax.\"", name);
+  fsc_eval_raise(self, "AttributeError",
+                 "TVM has no operator \"%s\"; the name of each starts with \"relax.\"", name);
   return "";
 }
 

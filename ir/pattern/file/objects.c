@@ -19,7 +19,9 @@ static void fail(FscEvaluator *self, FscCheckVerdict failure, const char *format
   g_string_vprintf(self->cause, format, arguments);
 }
 
-FscObject *fsc_eval_raise(FscEvaluator *self, const char *format, ...) {
+FscObject *fsc_eval_raise(FscEvaluator *self, const char *exception, const char *format, ...) {
+  if (fsc_eval_ok(self))
+    self->exception = exception;
   va_list arguments;
   va_start(arguments, format);
   fail(self, FSC_CHECK_RAISES, format, arguments);
@@ -79,6 +81,12 @@ FscObject *fsc_object_pair(FscEvaluator *self, FscObject *first, FscObject *seco
   fsc_object_append(self, pair, first);
   fsc_object_append(self, pair, second);
   return pair;
+}
+
+FscObject *fsc_object_as_iterator(FscObject *list) {
+  if (fsc_object_is_sequence(list))
+    list->kind = FSC_OBJECT_ITERATOR;
+  return list;
 }
 
 gboolean fsc_object_may_change(FscEvaluator *self, const FscObject *object) {
@@ -142,7 +150,7 @@ void fsc_dict_update(FscEvaluator *self, FscObject *dict, FscObject *other) {
     const FscObject *pair = is_dict ? NULL : fsc_object_items(self, entries->items[i]);
     FscObject *const *both = pair ? pair->items : entries->items + i;
     if (pair && pair->length != 2)
-      fsc_eval_raise(self, "a dictionary is made of pairs");
+      fsc_eval_raise(self, "ValueError", "a dictionary is made of pairs");
     else
       fsc_dict_set(self, dict, both[0], both[1]);
   }
@@ -156,7 +164,8 @@ gboolean fsc_object_truth(FscEvaluator *self, const FscObject *object) {
   if (object->kind <= FSC_OBJECT_DICT)
     return object->kind == FSC_OBJECT_STRING ? *object->text != '\0' : object->length > 0;
   if (object->kind == FSC_OBJECT_SYMBOLIC)
-    fsc_eval_raise(self, "%s is symbolic, so it is neither true nor false", object->term->text);
+    fsc_eval_raise(self, "ValueError", "%s is symbolic, so it is neither true nor false",
+                   object->term->text);
   if (fsc_object_is_unknown(object))
     fsc_eval_cannot(self, "the truth of", object);
   const FscObject *items = object->kind == FSC_OBJECT_EXPR ? fsc_expr_items(self, object) : NULL;
@@ -168,7 +177,7 @@ FscObject *fsc_eval_mistake(FscEvaluator *self, const char *noun, const FscObjec
   fsc_append_object(text, object);
   if (fsc_object_is_unknown(object))
     return fsc_eval_cannot(self, "the value of", object);
-  return fsc_eval_raise(self, "expected %s, not %s", noun, text->str);
+  return fsc_eval_raise(self, "TypeError", "expected %s, not %s", noun, text->str);
 }
 
 gint64 fsc_object_to_integer(FscEvaluator *self, const FscObject *object) {
@@ -183,7 +192,21 @@ const char *fsc_object_to_text(FscEvaluator *self, const FscObject *object) {
   return !object ? NULL : object->kind == FSC_OBJECT_STRING ? object->text : "";
 }
 
+/* Python goes on where the last reader stopped, and that is not kept track of. */
+static FscObject *read_once(FscEvaluator *self, FscObject *iterator) {
+  if (iterator->integer)
+    fsc_eval_give_up(self, "this iterator has been read before; make a list of it");
+  if (fsc_object_may_change(self, iterator))
+    iterator->integer = TRUE;
+  return fsc_object_new(self, (FscObject){.kind = FSC_OBJECT_LIST,
+                                          .items = iterator->items,
+                                          .length = iterator->length,
+                                          .capacity = iterator->length});
+}
+
 FscObject *fsc_object_items(FscEvaluator *self, FscObject *object) {
+  if (object->kind == FSC_OBJECT_ITERATOR)
+    return read_once(self, object);
   if (fsc_object_is_sequence(object) || object->kind == FSC_OBJECT_SET)
     return object;
   FscObject *items = object->kind == FSC_OBJECT_EXPR ? fsc_expr_items(self, object) : NULL;
@@ -274,6 +297,7 @@ static void append_real(GString *out, double real, const char *format) {
 static void append_object(GString *out, const FscObject *object, gsize limit) {
   static const char *const nouns[] = {
       [FSC_OBJECT_NONE] = "None",
+      [FSC_OBJECT_ITERATOR] = "an iterator",
       [FSC_OBJECT_PARTIAL] = "a partial function",
       [FSC_OBJECT_ENTRY] = "a FusionPattern",
       [FSC_OBJECT_CONTEXT] = "the context",
@@ -318,10 +342,18 @@ void fsc_append_object(GString *out, const FscObject *object) {
   append_object(out, object, out->len + MAX_SHOWN_LENGTH);
 }
 
+/* Whether append_object() writes all of it, and as Python does. */
+static gboolean is_short(double real) {
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  g_ascii_formatd(text, sizeof text, "%.12g", real);
+  return g_ascii_strtod(text, NULL) == real && !strchr(text, '+');
+}
+
 void fsc_append_as_string(FscEvaluator *self, GString *out, const FscObject *object) {
   if (object->kind == FSC_OBJECT_STRING && fsc_eval_spend(self, strlen(object->text) / 16))
     g_string_append(out, object->text);
-  else if (object->kind < FSC_OBJECT_STRING || object->kind == FSC_OBJECT_SYMBOLIC)
+  else if (object->kind < FSC_OBJECT_FLOAT || object->kind == FSC_OBJECT_SYMBOLIC ||
+           (object->kind == FSC_OBJECT_FLOAT && is_short(object->real)))
     fsc_append_object(out, object);
   else
     fsc_eval_cannot(self, "the text of", object);

@@ -78,7 +78,7 @@ static FscObject *on_numbers(FscEvaluator *self, FscSlice word, FscObject *a, Fs
                       are_whole ? (a->integer > b->integer) - (a->integer < b->integer)
                                 : (x > y) - (x < y));
   if (strchr("/%", *word.data) && y == 0)
-    return fsc_eval_raise(self, "division by zero");
+    return fsc_eval_raise(self, "ZeroDivisionError", "division by zero");
   FscObject result = {.kind = FSC_OBJECT_INTEGER, .is_from_tvm = a->is_from_tvm || b->is_from_tvm};
   if (are_whole && !fsc_slice_is(word, "/") &&
       compute(word, a->integer, b->integer, &result.integer)) {
@@ -119,18 +119,22 @@ static FscObject *repeat(FscEvaluator *self, FscObject *sequence, gint64 count) 
 }
 
 /* "a%s" % b, with %s and %d alone. */
-static FscObject *interpolate(FscEvaluator *self, const char *format, FscObject *values) {
-  gboolean has_several = values->kind == FSC_OBJECT_TUPLE;
+static FscObject *interpolate(FscEvaluator *self, const char *format, FscObject *given) {
+  FscObject one = {.items = &given, .length = 1};
+  const FscObject *values = given->kind == FSC_OBJECT_TUPLE ? given : &one;
   g_autoptr(GString) text = g_string_new(NULL);
   guint32 next = 0;
   for (; *format && fsc_eval_ok(self); format++) {
+    const FscObject *value = next < values->length ? values->items[next] : NULL;
     if (*format != '%')
       g_string_append_c(text, *format);
-    else if ((*++format == 's' || *format == 'd') && next < (has_several ? values->length : 1))
-      fsc_append_as_string(self, text, has_several ? values->items[next++] : (next++, values));
+    else if (value && (*++format == 's' || (*format == 'd' && value->kind == FSC_OBJECT_INTEGER)))
+      fsc_append_as_string(self, text, values->items[next++]);
     else
-      return fsc_eval_give_up(self, "only %%s and %%d are evaluated, each with its value");
+      break;
   }
+  if (*format || next < values->length)
+    return fsc_eval_give_up(self, "only %%s and %%d are evaluated, each with its value");
   return fsc_object_string(self, fsc_slice(text->str));
 }
 
@@ -186,6 +190,19 @@ FscObject *fsc_eval_binary(FscEvaluator *self, FscSlice word, FscObject *left, F
                                   fsc_object_is_unknown(right) ? right : left);
 }
 
+FscObject *fsc_eval_in_place(FscEvaluator *self, FscSlice word, FscObject *left, FscObject *right) {
+  if (left->kind == FSC_OBJECT_LIST && fsc_slice_is(word, "+")) {
+    fsc_object_extend(self, left, right);
+    return left;
+  }
+  FscObject *result = fsc_eval_binary(self, word, left, right);
+  if (result->kind != left->kind || left->kind < FSC_OBJECT_LIST || left->kind > FSC_OBJECT_DICT ||
+      !fsc_object_may_change(self, left))
+    return result;
+  *left = *result;
+  return left;
+}
+
 FscObject *fsc_eval_unary(FscEvaluator *self, FscSlice word, FscObject *operand) {
   if (fsc_slice_is(word, "not"))
     return fsc_object_bool(self, !fsc_object_truth(self, operand));
@@ -200,7 +217,8 @@ guint32 fsc_eval_position(FscEvaluator *self, const FscObject *sequence, const F
   gint64 position = fsc_object_to_integer(self, index);
   position += position < 0 ? sequence->length : 0;
   if (position < 0 || position >= sequence->length)
-    fsc_eval_raise(self, "this index is out of the range of %u items", sequence->length);
+    fsc_eval_raise(self, "IndexError", "this index is out of the range of %u items",
+                   sequence->length);
   return fsc_eval_ok(self) ? (guint32)position : FSC_NONE;
 }
 
@@ -212,7 +230,7 @@ FscObject *fsc_eval_subscript(FscEvaluator *self, FscObject *base, FscObject *in
     g_autoptr(GString) key = g_string_new(NULL);
     if (!value)
       fsc_append_object(key, index);
-    return value ? value : fsc_eval_raise(self, "there is no key %s", key->str);
+    return value ? value : fsc_eval_raise(self, "KeyError", "there is no key %s", key->str);
   }
   if (base->kind == FSC_OBJECT_ATTRIBUTES)
     return fsc_context_attribute(self, base, fsc_slice(fsc_object_to_text(self, index)));
@@ -244,7 +262,7 @@ FscObject *fsc_eval_slice(FscEvaluator *self, FscObject *base, FscObject *const 
   const FscObject *items = fsc_object_items(self, base);
   gint64 step = bounds[2]->kind == FSC_OBJECT_NONE ? 1 : fsc_object_to_integer(self, bounds[2]);
   if (step == 0)
-    return fsc_eval_raise(self, "the step of a slice may not be 0");
+    return fsc_eval_raise(self, "ValueError", "the step of a slice may not be 0");
   step = CLAMP(step, -G_MAXINT32, G_MAXINT32);
   FscObject *result = fsc_object_empty(self, items->kind);
   result->is_from_tvm = items->is_from_tvm;

@@ -1,10 +1,6 @@
-/* Statements, scopes, and calls of functions. */
+/* Statements and scopes. */
 
 #include "ir/pattern/file/evaluator.h"
-
-enum {
-  MAX_PARAMETERS = 8 /* of a native */
-};
 
 typedef struct Variable Variable;
 struct Variable {
@@ -17,6 +13,7 @@ struct FscEvalScope {
   FscEvalScope *parent;
   Variable *variables;
   FscObject *result; /* once its function has returned */
+  gboolean is_class; /* so that its functions do not see it */
 };
 
 typedef enum {
@@ -52,7 +49,7 @@ FscObject *fsc_eval_scope_find(FscEvaluator *self, const FscEvalScope *scope, Fs
   return NULL;
 }
 
-static void set(FscEvaluator *self, FscEvalScope *scope, FscSlice name, FscObject *value) {
+void fsc_eval_scope_set(FscEvaluator *self, FscEvalScope *scope, FscSlice name, FscObject *value) {
   Variable *variable = find_own(self, scope, name);
   if (!variable) {
     variable = FSC_NEW(self->arena, Variable, 1);
@@ -69,7 +66,7 @@ static void unpack(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *tar
   for (const FscPyExpr *target = targets->first; target; target = target->next)
     has_star |= fsc_py_is_unary(target, "*");
   if (has_star ? items->length + 1 < targets->n_children : items->length != targets->n_children)
-    fsc_eval_raise(self, "%u values cannot be unpacked into %u", items->length,
+    fsc_eval_raise(self, "ValueError", "%u values cannot be unpacked into %u", items->length,
                    targets->n_children);
   guint32 next = 0;
   for (const FscPyExpr *target = targets->first; target && fsc_eval_ok(self);
@@ -83,23 +80,7 @@ static void unpack(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *tar
   }
 }
 
-void fsc_eval_assign(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *target,
-                     FscObject *value) {
-  if (target->kind == FSC_PY_NAME) {
-    set(self, scope, target->word, value);
-    return;
-  }
-  if (fsc_py_is_sequence(target)) {
-    unpack(self, scope, target, value);
-    return;
-  }
-  if (target->kind != FSC_PY_SUBSCRIPT) {
-    self->where = target->text;
-    fsc_eval_give_up(self, "only names and items can be assigned to");
-    return;
-  }
-  FscObject *base = fsc_eval(self, scope, target->first);
-  FscObject *index = fsc_eval(self, scope, target->last);
+static void set_item(FscEvaluator *self, FscObject *base, FscObject *index, FscObject *value) {
   if (base->kind == FSC_OBJECT_DICT) {
     fsc_dict_set(self, base, index, value);
   } else if (base->kind == FSC_OBJECT_LIST) {
@@ -111,20 +92,38 @@ void fsc_eval_assign(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *t
   }
 }
 
-static void run_assignment(FscEvaluator *self, FscEvalScope *scope, const FscPyStmt *stmt) {
-  if (!stmt->value)
-    return;
-  FscObject *value = fsc_eval(self, scope, stmt->value);
-  if (stmt->word.length > 1) {
-    FscObject *old = fsc_eval(self, scope, stmt->target);
-    FscSlice word = {stmt->word.data, stmt->word.length - 1};
-    if (old->kind == FSC_OBJECT_LIST && fsc_slice_is(word, "+")) {
-      fsc_object_extend(self, old, value);
-      return;
-    }
-    value = fsc_eval_binary(self, word, old, value);
+void fsc_eval_assign(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *target,
+                     FscObject *value) {
+  if (target->kind == FSC_PY_NAME) {
+    fsc_eval_scope_set(self, scope, target->word, value);
+  } else if (fsc_py_is_sequence(target)) {
+    unpack(self, scope, target, value);
+  } else if (target->kind == FSC_PY_SUBSCRIPT) {
+    FscObject *base = fsc_eval(self, scope, target->first);
+    set_item(self, base, fsc_eval(self, scope, target->last), value);
+  } else {
+    self->where = target->text;
+    fsc_eval_give_up(self, "only names and items can be assigned to");
   }
-  for (const FscPyExpr *target = stmt->target; target; target = target->next)
+}
+
+/* a += b and its kin, which evaluate the parts of their target once. */
+static void run_update(FscEvaluator *self, FscEvalScope *scope, const FscPyStmt *stmt) {
+  const FscPyExpr *target = stmt->target;
+  FscSlice word = {stmt->word.data, stmt->word.length - 1};
+  FscObject *base = target->kind == FSC_PY_SUBSCRIPT ? fsc_eval(self, scope, target->first) : NULL;
+  FscObject *index = base ? fsc_eval(self, scope, target->last) : NULL;
+  FscObject *old = base ? fsc_eval_subscript(self, base, index) : fsc_eval(self, scope, target);
+  FscObject *value = fsc_eval_in_place(self, word, old, fsc_eval(self, scope, stmt->value));
+  if (base)
+    set_item(self, base, index, value);
+  else if (value != old)
+    fsc_eval_assign(self, scope, target, value);
+}
+
+static void run_assignment(FscEvaluator *self, FscEvalScope *scope, const FscPyStmt *stmt) {
+  FscObject *value = stmt->value ? fsc_eval(self, scope, stmt->value) : NULL;
+  for (const FscPyExpr *target = stmt->target; value && target; target = target->next)
     fsc_eval_assign(self, scope, target, value);
 }
 
@@ -137,7 +136,7 @@ static void run_import(FscEvaluator *self, FscEvalScope *scope, const FscPyStmt 
     if (module && fsc_slice_is(import.name, "*"))
       g_ptr_array_add(self->star_imports, (gpointer)module);
     else
-      set(self, scope, import.alias, fsc_eval_import(self, module, import.name));
+      fsc_eval_scope_set(self, scope, import.alias, fsc_eval_import(self, module, import.name));
   }
 }
 
@@ -146,7 +145,7 @@ FscObject *fsc_eval_define(FscEvaluator *self, FscEvalScope *scope, FscSlice nam
   FscObject *function = fsc_object_new(self, (FscObject){.kind = FSC_OBJECT_FUNCTION});
   function->text = fsc_intern(self->list->store, name);
   function->function.parameters = parameters;
-  function->function.scope = scope;
+  function->function.scope = scope->is_class ? scope->parent : scope;
   for (const FscPyExpr *parameter = parameters->first; parameter; parameter = parameter->next)
     fsc_object_append(
         self, function,
@@ -176,9 +175,10 @@ static void run_definition(FscEvaluator *self, FscEvalScope *scope, const FscPyS
     defined = fsc_object_new(self, (FscObject){.kind = FSC_OBJECT_CLASS,
                                                .text = fsc_intern(self->list->store, stmt->word)});
     defined->function.scope = fsc_eval_scope_new(self, scope);
+    defined->function.scope->is_class = TRUE;
     run_block(self, defined->function.scope, stmt->body);
   }
-  set(self, scope, stmt->word, decorate(self, stmt, defined));
+  fsc_eval_scope_set(self, scope, stmt->word, decorate(self, stmt, defined));
 }
 
 static gboolean only_reports(const FscPyExpr *expr, const FscObject *callee) {
@@ -191,10 +191,11 @@ static gboolean only_reports(const FscPyExpr *expr, const FscObject *callee) {
 
 /* What only prints is passed over. Any other call from outside could do anything. */
 static void run_expression(FscEvaluator *self, FscEvalScope *scope, const FscPyExpr *expr) {
-  if (expr->kind == FSC_PY_STRING ||
-      (expr->kind == FSC_PY_CALL && only_reports(expr->first, fsc_eval(self, scope, expr->first))))
+  FscObject *callee = expr->kind == FSC_PY_CALL ? fsc_eval(self, scope, expr->first) : NULL;
+  if (expr->kind == FSC_PY_STRING || (callee && only_reports(expr->first, callee)))
     return;
-  const FscObject *result = fsc_eval(self, scope, expr);
+  const FscObject *result =
+      callee ? fsc_eval_call_of(self, scope, expr, callee) : fsc_eval(self, scope, expr);
   self->where = expr->text;
   if (result->kind == FSC_OBJECT_OPAQUE)
     fsc_eval_cannot(self, "the effect of", result);
@@ -216,23 +217,51 @@ static Flow run_loop(FscEvaluator *self, FscEvalScope *scope, const FscPyStmt *s
   return FLOW_NEXT;
 }
 
-/* The first handler takes any exception. `is_settled` is as in run_statement(). */
-static Flow run_other(FscEvaluator *self, FscEvalScope *scope, const FscPyStmt *stmt,
-                      gboolean *is_settled) {
-  FscSlice word = stmt->word;
-  if (fsc_slice_is(word, "try")) {
-    Flow flow = run_block(self, scope, stmt->body);
-    *is_settled =
-        self->failure == FSC_CHECK_RAISES && stmt->next && fsc_slice_is(stmt->next->word, "except");
-    if (!*is_settled)
-      return flow;
-    self->failure = FSC_CHECK_HOLDS;
-    return run_block(self, scope, stmt->next->body);
+static gboolean is_clause(const FscPyStmt *stmt, const char *keyword) {
+  return stmt && stmt->has_body && fsc_slice_is(stmt->word, keyword);
+}
+
+/* The `finally` runs however the rest ends, and then that end is taken up again. */
+static Flow run_finally(FscEvaluator *self, FscEvalScope *scope, const FscPyStmt *clause,
+                        Flow flow) {
+  if (self->failure == FSC_CHECK_UNKNOWN)
+    return flow;
+  FscEvaluator before = *self;
+  g_autofree char *cause = g_strdup(self->cause->str);
+  self->failure = FSC_CHECK_HOLDS;
+  Flow own = run_block(self, scope, clause->body);
+  if (own != FLOW_NEXT)
+    return own;
+  self->where = before.failure_where;
+  if (before.failure == FSC_CHECK_RAISES)
+    fsc_eval_raise(self, before.exception, "%s", cause);
+  return flow;
+}
+
+/* Runs the clauses that follow it too, which run_statement() then passes over. */
+static Flow run_try(FscEvaluator *self, FscEvalScope *scope, const FscPyStmt *stmt) {
+  Flow flow = run_block(self, scope, stmt->body);
+  gboolean runs_else = flow == FLOW_NEXT;
+  gboolean is_handled = FALSE;
+  for (stmt = stmt->next; is_clause(stmt, "except"); stmt = stmt->next) {
+    if (!is_handled && self->failure == FSC_CHECK_RAISES && fsc_eval_catch(self, stmt)) {
+      is_handled = TRUE;
+      flow = run_block(self, scope, stmt->body);
+    }
   }
-  if (fsc_slice_is(word, "finally"))
-    return run_block(self, scope, stmt->body);
+  if (is_clause(stmt, "else")) {
+    flow = runs_else ? run_block(self, scope, stmt->body) : flow;
+    stmt = stmt->next;
+  }
+  return is_clause(stmt, "finally") ? run_finally(self, scope, stmt, flow) : flow;
+}
+
+static Flow run_other(FscEvaluator *self, FscEvalScope *scope, const FscPyStmt *stmt) {
+  FscSlice word = stmt->word;
+  if (fsc_slice_is(word, "try"))
+    return run_try(self, scope, stmt);
   if (fsc_slice_is(word, "raise"))
-    fsc_eval_raise(self, "%.*s", FSC_SLICE_ARGS(stmt->text));
+    fsc_eval_raise_statement(self, stmt);
   if (fsc_slice_is(word, "del") || fsc_slice_is(word, "global") || stmt->kind == FSC_PY_STMT_WITH)
     fsc_eval_give_up(self, "a '%.*s' statement is not evaluated", FSC_SLICE_ARGS(word));
   return fsc_slice_is(word, "break")      ? FLOW_BREAK
@@ -248,14 +277,14 @@ static Flow run_statement(FscEvaluator *self, FscEvalScope *scope, const FscPySt
     run_expression(self, scope, stmt->value);
     return FLOW_NEXT;
   case FSC_PY_STMT_ASSIGN:
-    run_assignment(self, scope, stmt);
+    (stmt->value && stmt->word.length > 1 ? run_update : run_assignment)(self, scope, stmt);
     return FLOW_NEXT;
   case FSC_PY_STMT_RETURN:
     scope->result = stmt->value ? fsc_eval_result(self, scope, stmt->value) : self->none;
     return FLOW_RETURN;
   case FSC_PY_STMT_ASSERT:
     if (!fsc_object_truth(self, fsc_eval(self, scope, stmt->value)))
-      fsc_eval_raise(self, "this assertion fails");
+      fsc_eval_raise(self, "AssertionError", "this assertion fails");
     return FLOW_NEXT;
   case FSC_PY_STMT_IMPORT:
     run_import(self, scope, stmt);
@@ -276,7 +305,8 @@ static Flow run_statement(FscEvaluator *self, FscEvalScope *scope, const FscPySt
     *is_settled = !stmt->value || fsc_eval_test(self, scope, stmt->value);
     return *is_settled ? run_block(self, scope, stmt->body) : FLOW_NEXT;
   default:
-    return run_other(self, scope, stmt, is_settled);
+    *is_settled = TRUE;
+    return run_other(self, scope, stmt);
   }
 }
 
@@ -293,125 +323,12 @@ static Flow run_block(FscEvaluator *self, FscEvalScope *scope, const FscPyStmt *
 }
 
 void fsc_eval_module(FscEvaluator *self, const FscPyStmt *first) {
-  set(self, self->globals, fsc_slice("__name__"), fsc_object_string(self, fsc_slice("patterns")));
+  fsc_eval_scope_set(self, self->globals, fsc_slice("__name__"),
+                     fsc_object_string(self, fsc_slice("patterns")));
   run_block(self, self->globals, first);
 }
 
-/* Removes a keyword argument, and returns it; or NULL. */
-static FscObject *take_keyword(FscObject *keywords, FscSlice name) {
-  for (guint32 i = 0; i < keywords->length; i += 2) {
-    if (!fsc_slice_is(name, keywords->items[i]->text))
-      continue;
-    FscObject *value = keywords->items[i + 1];
-    keywords->length -= 2;
-    memmove(keywords->items + i, keywords->items + i + 2,
-            (keywords->length - i) * sizeof(gpointer));
-    return value;
-  }
-  return NULL;
-}
-
-static void check_all_taken(FscEvaluator *self, const char *name, gboolean has_more,
-                            const FscObject *keywords) {
-  if (has_more)
-    fsc_eval_raise(self, "%s() is given too many arguments", name);
-  if (keywords->length > 0)
-    fsc_eval_raise(self, "%s() takes no further argument '%s'", name, keywords->items[0]->text);
-}
-
-static FscObject *call_function(FscEvaluator *self, const FscObject *function,
-                                const FscObject *arguments, FscObject *keywords) {
-  FscEvalScope *scope = fsc_eval_scope_new(self, function->function.scope);
-  guint32 next = 0;
-  guint32 index = 0;
-  for (const FscPyExpr *parameter = function->function.parameters->first;
-       parameter && fsc_eval_ok(self); parameter = parameter->next, index++) {
-    FscSlice name = parameter->word;
-    gsize n_stars = strspn(name.data, "*");
-    name = fsc_slice_between(name.data + MIN(n_stars, name.length), fsc_slice_end(name));
-    if (name.length == 0 || fsc_slice_is(name, "/"))
-      continue;
-    FscObject *value = NULL;
-    if (n_stars == 0) {
-      value = next < arguments->length ? arguments->items[next++] : take_keyword(keywords, name);
-    } else if (n_stars == 1) {
-      for (value = fsc_object_empty(self, FSC_OBJECT_TUPLE); next < arguments->length; next++)
-        fsc_object_append(self, value, arguments->items[next]);
-    } else {
-      value = keywords;
-      keywords = fsc_object_empty(self, FSC_OBJECT_DICT);
-    }
-    value = value ? value : function->items[index];
-    set(self, scope, name,
-        value ? value
-              : fsc_eval_raise(self, "%s() lacks the argument '%.*s'", function->text,
-                               FSC_SLICE_ARGS(name)));
-  }
-  check_all_taken(self, function->text, next < arguments->length, keywords);
-  if (function->function.result)
-    return fsc_eval_result(self, scope, function->function.result);
-  run_block(self, scope, function->function.body);
+FscObject *fsc_eval_body(FscEvaluator *self, FscEvalScope *scope, const FscPyStmt *first) {
+  run_block(self, scope, first);
   return scope->result ? scope->result : self->none;
-}
-
-static FscObject *call_native(FscEvaluator *self, const FscObject *callee, FscObject *arguments,
-                              FscObject *keywords) {
-  const FscNative *native = callee->native;
-  FscObject *slots[MAX_PARAMETERS] = {0};
-  FscNativeCall call = {callee->owner, arguments->items, arguments->length, keywords};
-  if (native->parameters) {
-    call = (FscNativeCall){callee->owner, slots, 0, NULL};
-    for (const char *name = native->parameters; *name; name += strspn(name, " "), call.length++) {
-      FscSlice word = {name, strcspn(name, " ")};
-      slots[call.length] = call.length < arguments->length ? arguments->items[call.length]
-                                                           : take_keyword(keywords, word);
-      name += word.length;
-    }
-    check_all_taken(self, native->name, arguments->length > call.length, keywords);
-  }
-  for (guint i = 0; i < native->n_required; i++)
-    if (i >= call.length || !call.items[i])
-      fsc_eval_raise(self, "%s() lacks an argument", native->name);
-  return fsc_eval_ok(self) ? native->run(self, &call, native->variant) : self->none;
-}
-
-/* Something outside the file can change only what it is given. */
-static FscObject *call_outside(FscEvaluator *self, const FscObject *callee,
-                               const FscObject *arguments, const FscObject *keywords) {
-  for (const FscObject *given = arguments; given; given = given == arguments ? keywords : NULL)
-    for (guint32 i = 0; i < given->length; i++)
-      if (given->items[i]->kind >= FSC_OBJECT_LIST && given->items[i]->kind <= FSC_OBJECT_DICT)
-        return fsc_eval_cannot(self, "a call of", callee);
-  return fsc_object_new(self, (FscObject){.kind = FSC_OBJECT_OPAQUE, .text = callee->text});
-}
-
-FscObject *fsc_eval_call(FscEvaluator *self, FscObject *callee, FscObject *arguments,
-                         FscObject *keywords) {
-  FscObject *given = fsc_object_empty(self, FSC_OBJECT_LIST);
-  FscObject *named = fsc_object_empty(self, FSC_OBJECT_DICT);
-  if (callee->kind == FSC_OBJECT_PARTIAL) {
-    for (guint32 i = 0; i < callee->length; i++)
-      fsc_object_append(self, given, callee->items[i]);
-    fsc_dict_update(self, named, callee->keywords);
-    callee = callee->owner;
-  }
-  fsc_object_extend(self, given, arguments);
-  if (keywords)
-    fsc_dict_update(self, named, keywords);
-  if (!fsc_eval_ok(self))
-    return self->none;
-  switch (callee->kind) {
-  case FSC_OBJECT_FUNCTION:
-    return call_function(self, callee, given, named);
-  case FSC_OBJECT_NATIVE:
-    return call_native(self, callee, given, named);
-  case FSC_OBJECT_PATTERN:
-    return fsc_call_pattern(self, callee, given, named);
-  case FSC_OBJECT_IMPORTED:
-  case FSC_OBJECT_OPAQUE:
-  case FSC_OBJECT_CLASS:
-    return call_outside(self, callee, given, named);
-  default:
-    return fsc_eval_cannot(self, "a call of", callee);
-  }
 }
