@@ -4,6 +4,7 @@
 #include "analysis/dataflow/dataflow.h"
 
 #include "ir/infer.h"
+#include "ir/operators/operator.h"
 #include "ir/read/kernel.h"
 #include "ir/validate.h"
 
@@ -16,24 +17,11 @@ typedef struct {
 } Runs;
 
 static FscPlaceCode place_of_operator(const FscExpr *call) {
-  static const struct {
-    const char *name;
-    FscPlaceCode place;
-  } impure[] = {
-      {"call_packed", FSC_PLACE_PACKED_CALL},
-      {"print", FSC_PLACE_IMPURE_OPERATOR},
-      {"assert_op", FSC_PLACE_IMPURE_OPERATOR},
-      {"invoke_closure", FSC_PLACE_IMPURE_OPERATOR},
-      {"call_builtin_with_ctx", FSC_PLACE_IMPURE_OPERATOR},
-      {"memory.kill_storage", FSC_PLACE_IMPURE_OPERATOR},
-      {"memory.kill_tensor", FSC_PLACE_IMPURE_OPERATOR},
-      {"vm.call_tir_dyn", FSC_PLACE_IMPURE_OPERATOR},
-      {"vm.kill_object", FSC_PLACE_IMPURE_OPERATOR},
-  };
-  for (gsize i = 0; !call->calls_kernel && i < G_N_ELEMENTS(impure); i++)
-    if (*call->name == *impure[i].name && g_str_equal(call->name, impure[i].name))
-      return impure[i].place;
-  return FSC_PLACE_BLOCK;
+  const FscOperator *definition = call->calls_kernel ? NULL : fsc_find_operator(call->name);
+  if (!definition || !definition->is_impure)
+    return FSC_PLACE_BLOCK;
+  return fsc_expr_is_operator(call, "call_packed") ? FSC_PLACE_PACKED_CALL
+                                                   : FSC_PLACE_IMPURE_OPERATOR;
 }
 
 /* A kernel that takes a buffer is there to write to one. */
@@ -57,8 +45,7 @@ static FscPlaceCode place_of(Runs *self, const FscExpr *expr) {
   if (expr->kind != FSC_EXPR_CALL)
     return FSC_PLACE_BLOCK;
   const FscExpr *callee = expr->callee;
-  const FscFunction *global =
-      callee->kind == FSC_EXPR_GLOBAL ? fsc_module_find(self->module, callee->name) : NULL;
+  const FscFunction *global = fsc_global_callee(self->module, expr);
   if (callee->kind == FSC_EXPR_EXTERN || (global && global->kind == FSC_FUNCTION_EXTERN))
     return FSC_PLACE_PACKED_CALL;
   if (global && global->kind == FSC_FUNCTION_KERNEL)
@@ -223,26 +210,4 @@ FscModule *fsc_convert_for_fusion(const FscModule *input, guint32 min_size, GErr
   for (guint i = 0; i < input->functions->len; i++)
     fsc_body_visit(&fsc_module_function(dataflow->module, i)->body, make_original, NULL);
   return g_steal_pointer(&dataflow->module);
-}
-
-typedef struct {
-  guint32 n_calls;
-  gboolean is_hopeless; /* it has a block already, or is lowered */
-} CallCount;
-
-static void count_call(const FscValue *binding, const FscBlock *block, gpointer data) {
-  CallCount *calls = data;
-  const FscExpr *expr = binding->expr;
-  calls->is_hopeless |= block->is_dataflow;
-  if (calls->is_hopeless || expr->kind != FSC_EXPR_OPERATOR)
-    return;
-  calls->is_hopeless = g_str_has_suffix(expr->name, ".alloc_tensor");
-  calls->n_calls += place_of_operator(expr) == FSC_PLACE_BLOCK;
-}
-
-gboolean fsc_lacks_blocks(const FscModule *module) {
-  CallCount calls = {0};
-  if (!module->store->dialect.is_relay)
-    fsc_visit_fusable(module, count_call, &calls);
-  return !calls.is_hopeless && calls.n_calls > 1;
 }

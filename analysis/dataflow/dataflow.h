@@ -64,7 +64,4 @@ FscModule *fsc_convert_for_fusion(const FscModule *input, guint32 min_size, GErr
 /* Sets `error` to what the flaw at this index means to a user. */
 void fsc_dataflow_flaw_to_error(const FscDataflow *dataflow, guint index, GError **error);
 
-/* Whether fusion finds no block in the module, and would find one after the conversion. */
-gboolean fsc_lacks_blocks(const FscModule *module);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FscDataflow, fsc_dataflow_free)

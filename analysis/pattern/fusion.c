@@ -36,9 +36,7 @@ static FscPrediction *join_host(FscFusion *fusion, FscGroupId *group_of) {
     self.prediction->values = g_new0(FscForecast, self.prediction->n_values);
     g_ptr_array_ref(self.prediction->kernels);
   }
-  for (guint i = 0; i < host->module->functions->len; i++)
-    if (fsc_function_is_fusable(fsc_module_function(host->module, i)))
-      fsc_body_visit(&fsc_module_function(host->module, i)->body, join_binding, &self);
+  fsc_visit_fusable(host->module, join_binding, &self);
   return self.prediction;
 }
 

@@ -31,6 +31,34 @@ const FscMatchRecord *fsc_taken_by(const FscOffload *offload, const FscValue *va
   return composite ? composite->record : NULL;
 }
 
+void fsc_offload_stop(FscOffload *offload, const FscValue *binding, FscSlice where,
+                      const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *cause = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  FscFault fault = {.kind = FSC_FAULT_PASS_FAILS,
+                    .binding = binding,
+                    .where = where,
+                    .cause = fsc_intern_string(offload->module->store, cause)};
+  g_array_append_val(offload->faults, fault);
+}
+
+static void find_dataflow(const FscValue *binding, const FscBlock *block, gpointer data) {
+  const FscValue **first = data;
+  if (block->is_dataflow && !*first)
+    *first = binding;
+}
+
+void fsc_require_no_dataflow(FscOffload *offload, const FscFunction *function, const char *cause) {
+  const FscValue *first = NULL;
+  if (fsc_function_is_fusable(function))
+    fsc_body_visit(&function->body, find_dataflow, (gpointer)&first);
+  if (first)
+    fsc_offload_stop(offload, first, function->where, "it finds no group for '%s' in '%s'; %s",
+                     first->origin->name, function->name, cause);
+}
+
 static gboolean check_entries(const FscModule *module, const char *const *entries, GError **error) {
   for (; entries && *entries; entries++) {
     if (!fsc_lookup_function(module, *entries, FSC_FUNCTION_GRAPH, error))

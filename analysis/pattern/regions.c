@@ -81,12 +81,9 @@ static Node *keep_set(Grouper *self, Node *node) {
 }
 
 static const char *backend_of_callee(Grouper *self, const FscValue *binding) {
-  const FscExpr *call = binding->expr;
   const FscModule *module = self->offload->module;
-  if (call->kind != FSC_EXPR_CALL || call->callee->kind != FSC_EXPR_GLOBAL)
-    return NULL;
-  const FscTerm *name =
-      fsc_attribute(fsc_module_find(module, call->callee->name)->attributes, "Composite");
+  const FscFunction *callee = fsc_global_callee(module, binding->expr);
+  const FscTerm *name = callee ? fsc_attribute(callee->attributes, "Composite") : NULL;
   if (!name || name->kind != FSC_TERM_STRING)
     return NULL;
   const char *backend = fsc_backend_of(module->store, name->word);

@@ -21,7 +21,7 @@ static FscReason reason_for_holder(const FscValue *value, const FscValue *holder
     return FSC_REASON_MIXED_TUPLE;
   if (ends_body_of(value, holder))
     return FSC_REASON_RESULT;
-  return expr->kind <= FSC_EXPR_TERM ? FSC_REASON_LET : FSC_REASON_CONTROL;
+  return fsc_relay_is_operand(expr) ? FSC_REASON_LET : FSC_REASON_CONTROL;
 }
 
 /* An opaque edge into anything but a call stands for a use that TVM's graph does not have. */
@@ -36,7 +36,7 @@ static void blame_escape(const FscDecisions *decisions, FscCut *cut) {
     const FscValue *holder =
         fsc_node_value(&decisions->fusion->graph->nodes[node->readers[i].node]);
     if (node->readers[i].kind != FSC_KIND_OPAQUE || fsc_expr_is_call(holder->expr) ||
-        (holder->expr->kind == FSC_EXPR_FORM && holder->expr->index == FSC_RELAY_CONSTRUCTOR))
+        fsc_relay_is_form(holder->expr, FSC_RELAY_CONSTRUCTOR))
       continue;
     fsc_cut_blame(decisions, cut, reason_for_holder(cut->producer, holder), holder);
     return;
@@ -56,7 +56,7 @@ static FscReason reason_for_opaque(const FscFusion *fusion, const FscCut *cut) {
   case FSC_ORIGIN_MIXED_TUPLE:
     return FSC_REASON_MIXED_TUPLE;
   case FSC_ORIGIN_NOT_A_CALL:
-    return value->expr->kind <= FSC_EXPR_TERM ? FSC_REASON_LET : FSC_REASON_CONTROL;
+    return fsc_relay_is_operand(value->expr) ? FSC_REASON_LET : FSC_REASON_CONTROL;
   default:
     return fsc_relay_is_annotation(value->expr) ? FSC_REASON_ANNOTATION : cut->reason;
   }

@@ -99,14 +99,9 @@ static void add_arguments(Builder *self, const FscValue *binding, guint32 n_argu
 }
 
 static void let_parts_escape(Builder *self, const FscExpr *expr, FscNodeId node) {
-  const FscExpr *operand = NULL;
-  for (guint32 i = 0; (operand = fsc_relay_operand(expr, i)); i++)
-    let_escape(self, operand, node);
-  const FscFunction *owner = NULL;
-  const FscBody *body = NULL;
-  for (guint32 i = 0; (body = fsc_relay_body(expr, i, &owner)); i++)
-    if (!owner || !owner->is_exempt)
-      let_escape(self, body->result, node);
+  const FscExpr *input = NULL;
+  for (guint32 i = 0; (input = fsc_relay_input(expr, i, FALSE)); i++)
+    let_escape(self, input, node);
 }
 
 static void add_value(Builder *self, const FscValue *value, guint32 rank) {
@@ -121,7 +116,7 @@ static void add_value(Builder *self, const FscValue *value, guint32 rank) {
     add_arguments(self, value, expr->n_arguments, finding.kind);
   } else if (expr->kind == FSC_EXPR_TUPLE) {
     add_arguments(self, value, expr->n_items, FSC_KIND_INJECTIVE);
-  } else if (expr->kind == FSC_EXPR_FORM && expr->index == FSC_RELAY_CONSTRUCTOR) {
+  } else if (fsc_relay_is_form(expr, FSC_RELAY_CONSTRUCTOR)) {
     add_arguments(self, value, expr->n_items, FSC_KIND_OPAQUE);
   } else if (finding.origin == FSC_ORIGIN_FIELD) {
     add_edge(self, expr->items[0], value, FSC_KIND_INJECTIVE);

@@ -13,4 +13,5 @@ sources += files(
   'omitted.c',
   'pattern.c',
   'stock.c',
+  'subject.c',
 )

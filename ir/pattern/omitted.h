@@ -1,7 +1,7 @@
 /* A dump leaves out the types of its constants, unless it shows its metadata. */
 #pragma once
 
-#include "ir/pattern/match.h"
+#include "ir/pattern/subject.h"
 
 /* Gives the constants that `binding` reads the types that follow from it. Where only a dtype does,
  * it is entered in `types`, by constant id. */

@@ -28,13 +28,9 @@ static void complete(const FscExpr *use, guint32 rank G_GNUC_UNUSED, gpointer da
   if (use->kind != FSC_EXPR_VALUE || !use->value->expr)
     return;
   FscValue *binding = (FscValue *)use->value;
-  const FscExpr *operand = NULL;
-  for (guint32 i = 0; (operand = fsc_relay_operand(binding->expr, i)); i++)
-    check_done(self, binding, operand);
-  const FscFunction *owner = NULL;
-  const FscBody *body = NULL;
-  for (guint32 i = 0; (body = fsc_relay_body(binding->expr, i, &owner)); i++)
-    check_done(self, binding, body->result);
+  const FscExpr *input = NULL;
+  for (guint32 i = 0; (input = fsc_relay_input(binding->expr, i, TRUE)); i++)
+    check_done(self, binding, input);
   if (!binding->type)
     binding->type = fsc_relay_type_of(self->scanner->store, binding->expr);
   self->is_done[binding->id] = TRUE;

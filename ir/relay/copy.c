@@ -21,7 +21,7 @@ const FscExpr *fsc_relay_replacement(FscRelayCopier *copier, const FscExpr *oper
 static FscBody copy_body(FscRelayCopier *copier, const FscBody *body) {
   g_auto(FscBuilder) builder = fsc_builder_new(copier->store);
   for (guint32 i = 0; i < fsc_relay_n_bindings(body); i++)
-    copier->copy_binding(copier, body->blocks[0].bindings[i], &builder);
+    copier->copy_binding(copier, fsc_relay_binding(body, i), &builder);
   return fsc_builder_finish(&builder, fsc_relay_replacement(copier, body->result));
 }
 
@@ -32,7 +32,7 @@ FscFunction *fsc_relay_copy_function(FscRelayCopier *copier, const FscFunction *
 }
 
 const FscExpr *fsc_relay_copy_expr(FscRelayCopier *copier, const FscExpr *expr) {
-  if (expr->kind <= FSC_EXPR_TERM || expr->kind == FSC_EXPR_KEYWORD)
+  if (fsc_relay_is_operand(expr) || expr->kind == FSC_EXPR_KEYWORD)
     return fsc_relay_replacement(copier, expr);
   if (expr->kind == FSC_EXPR_FUNCTION && expr->function->is_exempt)
     return expr;
@@ -66,7 +66,7 @@ static const FscRemarks *merge_remarks(FscArena *arena, const FscRemarks *of_var
 
 FscValue *fsc_relay_rebind(FscRelayCopier *copier, const FscValue *binding, const FscExpr *expr,
                            const FscValue *source, FscBuilder *builder) {
-  if (expr->kind <= FSC_EXPR_TERM && !binding->is_let) {
+  if (fsc_relay_is_operand(expr) && !binding->is_let) {
     copier->replacements[binding->id] = expr;
     return NULL;
   }

@@ -68,14 +68,9 @@ static void note_use(Excerpter *self, gboolean is_inside, const FscExpr *operand
 
 static void note_uses(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED, gpointer data) {
   Excerpter *self = data;
-  const FscExpr *operand = NULL;
-  for (guint32 i = 0; (operand = fsc_relay_operand(binding->expr, i)); i++)
-    note_use(self, self->is_inside[binding->id], operand);
-  const FscFunction *owner = NULL;
-  const FscBody *body = NULL;
-  for (guint32 i = 0; (body = fsc_relay_body(binding->expr, i, &owner)); i++)
-    if (!owner || !owner->is_exempt)
-      note_use(self, self->is_inside[binding->id], body->result);
+  const FscExpr *input = NULL;
+  for (guint32 i = 0; (input = fsc_relay_input(binding->expr, i, FALSE)); i++)
+    note_use(self, self->is_inside[binding->id], input);
 }
 
 static void copy_binding(FscRelayCopier *copier, const FscValue *binding, FscBuilder *builder) {
@@ -116,13 +111,13 @@ static const FscFunction *cut_down(Excerpter *self, const FscFunction *function)
   g_ptr_array_set_size(self->parameters, 0);
   g_ptr_array_set_size(self->results, 0);
   for (guint32 i = 0; i < fsc_relay_n_bindings(body); i++)
-    choose(self, body->blocks[0].bindings[i]);
+    choose(self, fsc_relay_binding(body, i));
   fsc_body_visit(body, note_uses, self);
   note_use(self, FALSE, body->result);
 
   g_auto(FscBuilder) builder = fsc_builder_new(store);
   for (guint32 i = 0; i < fsc_relay_n_bindings(body); i++)
-    copy_binding(&self->copier, body->blocks[0].bindings[i], &builder);
+    copy_binding(&self->copier, fsc_relay_binding(body, i), &builder);
   if (builder.bindings->len == 0)
     return NULL;
   FscFunction excerpt = {

@@ -17,7 +17,7 @@ typedef struct {
 /* An offloaded function may hold Composite ones, which hold only calls. */
 static gboolean is_plain(const FscFunction *function, gboolean may_nest) {
   for (guint32 i = 0; i < fsc_relay_n_bindings(&function->body); i++) {
-    const FscValue *binding = function->body.blocks[0].bindings[i];
+    const FscValue *binding = fsc_relay_binding(&function->body, i);
     const FscExpr *expr = binding->expr;
     const FscFunction *callee = fsc_relay_inline_callee(expr);
     gboolean fits =
@@ -35,11 +35,8 @@ static gboolean can_open(const FscFunction *function) {
 }
 
 static const FscFunction *fused_callee(const FscModule *module, const FscExpr *expr) {
-  const FscFunction *callee = fsc_relay_inline_callee(expr);
-  if (expr->kind == FSC_EXPR_CALL && expr->callee->kind == FSC_EXPR_GLOBAL) {
-    callee = fsc_module_find(module, expr->callee->name);
-    callee = callee && callee->is_exempt ? callee : NULL;
-  }
+  const FscFunction *global = fsc_global_callee(module, expr);
+  const FscFunction *callee = global && global->is_exempt ? global : fsc_relay_inline_callee(expr);
   return callee && callee->n_parameters == expr->n_arguments && can_open(callee) ? callee : NULL;
 }
 
@@ -60,7 +57,7 @@ gboolean fsc_relay_has_fused_calls(const FscModule *module) {
 }
 
 static void add_member(Inliner *self, const FscValue *binding, FscValue *copy) {
-  if (!copy || copy->expr->kind <= FSC_EXPR_TERM)
+  if (!copy || fsc_relay_is_operand(copy->expr))
     return;
   g_hash_table_insert(self->sources, copy, (gpointer)self->caller);
   g_hash_table_insert(self->members, copy, GUINT_TO_POINTER(self->result->names->len - 1));
@@ -79,7 +76,7 @@ static const FscExpr *open_call(FscRelayCopier *copier, const FscExpr *call,
   for (guint32 i = 0; i < callee->n_parameters; i++)
     copier->replacements[callee->parameters[i]->id] = fsc_relay_replacement(copier, call->items[i]);
   for (guint32 i = 0; i < fsc_relay_n_bindings(body); i++) {
-    const FscValue *binding = *source = body->blocks[0].bindings[i];
+    const FscValue *binding = *source = fsc_relay_binding(body, i);
     const FscFunction *inner = fsc_relay_inline_callee(binding->expr);
     if (binding->expr->kind == FSC_EXPR_FUNCTION)
       continue;

@@ -22,7 +22,7 @@ static void append_word(GString *key, gsize word) {
 }
 
 /* Equal types, names and attributes are equal pointers, so the key needs only their addresses. */
-static void describe(const FscExpr *use, guint32 rank G_GNUC_UNUSED, gpointer data) {
+static void add_to_key(const FscExpr *use, guint32 rank G_GNUC_UNUSED, gpointer data) {
   Namer *self = data;
   if (use->kind != FSC_EXPR_VALUE)
     return;
@@ -116,7 +116,7 @@ GHashTable *fsc_relay_kernel_names(const FscModule *fused) {
   g_autoptr(GString) key = g_string_new(NULL);
   g_autoptr(GString) stem = g_string_new(NULL);
   Namer self = {store, g_hash_table_new(NULL, NULL), by_key, suffixes, NULL, positions, key, stem};
-  g_autoptr(FscWalker) inside = fsc_walker_new(store, describe, TRUE, &self);
+  g_autoptr(FscWalker) inside = fsc_walker_new(store, add_to_key, TRUE, &self);
   self.inside = inside;
   fsc_visit_fusable(fused, name_callee, &self);
   return self.names;

@@ -82,7 +82,7 @@ static void set_attributes(FscStore *store, FscFunction *function) {
   gboolean has_call = FALSE;
   gboolean only_reshapes = TRUE;
   for (guint32 i = 0; i < fsc_relay_n_bindings(&function->body); i++) {
-    const FscExpr *expr = function->body.blocks[0].bindings[i]->expr;
+    const FscExpr *expr = fsc_relay_binding(&function->body, i)->expr;
     has_call |= expr->kind == FSC_EXPR_OPERATOR;
     only_reshapes = only_reshapes && (expr->kind != FSC_EXPR_OPERATOR ||
                                       fsc_relay_operator_is(expr->name, FSC_RELAY_RESHAPES));

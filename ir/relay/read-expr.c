@@ -1,8 +1,5 @@
-/* Reads Relay's expressions, statements and functions. The parser descends into brackets and
- * bodies, and loops over statements, so a chain of lets costs no depth.
- *
- * After an error the parts that are missing are fsc_relay_nothing, and all that was built is
- * dropped. */
+/* Reads Relay's expressions. After an error the parts that are missing are fsc_relay_nothing, and
+ * all that was built is dropped. */
 
 #include "ir/relay/operators.h"
 #include "ir/relay/reader.h"
@@ -10,61 +7,8 @@
 
 typedef FscRelayReader Reader;
 
-/* An expression that is not bound yet. */
-typedef struct {
-  const FscExpr *expr;
-  FscSlice where;
-  FscComments comments;
-} Parsed;
-
-static Parsed read_expr(Reader *self);
-static void read_temporary(Reader *self, FscSlice name);
-
-static gboolean is_operand(const FscExpr *expr) {
-  return expr->kind <= FSC_EXPR_TERM;
-}
-
-static const FscType *type_of(const Reader *self, Parsed parsed) {
-  return parsed.comments.type ? parsed.comments.type
-                              : fsc_relay_type_of(self->scanner.store, parsed.expr);
-}
-
-/* The value that has stood for `name` so far, or NULL. */
-static FscValue *take_awaited(Reader *self, const char *name) {
-  gpointer value = NULL;
-  g_hash_table_steal_extended(self->awaited, name, NULL, &value);
-  return value;
-}
-
-static const FscExpr *bind(Reader *self, const char *name, FscSlice where, Parsed parsed) {
-  FscValue *value = take_awaited(self, name);
-  value = value ? value : fsc_value_new(self->scanner.store, name, NULL, NULL);
-  value->type = type_of(self, parsed);
-  value->expr = parsed.expr;
-  value->where = where;
-  value->is_local = TRUE;
-  fsc_relay_set_remarks(self, value, parsed.comments.span, (FscSlice){0});
-  fsc_builder_add(self->builder, value, TRUE);
-  return &value->use;
-}
-
-/* What the text leaves without a name goes by its place: line7, then line7_2 and so on. */
-static const FscExpr *as_operand(Reader *self, Parsed parsed) {
-  if (is_operand(parsed.expr))
-    return parsed.expr;
-  FscStore *store = self->scanner.store;
-  gsize line = fsc_source_line_number(store->source, parsed.where.data);
-  guint count = GPOINTER_TO_UINT(g_hash_table_lookup(self->n_unnamed, GSIZE_TO_POINTER(line))) + 1;
-  g_hash_table_insert(self->n_unnamed, GSIZE_TO_POINTER(line), GUINT_TO_POINTER(count));
-  GString *name = g_string_assign(store->scratch, "line");
-  fsc_append_number(name, (gint64)line);
-  if (count > 1)
-    fsc_append_number(g_string_append_c(name, '_'), count);
-  return bind(self, fsc_intern_string(store, name->str), parsed.where, parsed);
-}
-
 static void push_operand(Reader *self) {
-  const FscExpr *operand = as_operand(self, read_expr(self));
+  const FscExpr *operand = fsc_relay_as_operand(self, fsc_relay_read_expr(self));
   g_ptr_array_add(self->stack, (gpointer)operand);
 }
 
@@ -76,40 +20,6 @@ static const FscExpr *pop_expr(Reader *self, guint base, FscExpr draft) {
   g_ptr_array_set_size(self->stack, (int)base);
   return self->scanner.error ? &fsc_relay_nothing : expr;
 }
-
-/* Temporaries */
-
-static FscSlice read_temporary_name(FscScanner *scanner) {
-  const char *start = scanner->next++;
-  while (g_ascii_isdigit(fsc_scan_byte(scanner, 0)))
-    scanner->next++;
-  return fsc_slice_between(start, scanner->next);
-}
-
-static gboolean is_at_temporary(FscScanner *scanner) {
-  return fsc_scan_peek(scanner) == '%' && g_ascii_isdigit(fsc_scan_byte(scanner, 1));
-}
-
-/* A node that two global functions share is printed in the first. Each fuses it by itself, so the
- * second reads that text again. */
-static const FscExpr *read_temporary_use(Reader *self) {
-  FscScanner *scanner = &self->scanner;
-  FscSlice name = read_temporary_name(scanner);
-  const FscExpr *meaning = fsc_relay_meaning_of(self, name);
-  if (!meaning)
-    return fsc_relay_await_value(self, name);
-  if (meaning->kind != FSC_EXPR_VALUE || meaning->value->id >= self->first_value)
-    return meaning;
-  scanner->next = fsc_slice_end(meaning->value->where);
-  fsc_scan_expect(scanner, "=");
-  read_temporary(self, meaning->value->where);
-  if (scanner->error)
-    return &fsc_relay_nothing;
-  scanner->next = fsc_slice_end(name);
-  return fsc_relay_meaning_of(self, meaning->value->where);
-}
-
-/* Calls and forms */
 
 /* From behind the opening bracket. Answers the number of arguments, which precede attributes. */
 static guint32 push_arguments(Reader *self) {
@@ -154,40 +64,17 @@ static const FscExpr *read_form(Reader *self, FscRelayForm form, FscSlice name,
                             .name = fsc_intern(self->scanner.store, name)});
 }
 
-static FscBody read_braced_body(Reader *self) {
-  fsc_scan_expect(&self->scanner, "{");
-  FscBody body = fsc_relay_read_body(self);
-  fsc_scan_expect(&self->scanner, "}");
-  return body;
-}
-
 static const FscExpr *read_if(Reader *self) {
   guint base = self->stack->len;
   fsc_scan_expect(&self->scanner, "(");
   push_operand(self);
   fsc_scan_expect(&self->scanner, ")");
   FscBody *branches = FSC_NEW(self->scanner.store->arena, FscBody, 2);
-  branches[0] = read_braced_body(self);
+  branches[0] = fsc_relay_read_braced_body(self);
   fsc_scan_expect(&self->scanner, "else");
-  branches[1] =
-      fsc_scan_peek(&self->scanner) == '{' ? read_braced_body(self) : fsc_relay_read_body(self);
+  branches[1] = fsc_scan_peek(&self->scanner) == '{' ? fsc_relay_read_braced_body(self)
+                                                     : fsc_relay_read_body(self);
   return pop_expr(self, base, (FscExpr){.kind = FSC_EXPR_IF, .branches = branches});
-}
-
-/* Its parameters are the values on the stack above `base`. */
-static FscFunction *pop_function(Reader *self, guint base, FscSlice where) {
-  FscArena *arena = self->scanner.store->arena;
-  FscFunction *function = FSC_NEW(arena, FscFunction, 1);
-  function->kind = FSC_FUNCTION_GRAPH;
-  function->name = "fn";
-  function->where = where;
-  function->n_parameters = self->stack->len - base;
-  function->parameters =
-      fsc_arena_copy(arena, self->stack->pdata + base, function->n_parameters * sizeof(gpointer));
-  g_ptr_array_set_size(self->stack, (int)base);
-  for (guint32 i = 0; i < function->n_parameters; i++)
-    fsc_relay_declare(self, function->parameters[i]);
-  return function;
 }
 
 static const FscExpr *as_expr(const Reader *self, const FscFunction *function) {
@@ -218,10 +105,11 @@ static const FscExpr *read_clause(Reader *self) {
   fsc_scan_peek(scanner);
   const char *start = scanner->next;
   read_pattern(self);
-  FscFunction *clause = pop_function(self, base, fsc_slice_between(start, scanner->next));
+  FscFunction *clause = fsc_relay_pop_function(self, base, fsc_slice_between(start, scanner->next));
   clause->head = clause->where;
   fsc_scan_expect(scanner, "=>");
-  clause->body = fsc_scan_peek(scanner) == '{' ? read_braced_body(self) : fsc_relay_read_body(self);
+  clause->body =
+      fsc_scan_peek(scanner) == '{' ? fsc_relay_read_braced_body(self) : fsc_relay_read_body(self);
   fsc_relay_close_scope(self, n_shadowed);
   return as_expr(self, clause);
 }
@@ -243,7 +131,7 @@ static const FscExpr *read_match(Reader *self, const char *name) {
 /* Lets in the place of a value. */
 static const FscExpr *read_scope(Reader *self) {
   guint base = self->stack->len;
-  FscFunction *scope = pop_function(self, base, (FscSlice){self->scanner.next, 0});
+  FscFunction *scope = fsc_relay_pop_function(self, base, (FscSlice){self->scanner.next, 0});
   scope->body = fsc_relay_read_body(self);
   g_ptr_array_add(self->stack, (gpointer)as_expr(self, scope));
   return pop_expr(self, base,
@@ -251,17 +139,17 @@ static const FscExpr *read_scope(Reader *self) {
 }
 
 /* A tuple, or one expression in brackets. */
-static Parsed read_brackets(Reader *self, Parsed parsed) {
+static FscUnbound read_brackets(Reader *self, FscUnbound parsed) {
   FscScanner *scanner = &self->scanner;
   guint base = self->stack->len;
   for (guint i = 0; fsc_scan_has_item(scanner, i, ")"); i++) {
-    Parsed item = read_expr(self);
+    FscUnbound item = fsc_relay_read_expr(self);
     if (i == 0 && fsc_scan_accept(scanner, ")")) {
-      if (item.expr->kind == FSC_EXPR_FORM && item.expr->index == FSC_RELAY_MATCH)
+      if (fsc_relay_is_form(item.expr, FSC_RELAY_MATCH))
         self->scanner.store->dialect.brackets_forms = TRUE;
       return item;
     }
-    const FscExpr *field = as_operand(self, item);
+    const FscExpr *field = fsc_relay_as_operand(self, item);
     g_ptr_array_add(self->stack, (gpointer)field);
   }
   parsed.expr = pop_expr(self, base, (FscExpr){.kind = FSC_EXPR_TUPLE});
@@ -323,25 +211,25 @@ static const FscExpr *read_worded(Reader *self, FscSlice *where) {
   return read_scope(self);
 }
 
-static Parsed read_primary(Reader *self) {
+static FscUnbound read_primary(Reader *self) {
   FscScanner *scanner = &self->scanner;
   char byte = fsc_scan_peek(scanner);
-  Parsed parsed = {.where = {scanner->next, byte != '\0'}};
+  FscUnbound parsed = {.where = {scanner->next, byte != '\0'}};
   if (fsc_scan_accept(scanner, "("))
     return read_brackets(self, parsed);
   if (byte != '%' && byte != '@') {
     parsed.expr = read_worded(self, &parsed.where);
     return parsed;
   }
-  parsed.expr = byte == '@'                ? read_global(self)
-                : is_at_temporary(scanner) ? read_temporary_use(self)
-                                           : fsc_relay_read_variable(self);
+  parsed.expr = byte == '@'                         ? read_global(self)
+                : fsc_scan_is_at_temporary(scanner) ? fsc_relay_read_temporary_use(self)
+                                                    : fsc_relay_read_variable(self);
   parsed.where = fsc_slice_between(parsed.where.data, scanner->next);
   return parsed;
 }
 
 static const FscExpr *read_field(Reader *self, const FscExpr *tuple) {
-  FscSlice text = read_temporary_name(&self->scanner);
+  FscSlice text = fsc_scan_numbered(&self->scanner);
   guint64 index = g_ascii_strtoull(fsc_intern(self->scanner.store, text) + 1, NULL, 10);
   const FscType *type = fsc_relay_type_of(self->scanner.store, tuple);
   if (index >= (!type ? FSC_NONE : type->kind == FSC_TYPE_TUPLE ? type->n_fields : 0))
@@ -350,16 +238,16 @@ static const FscExpr *read_field(Reader *self, const FscExpr *tuple) {
   return fsc_expr_field(self->scanner.store, tuple, (guint32)index);
 }
 
-static Parsed read_expr(Reader *self) {
+FscUnbound fsc_relay_read_expr(Reader *self) {
   FscScanner *scanner = &self->scanner;
-  Parsed parsed =
-      fsc_scan_descend(scanner) ? read_primary(self) : (Parsed){.expr = &fsc_relay_nothing};
+  FscUnbound parsed =
+      fsc_scan_descend(scanner) ? read_primary(self) : (FscUnbound){.expr = &fsc_relay_nothing};
   for (;;) {
     fsc_scan_comments(scanner, &parsed.comments, FALSE);
     char byte = fsc_scan_byte(scanner, 0);
     if (byte != '(' && !(byte == '.' && g_ascii_isdigit(fsc_scan_byte(scanner, 1))))
       break;
-    const FscExpr *operand = as_operand(self, parsed);
+    const FscExpr *operand = fsc_relay_as_operand(self, parsed);
     parsed.comments = (FscComments){0};
     parsed.expr =
         fsc_scan_accept(scanner, "(")
@@ -368,141 +256,4 @@ static Parsed read_expr(Reader *self) {
   }
   scanner->depth--;
   return parsed;
-}
-
-/* Statements */
-
-/* Old versions have no semicolon, and end the line with the type. */
-static Parsed read_to_semicolon(Reader *self) {
-  FscScanner *scanner = &self->scanner;
-  Parsed parsed = read_expr(self);
-  fsc_scan_blanks(scanner);
-  scanner->next += fsc_scan_byte(scanner, 0) == ';';
-  fsc_scan_comments(scanner, &parsed.comments, TRUE);
-  if (parsed.expr->kind == FSC_EXPR_CONSTANT && !parsed.expr->constant->type)
-    ((FscConstant *)parsed.expr->constant)->type = parsed.comments.type;
-  return parsed;
-}
-
-/* From behind "%N =". */
-static void read_temporary(Reader *self, FscSlice name) {
-  const char *interned = fsc_intern(self->scanner.store, name);
-  Parsed parsed = read_to_semicolon(self);
-  const FscExpr *meaning =
-      is_operand(parsed.expr) ? parsed.expr : bind(self, interned, name, parsed);
-  g_hash_table_insert(self->names, (gpointer)interned, (gpointer)meaning);
-}
-
-/* The variable and its value are one binding, unless they differ in type. */
-static void read_let(Reader *self) {
-  FscValue *variable = fsc_relay_read_declaration(self);
-  fsc_scan_expect(&self->scanner, "=");
-  gboolean has_brackets = fsc_scan_peek(&self->scanner) == '(';
-  Parsed parsed = read_to_semicolon(self);
-  if (has_brackets && parsed.expr->kind == FSC_EXPR_FORM)
-    self->scanner.store->dialect.brackets_forms = TRUE;
-  const FscType *type = variable->type ? variable->type : type_of(self, parsed);
-  if (parsed.comments.type && parsed.comments.type != type)
-    parsed = (Parsed){.expr = as_operand(self, parsed)};
-
-  FscValue *binding = take_awaited(self, variable->name);
-  binding = binding ? binding : variable;
-  fsc_relay_set_remarks(self, binding, parsed.comments.span,
-                        variable->remarks ? variable->remarks->declaration : (FscSlice){0});
-  binding->where = variable->where;
-  binding->type = type;
-  binding->expr = parsed.expr;
-  binding->is_let = TRUE;
-  fsc_builder_add(self->builder, binding, TRUE);
-  fsc_relay_declare(self, binding);
-}
-
-static void read_free_variable(Reader *self) {
-  FscValue *variable = fsc_relay_read_declaration(self);
-  fsc_scan_accept(&self->scanner, ";");
-  g_hash_table_insert(self->names, (gpointer)variable->name, &variable->use);
-  g_ptr_array_add(self->free_variables, variable);
-}
-
-static gboolean read_statement(Reader *self) {
-  FscScanner *scanner = &self->scanner;
-  if (is_at_temporary(scanner)) {
-    FscSlice name = read_temporary_name(scanner);
-    gboolean is_bound = fsc_scan_accept(scanner, "=");
-    if (is_bound)
-      read_temporary(self, name);
-    else if (!scanner->error)
-      scanner->next = name.data;
-    return is_bound;
-  }
-  if (fsc_scan_accept(scanner, "let"))
-    read_let(self);
-  else if (fsc_scan_accept(scanner, "free_var"))
-    read_free_variable(self);
-  else
-    return FALSE;
-  return TRUE;
-}
-
-/* The result of a global function is called "result". */
-FscBody fsc_relay_read_body(Reader *self) {
-  FscBuilder *outer = self->builder;
-  g_auto(FscBuilder) builder = fsc_builder_new(self->scanner.store);
-  guint n_shadowed = self->shadowed->len;
-  self->builder = &builder;
-  while (read_statement(self))
-    continue;
-  Parsed result = read_expr(self);
-  fsc_scan_comments(&self->scanner, &result.comments, TRUE);
-  const FscExpr *operand =
-      outer || is_operand(result.expr)
-          ? as_operand(self, result)
-          : bind(self, fsc_intern_string(self->scanner.store, "result"), result.where, result);
-  FscBody body = fsc_builder_finish(&builder, operand);
-  fsc_relay_close_scope(self, n_shadowed);
-  self->builder = outer;
-  return body;
-}
-
-static FscAttributes read_attribute(Reader *self, FscAttributes attributes) {
-  const FscExpr *keyword = fsc_relay_read_keyword(self);
-  if (keyword == &fsc_relay_nothing)
-    return attributes;
-  return fsc_attributes_with(self->scanner.store, attributes, keyword->name,
-                             keyword->items[0]->term);
-}
-
-FscFunction *fsc_relay_read_function(Reader *self, FscSlice where) {
-  FscScanner *scanner = &self->scanner;
-  guint base = self->stack->len;
-  guint n_shadowed = self->shadowed->len;
-  FscSlice variables = fsc_scan_peek(scanner) == '[' ? fsc_scan_brackets(scanner) : fsc_slice("");
-  FscAttributes attributes = {0};
-  FscSlice attributes_text = {0};
-  fsc_scan_expect(scanner, "(");
-  for (guint i = 0; fsc_scan_has_item(scanner, i, ")"); i++) {
-    if (!attributes_text.data && fsc_relay_measure_key(scanner) == 0) {
-      FscValue *parameter = fsc_relay_read_declaration(self);
-      g_ptr_array_add(self->stack, parameter);
-    } else if (fsc_relay_measure_key(scanner) == 0) {
-      fsc_scan_fail_expected(scanner, "an attribute, since parameters come first");
-    } else {
-      const char *start = attributes_text.data ? attributes_text.data : scanner->next;
-      attributes = read_attribute(self, attributes);
-      attributes_text = fsc_slice_between(start, scanner->next);
-    }
-  }
-  FscFunction *function = pop_function(self, base, where);
-  function->head = variables;
-  function->attributes = attributes;
-  function->is_exempt =
-      fsc_attribute_is_set(attributes, "Primitive") || fsc_attribute(attributes, "Compiler");
-  function->attributes_text = attributes_text;
-  if (fsc_scan_accept(scanner, "->"))
-    function->result_type = fsc_scan_type(scanner);
-  self->n_open_functions++;
-  function->body = read_braced_body(self);
-  self->n_open_functions--;
-  fsc_relay_close_scope(self, n_shadowed);
-  return function;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/builder.h"
+#include "ir/relay/nodes.h"
 #include "ir/relay/scanner.h"
 
 /* What the name of a global may hold besides word characters. */
@@ -29,6 +30,13 @@ typedef struct {
   const FscExpr *meaning;
 } FscShadowed;
 
+/* An expression that is not bound yet. */
+typedef struct {
+  const FscExpr *expr;
+  FscSlice where;
+  FscComments comments;
+} FscUnbound;
+
 /* Stands for a part that is missing after an error. */
 extern const FscExpr fsc_relay_nothing;
 
@@ -48,9 +56,19 @@ gsize fsc_relay_measure_key(FscScanner *scanner);
 gboolean fsc_relay_is_at_attribute(FscScanner *scanner);
 const FscExpr *fsc_relay_read_keyword(FscRelayReader *self);
 
+FscUnbound fsc_relay_read_expr(FscRelayReader *self);
+
+/* Bindings and bodies; see read-body.c. */
+/* Binds it, unless it is an operand already. */
+const FscExpr *fsc_relay_as_operand(FscRelayReader *self, FscUnbound parsed);
+const FscExpr *fsc_relay_read_temporary_use(FscRelayReader *self);
+/* A function without a body, whose parameters are the values on the stack above `base`. */
+FscFunction *fsc_relay_pop_function(FscRelayReader *self, guint base, FscSlice where);
 /* From behind "def @name" or "fn". */
 FscFunction *fsc_relay_read_function(FscRelayReader *self, FscSlice where);
 /* Statements and a result, without braces. */
 FscBody fsc_relay_read_body(FscRelayReader *self);
+FscBody fsc_relay_read_braced_body(FscRelayReader *self);
+
 /* The last step: orders the bindings, and refuses cycles and too deep nesting. */
 void fsc_relay_arrange(FscScanner *scanner, const FscModule *module);

@@ -173,3 +173,14 @@ FscSlice fsc_scan_brackets(FscScanner *scanner) {
 FscSlice fsc_scan_item(FscScanner *scanner) {
   return scan_balanced(scanner, TRUE);
 }
+
+FscSlice fsc_scan_numbered(FscScanner *scanner) {
+  const char *start = scanner->next++;
+  while (g_ascii_isdigit(fsc_scan_byte(scanner, 0)))
+    scanner->next++;
+  return fsc_slice_between(start, scanner->next);
+}
+
+gboolean fsc_scan_is_at_temporary(FscScanner *scanner) {
+  return fsc_scan_peek(scanner) == '%' && g_ascii_isdigit(fsc_scan_byte(scanner, 1));
+}

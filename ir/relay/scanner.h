@@ -70,6 +70,10 @@ gboolean fsc_scan_has_item(FscScanner *scanner, guint index, const char *closer)
 FscSlice fsc_scan_word(FscScanner *scanner, const char *others);
 /* The longest text that could be the name of a variable, with its % or @. */
 FscSlice fsc_scan_name(FscScanner *scanner);
+/* Whether a %N comes next. */
+gboolean fsc_scan_is_at_temporary(FscScanner *scanner);
+/* The byte at the cursor and the digits behind it, as in %3 or .1. It skips nothing. */
+FscSlice fsc_scan_numbered(FscScanner *scanner);
 /* From an opening bracket to its closing one. */
 FscSlice fsc_scan_brackets(FscScanner *scanner);
 /* Up to the next comma or closing bracket that is outside brackets and quotes. */

@@ -2,8 +2,6 @@
 
 #include "ir/relay/walk.h"
 
-#include "ir/relay/operators.h"
-
 typedef struct {
   const FscBody *body;
   guint depth;
@@ -31,46 +29,6 @@ struct FscWalker {
   guint32 n_walks;
   guint32 n_entered;
 };
-
-const FscExpr *fsc_relay_operand(const FscExpr *expr, guint32 index) {
-  if (expr->kind <= FSC_EXPR_TERM)
-    return index == 0 ? expr : NULL;
-  if (expr->kind == FSC_EXPR_CALL && index-- == 0)
-    return expr->callee;
-  return index < expr->n_items && expr->items[index]->kind <= FSC_EXPR_TERM ? expr->items[index]
-                                                                            : NULL;
-}
-
-const FscBody *fsc_relay_body(const FscExpr *expr, guint32 index, const FscFunction **owner) {
-  *owner = NULL;
-  if (expr->kind == FSC_EXPR_IF)
-    return index < 2 ? &expr->branches[index] : NULL;
-  if (expr->kind == FSC_EXPR_FUNCTION && index == 0)
-    *owner = expr->function;
-  if (expr->kind == FSC_EXPR_FORM && expr->index <= FSC_RELAY_MATCH) {
-    index += expr->index == FSC_RELAY_MATCH;
-    *owner = index < expr->n_items ? expr->items[index]->function : NULL;
-  }
-  return *owner ? &(*owner)->body : NULL;
-}
-
-gboolean fsc_relay_is_annotation(const FscExpr *expr) {
-  return expr && expr->kind == FSC_EXPR_OPERATOR &&
-         fsc_relay_operator_is(expr->name, FSC_RELAY_BARE | FSC_RELAY_REMOVED);
-}
-
-const FscFunction *fsc_relay_inline_callee(const FscExpr *expr) {
-  if (!expr || expr->kind != FSC_EXPR_CALL || expr->callee->kind != FSC_EXPR_VALUE ||
-      fsc_relay_is_variable(expr->callee))
-    return NULL;
-  const FscExpr *callee = expr->callee->value->expr;
-  return callee->kind == FSC_EXPR_FUNCTION ? callee->function : NULL;
-}
-
-gboolean fsc_relay_is_fused(const FscFunction *function) {
-  return fsc_attribute(function->attributes, "Primitive") ||
-         fsc_attribute(function->attributes, "Compiler");
-}
 
 FscWalker *fsc_walker_new(const FscStore *store, FscWalkVisitor visit, gboolean enters_all,
                           gpointer data) {
@@ -141,7 +99,7 @@ static void step_binding(FscWalker *self, Frame *frame) {
   if (body && (self->enters_all || !owner || !owner->is_exempt)) {
     /* TVM prints what the first let of a let expression reads above that expression. */
     Place inner = {body, frame->place.depth + 1};
-    gboolean is_scope = expr->kind == FSC_EXPR_FORM && expr->index == FSC_RELAY_LET;
+    gboolean is_scope = fsc_relay_is_form(expr, FSC_RELAY_LET);
     open_body(
         self, owner,
         (Frame){.body = body, .place = is_scope ? frame->place : inner, .depth = inner.depth});
@@ -156,7 +114,7 @@ static void step_body(FscWalker *self, Frame *frame) {
   const FscBody *body = frame->body;
   Place inside = {body, frame->depth};
   while (frame->next < fsc_relay_n_bindings(body)) {
-    const FscValue *binding = body->blocks[0].bindings[frame->next++];
+    const FscValue *binding = fsc_relay_binding(body, frame->next++);
     if (binding->is_let) {
       Place place = frame->place;
       frame->place = inside;

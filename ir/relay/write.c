@@ -44,18 +44,8 @@ typedef struct {
 static void compose(Writer *self, const FscValue *binding);
 static void append_body(Writer *self, GString *out, const FscBody *body);
 
-/* As g_string_append(), without a call for each of the many short pieces. */
-static inline GString *put(GString *out, const char *text) {
-  fsc_append_slice(out, fsc_slice(text));
-  return out;
-}
-
 static gboolean is_node(const FscExpr *operand) {
   return operand->kind == FSC_EXPR_VALUE && !fsc_relay_is_variable(operand);
-}
-
-static gboolean is_form(const FscExpr *expr, FscRelayForm form) {
-  return expr->kind == FSC_EXPR_FORM && expr->index == form;
 }
 
 static void append_indented(GString *out, FscSlice text) {
@@ -63,7 +53,7 @@ static void append_indented(GString *out, FscSlice text) {
   for (const char *line = text.data; line < end;) {
     const char *line_end = memchr(line, '\n', (gsize)(end - line));
     const char *next = line_end ? line_end + 1 : end;
-    fsc_append_slice(put(out, "  "), fsc_slice_between(line, next));
+    fsc_append_slice(fsc_append(out, "  "), fsc_slice_between(line, next));
     line = next;
   }
 }
@@ -93,12 +83,12 @@ static void append_block(GString *out, const char *brackets, FscSlice text) {
 static void append_comment(GString *out, const FscType *type, FscSlice span) {
   if (!type && span.length == 0)
     return;
-  put(out, type ? " /* ty=" : " /*");
+  fsc_append(out, type ? " /* ty=" : " /*");
   if (type)
     fsc_append_slice(out, type->text);
   if (span.length > 0)
-    fsc_append_slice(put(out, " span="), span);
-  put(out, " */");
+    fsc_append_slice(fsc_append(out, " span="), span);
+  fsc_append(out, " */");
 }
 
 static const char *parsable(Writer *self, const char *name) {
@@ -131,11 +121,11 @@ static const char *name_of(Writer *self, const FscValue *variable) {
 }
 
 static void append_declaration(Writer *self, GString *out, const FscValue *variable) {
-  put(out, name_of(self, variable));
+  fsc_append(out, name_of(self, variable));
   if (variable->remarks && variable->remarks->declaration.data) {
     fsc_append_slice(out, variable->remarks->declaration);
   } else if (variable->type) {
-    fsc_append_slice(put(out, ": "), variable->type->text);
+    fsc_append_slice(fsc_append(out, ": "), variable->type->text);
     append_comment(out, variable->type, (FscSlice){0});
   }
 }
@@ -146,9 +136,9 @@ static void append_bound(const Writer *self, GString *out, const FscValue *bindi
                          gboolean is_in_let) {
   gboolean adds_brackets = self->store->dialect.brackets_forms;
   FscSlice text = self->entries[binding->id].text;
-  if (is_form(binding->expr, FSC_RELAY_LET)
+  if (fsc_relay_is_form(binding->expr, FSC_RELAY_LET)
           ? adds_brackets || !is_in_let
-          : adds_brackets && is_form(binding->expr, FSC_RELAY_MATCH))
+          : adds_brackets && fsc_relay_is_form(binding->expr, FSC_RELAY_MATCH))
     append_block(out, "()", text);
   else
     fsc_append_slice(out, text);
@@ -166,13 +156,13 @@ static const char *temporary_of(Writer *self, const FscValue *binding) {
   if (!entry->name) {
     gsize start = self->lines->len;
     if (keeps_number(self, binding))
-      put(self->lines, binding->name);
+      fsc_append(self->lines, binding->name);
     else
       fsc_append_number(g_string_append_c(self->lines, '%'), self->n_temporaries++);
     entry->name =
         fsc_arena_strndup(self->arena, self->lines->str + start, self->lines->len - start);
-    append_bound(self, put(self->lines, " = "), binding, FALSE);
-    put(self->lines, ";\n");
+    append_bound(self, fsc_append(self->lines, " = "), binding, FALSE);
+    fsc_append(self->lines, ";\n");
     if (self->lines == self->outermost && self->lines->len > FLUSH_SIZE)
       write_lines(self);
   }
@@ -181,25 +171,26 @@ static const char *temporary_of(Writer *self, const FscValue *binding) {
 
 static void append_operand(Writer *self, GString *out, const FscExpr *operand) {
   if (operand->kind == FSC_EXPR_VALUE) {
-    put(out, is_node(operand) ? temporary_of(self, operand->value) : name_of(self, operand->value));
+    fsc_append(out, is_node(operand) ? temporary_of(self, operand->value)
+                                     : name_of(self, operand->value));
   } else if (operand->kind == FSC_EXPR_CONSTANT) {
     fsc_append_slice(out, operand->constant->where);
   } else if (operand->kind == FSC_EXPR_GLOBAL) {
-    put(g_string_append_c(out, '@'), operand->name);
+    fsc_append(g_string_append_c(out, '@'), operand->name);
   } else if (operand->kind == FSC_EXPR_KEYWORD) {
     if (operand->name)
-      g_string_append_c(put(out, operand->name), '=');
-    put(out, operand->items[0]->term->text);
+      g_string_append_c(fsc_append(out, operand->name), '=');
+    fsc_append(out, operand->items[0]->term->text);
   } else {
-    put(out, operand->term->text);
+    fsc_append(out, operand->term->text);
   }
 }
 
 static void append_items(Writer *self, GString *out, const FscExpr *expr) {
   g_string_append_c(out, '(');
   for (guint32 i = 0; i < expr->n_items; i++)
-    append_operand(self, i > 0 ? put(out, ", ") : out, expr->items[i]);
-  put(out, expr->kind == FSC_EXPR_TUPLE && expr->n_items == 1 ? ",)" : ")");
+    append_operand(self, i > 0 ? fsc_append(out, ", ") : out, expr->items[i]);
+  fsc_append(out, expr->kind == FSC_EXPR_TUPLE && expr->n_items == 1 ? ",)" : ")");
 }
 
 /* The node that `operand` is, composed, if it may stand in place; or else NULL. */
@@ -213,9 +204,9 @@ static const FscValue *in_place(Writer *self, const FscExpr *operand) {
 
 static void append_let(Writer *self, GString *line, const FscValue *binding) {
   append_declaration(self, g_string_assign(line, "let "), binding);
-  put(line, " = ");
+  fsc_append(line, " = ");
   const FscValue *value = binding;
-  if (binding->expr->kind <= FSC_EXPR_TERM)
+  if (fsc_relay_is_operand(binding->expr))
     value = in_place(self, binding->expr);
   else
     compose(self, binding);
@@ -223,7 +214,7 @@ static void append_let(Writer *self, GString *line, const FscValue *binding) {
     append_bound(self, line, value, TRUE);
   else
     append_operand(self, line, binding->expr);
-  put(line, ";\n");
+  fsc_append(line, ";\n");
 }
 
 /* What the first let reads goes into the body that is open, and all the rest into `out`. */
@@ -231,9 +222,9 @@ static void append_statements(Writer *self, GString *out, const FscBody *body) {
   GString *outer = self->lines;
   g_autoptr(GString) line = g_string_new(NULL);
   for (guint32 i = 0; i < fsc_relay_n_bindings(body); i++) {
-    if (!body->blocks[0].bindings[i]->is_let)
+    if (!fsc_relay_binding(body, i)->is_let)
       continue;
-    append_let(self, line, body->blocks[0].bindings[i]);
+    append_let(self, line, fsc_relay_binding(body, i));
     self->lines = g_string_append_len(out, line->str, (gssize)line->len);
   }
   self->lines = out;
@@ -242,7 +233,7 @@ static void append_statements(Writer *self, GString *out, const FscBody *body) {
     fsc_append_slice(out, self->entries[result->id].text);
   } else {
     append_operand(self, g_string_truncate(line, 0), body->result);
-    put(out, line->str);
+    fsc_append(out, line->str);
   }
   self->lines = outer;
 }
@@ -259,10 +250,11 @@ static void append_signature(Writer *self, GString *out, const FscFunction *func
   fsc_append_slice(out, function->head);
   g_string_append_c(out, '(');
   for (guint32 i = 0; i < function->n_parameters; i++)
-    append_declaration(self, put(out, i > 0 ? ", " : ""), function->parameters[i]);
+    append_declaration(self, fsc_append(out, i > 0 ? ", " : ""), function->parameters[i]);
   if (function->attributes_text.length > 0)
-    fsc_append_slice(put(out, function->n_parameters > 0 ? ", " : ""), function->attributes_text);
-  put(out, function->result_type ? ") -> " : ")");
+    fsc_append_slice(fsc_append(out, function->n_parameters > 0 ? ", " : ""),
+                     function->attributes_text);
+  fsc_append(out, function->result_type ? ") -> " : ")");
   if (function->result_type)
     fsc_append_slice(out, function->result_type->text);
   g_string_append_c(out, ' ');
@@ -273,11 +265,11 @@ static void append_clause(Writer *self, GString *out, const FscFunction *clause)
   const char *next = clause->head.data;
   for (guint32 i = 0; i < clause->n_parameters; i++) {
     fsc_append_slice(out, fsc_slice_between(next, clause->parameters[i]->where.data));
-    put(out, name_of(self, clause->parameters[i]));
+    fsc_append(out, name_of(self, clause->parameters[i]));
     next = fsc_slice_end(clause->parameters[i]->where);
   }
   fsc_append_slice(out, fsc_slice_between(next, fsc_slice_end(clause->head)));
-  append_body(self, put(out, " => "), &clause->body);
+  append_body(self, fsc_append(out, " => "), &clause->body);
   g_string_append_c(out, ',');
 }
 
@@ -286,13 +278,13 @@ static void append_form(Writer *self, GString *out, const FscExpr *form) {
     append_statements(self, out, &form->items[0]->function->body);
     return;
   }
-  put(out, form->name);
+  fsc_append(out, form->name);
   if (form->index == FSC_RELAY_MATCH) {
-    append_operand(self, put(out, " ("), form->items[0]);
+    append_operand(self, fsc_append(out, " ("), form->items[0]);
     g_autoptr(GString) clauses = g_string_new(NULL);
     for (guint32 i = 1; i < form->n_items; i++)
-      append_clause(self, put(clauses, i > 1 ? "\n" : ""), form->items[i]->function);
-    append_block(put(out, ") "), "{}", (FscSlice){clauses->str, clauses->len});
+      append_clause(self, fsc_append(clauses, i > 1 ? "\n" : ""), form->items[i]->function);
+    append_block(fsc_append(out, ") "), "{}", (FscSlice){clauses->str, clauses->len});
   } else if (form->n_items > 0) {
     append_items(self, out, form);
   }
@@ -311,7 +303,7 @@ static void append_expr(Writer *self, GString *out, const FscValue *binding) {
   const FscExpr *expr = binding->expr;
   switch (expr->kind) {
   case FSC_EXPR_OPERATOR:
-    append_items(self, put(out, expr->name), expr);
+    append_items(self, fsc_append(out, expr->name), expr);
     break;
   case FSC_EXPR_CALL:
     append_call(self, out, expr);
@@ -324,13 +316,13 @@ static void append_expr(Writer *self, GString *out, const FscValue *binding) {
     fsc_append_number(g_string_append_c(out, '.'), expr->index);
     break;
   case FSC_EXPR_FUNCTION:
-    append_signature(self, put(out, "fn "), expr->function);
+    append_signature(self, fsc_append(out, "fn "), expr->function);
     append_body(self, out, &expr->function->body);
     break;
   case FSC_EXPR_IF:
-    append_operand(self, put(out, "if ("), expr->items[0]);
-    append_body(self, put(out, ") "), &expr->branches[0]);
-    append_body(self, put(out, " else "), &expr->branches[1]);
+    append_operand(self, fsc_append(out, "if ("), expr->items[0]);
+    append_body(self, fsc_append(out, ") "), &expr->branches[0]);
+    append_body(self, fsc_append(out, " else "), &expr->branches[1]);
     return;
   default:
     append_form(self, out, expr);
@@ -342,23 +334,24 @@ static void append_expr(Writer *self, GString *out, const FscValue *binding) {
 
 static const FscValue *first_let(const FscBody *body) {
   for (guint32 i = 0; i < fsc_relay_n_bindings(body); i++)
-    if (body->blocks[0].bindings[i]->is_let)
-      return body->blocks[0].bindings[i];
+    if (fsc_relay_binding(body, i)->is_let)
+      return fsc_relay_binding(body, i);
   return NULL;
 }
 
 /* The next node that must be composed before that of `frame`, or NULL. */
 static const FscValue *next_part(Writer *self, Frame *frame) {
   const FscExpr *expr = frame->binding->expr;
-  if (is_form(expr, FSC_RELAY_LET)) {
+  if (fsc_relay_is_form(expr, FSC_RELAY_LET)) {
     const FscValue *let = frame->next++ == 0 ? first_let(&expr->items[0]->function->body) : NULL;
-    if (!let || let->expr->kind > FSC_EXPR_TERM)
+    if (!let || !fsc_relay_is_operand(let->expr))
       return let;
     return is_node(let->expr) ? let->expr->value : NULL;
   }
   for (const FscExpr *operand; (operand = fsc_relay_operand(expr, frame->next));) {
     /* The reference gets its line before the value is looked at. */
-    if (frame->next++ == 1 && is_form(expr, FSC_RELAY_REF_WRITE) && is_node(expr->items[0]))
+    if (frame->next++ == 1 && fsc_relay_is_form(expr, FSC_RELAY_REF_WRITE) &&
+        is_node(expr->items[0]))
       temporary_of(self, expr->items[0]->value);
     if (is_node(operand) && !self->entries[operand->value->id].text.data)
       return operand->value;
@@ -403,22 +396,18 @@ static void count_readers(const FscExpr *use, guint32 rank G_GNUC_UNUSED, gpoint
     guint64 number = g_ascii_strtoull(use->value->name + 1, NULL, 10);
     self->n_temporaries = MAX(self->n_temporaries, (gint64)MIN(number, G_MAXINT32) + 1);
   }
-  const FscExpr *operand = NULL;
-  for (guint32 i = 0; (operand = fsc_relay_operand(expr, i)); i++)
-    count_reader(self, operand);
-  const FscFunction *owner = NULL;
-  const FscBody *body = NULL;
-  for (guint32 i = 0; (body = fsc_relay_body(expr, i, &owner)); i++)
-    count_reader(self, body->result);
+  const FscExpr *input = NULL;
+  for (guint32 i = 0; (input = fsc_relay_input(expr, i, TRUE)); i++)
+    count_reader(self, input);
 }
 
 static void write_function(Writer *self, const FscFunction *function) {
   self->function = function;
-  append_signature(self, put(put(self->text, "def @"), function->name), function);
-  put(self->text, "{\n");
+  append_signature(self, fsc_append(fsc_append(self->text, "def @"), function->name), function);
+  fsc_append(self->text, "{\n");
   append_statements(self, self->outermost, &function->body);
   write_lines(self);
-  put(self->text, "\n}");
+  fsc_append(self->text, "\n}");
 }
 
 void fsc_write_relay(const FscModule *module, FILE *file) {
@@ -437,17 +426,17 @@ void fsc_write_relay(const FscModule *module, FILE *file) {
   }
 
   fsc_append_slice(text, store->dialect.preamble);
-  put(text, text->len > 0 ? "\n" : "");
+  fsc_append(text, text->len > 0 ? "\n" : "");
   for (guint i = 0; i < module->statements->len; i++) {
     fsc_append_slice(text, g_array_index(module->statements, FscSlice, i));
-    put(text, "\n\n");
+    fsc_append(text, "\n\n");
   }
   for (guint i = 0; i < module->functions->len; i++) {
-    put(text, i > 0 ? "\n\n" : "");
+    fsc_append(text, i > 0 ? "\n\n" : "");
     write_function(&self, fsc_module_function(module, i));
   }
   FscSlice trailer = store->dialect.trailer;
-  put(text, trailer.length > 0 ? "" : "\n");
+  fsc_append(text, trailer.length > 0 ? "" : "\n");
   write_lines(&self);
   fwrite(trailer.data, 1, trailer.length, file);
 }

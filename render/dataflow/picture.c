@@ -186,13 +186,12 @@ static void draw_function(Painter *self, const char *name, const char *note, con
 
 FscScene *fsc_dataflow_scene(const FscDataflow *dataflow, const FscFunction *only) {
   const FscModule *input = dataflow->input;
-  g_autoptr(GString) text = g_string_new("Before: ");
+  g_autoptr(GString) text = g_string_new(NULL);
   g_autoptr(GString) name = g_string_new(NULL);
   g_autoptr(GArray) tails = g_array_new(FALSE, FALSE, sizeof(FscBoxId));
   g_autoptr(GPtrArray) inner = g_ptr_array_new();
   g_autofree char *file = g_path_get_basename(input->store->source->name);
-  fsc_append_block_counts(text, dataflow->before);
-  fsc_append_block_counts(g_string_append(text, ". After: "), dataflow->after);
+  fsc_append_block_change(text, dataflow);
   g_string_printf(name, "ConvertToDataflow on %s", file);
   Painter self = {dataflow, fsc_scene_new("blocks", name->str, text->str), NULL, text, name, tails,
                   inner};

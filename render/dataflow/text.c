@@ -1,5 +1,6 @@
 #include "render/dataflow/views.h"
 
+#include "render/explain/sentences.h"
 #include "render/words.h"
 
 static const struct {
@@ -39,26 +40,17 @@ void fsc_append_block_counts(GString *out, FscBlockCounts counts) {
   g_string_append_printf(out, ", %u outside", counts.n_outside);
 }
 
+void fsc_append_block_change(GString *out, const FscDataflow *dataflow) {
+  fsc_append_block_counts(g_string_append(out, "Before: "), dataflow->before);
+  fsc_append_block_counts(g_string_append(out, ". After: "), dataflow->after);
+}
+
 void fsc_append_binding_role(GString *out, const FscValue *binding) {
-  static const char *const roles[FSC_EXPR_FORM + 1] = {
-      [FSC_EXPR_VALUE] = "alias",
-      [FSC_EXPR_CONSTANT] = "constant",
-      [FSC_EXPR_GLOBAL] = "function",
-      [FSC_EXPR_SHAPE] = "shape",
-      [FSC_EXPR_TUPLE] = "tuple",
-      [FSC_EXPR_FIELD] = "field",
-      [FSC_EXPR_MATCH_CAST] = "match_cast",
-      [FSC_EXPR_IF] = "if",
-      [FSC_EXPR_FUNCTION] = "inner function",
-  };
+  const char *role = fsc_value_role(binding);
   const FscExpr *expr = binding->expr;
-  if (!fsc_expr_is_call(expr)) {
-    g_string_append(out, roles[expr->kind] ? roles[expr->kind] : "value");
-    return;
-  }
-  const char *target = fsc_call_target(expr);
-  gboolean is_operator = expr->kind == FSC_EXPR_OPERATOR && target == expr->name;
-  g_string_append(g_string_append(out, is_operator ? "R." : ""), target);
+  if (expr->kind == FSC_EXPR_OPERATOR && role == expr->name)
+    g_string_append(out, "R.");
+  g_string_append(out, expr->kind == FSC_EXPR_FUNCTION ? "inner function" : role);
 }
 
 static gsize line_of(const FscDataflow *dataflow, const FscValue *binding) {
@@ -105,9 +97,8 @@ void fsc_print_dataflow(FscTerminal terminal, const FscDataflow *dataflow) {
                                       {"line", FSC_STYLE_FAINT, TRUE},
                                       {"why it is outside", FSC_STYLE_PLAIN, FALSE}};
   g_autoptr(FscTable) table = fsc_table_new(columns, G_N_ELEMENTS(columns));
-  g_autoptr(GString) text = g_string_new("Before: ");
-  fsc_append_block_counts(text, dataflow->before);
-  fsc_append_block_counts(g_string_append(text, ". After: "), dataflow->after);
+  g_autoptr(GString) text = g_string_new(NULL);
+  fsc_append_block_change(text, dataflow);
   fsc_print(terminal, FSC_STYLE_STRONG, "%s.\n", text->str);
   for (guint i = 0; i < dataflow->outsiders->len; i++) {
     const FscOutsider *outsider = &g_array_index(dataflow->outsiders, FscOutsider, i);

@@ -8,6 +8,8 @@
 
 /* "7 bindings in 2 blocks, 3 outside". */
 void fsc_append_block_counts(GString *out, FscBlockCounts counts);
+/* "Before: ... After: ...", with those counts. */
+void fsc_append_block_change(GString *out, const FscDataflow *dataflow);
 /* What a binding does, in a word or two: "R.add", "if", "tuple". */
 void fsc_append_binding_role(GString *out, const FscValue *binding);
 /* The reason in a few words. */

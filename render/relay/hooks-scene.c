@@ -20,9 +20,9 @@ typedef struct {
   const FscHookPlan *plan;
   FscScene *scene;
   FscArena *arena;
-  GHashTable *marks;  /* by function */
-  FscBoxId *box_of;   /* by value id, plus one */
-  GHashTable *arrows; /* the pairs of boxes that have one */
+  GHashTable *marks;   /* by function */
+  FscBoxId *box_of;    /* by value id, plus one */
+  GHashTable *sources; /* the boxes that have an arrow into the latest */
   FscRegionId region;
   GPtrArray *run; /* the bindings since the last offloaded call */
   GString *text;
@@ -117,21 +117,18 @@ static FscBoxId add_site(Painter *self, Mark *mark) {
 
 static void join(Painter *self, const FscExpr *operand, FscBoxId to) {
   FscBoxId from = operand->kind == FSC_EXPR_VALUE ? self->box_of[operand->value->id] - 1 : FSC_NONE;
-  gint64 pair = (gint64)from << 31 | to;
-  if (from != FSC_NONE && from != to &&
-      g_hash_table_add(self->arrows, fsc_arena_copy(self->arena, &pair, sizeof pair)))
+  if (from != FSC_NONE && from != to && g_hash_table_add(self->sources, GUINT_TO_POINTER(from)))
     fsc_scene_add_arrow(self->scene, (FscArrow){.from = from, .to = to});
 }
 
-static void place(Painter *self, const FscValue *binding, FscBoxId box) {
-  const FscExpr *operand = NULL;
-  for (guint32 i = 0; (operand = fsc_relay_operand(binding->expr, i)); i++)
-    join(self, operand, box);
-  const FscFunction *owner = NULL;
-  const FscBody *body = NULL;
-  for (guint32 i = 0; (body = fsc_relay_body(binding->expr, i, &owner)); i++)
-    join(self, body->result, box);
-  self->box_of[binding->id] = box + 1;
+static void place(Painter *self, const FscValue *const *bindings, guint n_bindings, FscBoxId box) {
+  g_hash_table_remove_all(self->sources);
+  for (guint i = 0; i < n_bindings; i++) {
+    const FscExpr *input = NULL;
+    for (guint32 j = 0; (input = fsc_relay_input(bindings[i]->expr, j, TRUE)); j++)
+      join(self, input, box);
+    self->box_of[bindings[i]->id] = box + 1;
+  }
 }
 
 static void end_run(Painter *self) {
@@ -144,8 +141,7 @@ static void end_run(Painter *self) {
     fsc_scene_add_row(
         self->scene, box,
         (FscRow){.text = "no call", .note = bindings[self->run->len - 1]->name, .is_faint = TRUE});
-  for (guint i = 0; i < self->run->len; i++)
-    place(self, bindings[i], box);
+  place(self, bindings, self->run->len, box);
   g_ptr_array_set_size(self->run, 0);
   fsc_scene_add_key(self->scene, (FscKey){.text = "compiled by TVM itself"});
 }
@@ -154,8 +150,7 @@ static Mark *mark_of_callee(const Painter *self, const FscExpr *expr) {
   if (expr->kind != FSC_EXPR_CALL)
     return NULL;
   if (expr->callee->kind == FSC_EXPR_GLOBAL)
-    return g_hash_table_lookup(self->marks,
-                               fsc_module_find(self->plan->module, expr->callee->name));
+    return g_hash_table_lookup(self->marks, fsc_global_callee(self->plan->module, expr));
   const FscExpr *callee = expr->callee->value->expr;
   return callee && callee->kind == FSC_EXPR_FUNCTION
              ? g_hash_table_lookup(self->marks, callee->function)
@@ -168,7 +163,7 @@ static void add_binding(const FscValue *binding, const FscBlock *block G_GNUC_UN
   Mark *mark = mark_of_callee(self, binding->expr);
   if (mark) {
     end_run(self);
-    place(self, binding, add_site(self, mark));
+    place(self, &binding, 1, add_site(self, mark));
   } else if (binding->expr->kind != FSC_EXPR_FUNCTION || !binding->expr->function->is_exempt) {
     g_ptr_array_add(self->run, (gpointer)binding);
   }
@@ -207,7 +202,7 @@ static void add_remaining_sites(Painter *self) {
 FscScene *fsc_hooks_scene(const FscHookPlan *plan) {
   g_autoptr(FscArena) arena = fsc_arena_new();
   g_autoptr(GHashTable) marks = g_hash_table_new(NULL, NULL);
-  g_autoptr(GHashTable) arrows = g_hash_table_new(g_int64_hash, g_int64_equal);
+  g_autoptr(GHashTable) sources = g_hash_table_new(NULL, NULL);
   g_autofree FscBoxId *box_of = g_new0(FscBoxId, plan->module->store->n_values);
   g_autoptr(GPtrArray) run = g_ptr_array_new();
   g_autoptr(GString) text = g_string_new(NULL);
@@ -226,7 +221,7 @@ FscScene *fsc_hooks_scene(const FscHookPlan *plan) {
   g_autofree char *name = g_path_get_basename(plan->module->store->source->name);
   FscScene *scene =
       fsc_scene_new("hooks", fsc_arena_printf(arena, "%s: RelayToTIR hooks", name), text->str);
-  Painter self = {plan, scene, arena, marks, box_of, arrows, FSC_WHOLE_SCENE, run, text};
+  Painter self = {plan, scene, arena, marks, box_of, sources, FSC_WHOLE_SCENE, run, text};
   add_passes(&self);
   add_functions(&self);
   add_remaining_sites(&self);
