@@ -20,7 +20,8 @@ enum {
 typedef struct {
   const char *kernel;
   FscKind old;
-  FscKind kind; /* `old` while it is not changed */
+  FscKind kind;       /* `old` while it is not changed */
+  gboolean is_needed; /* known without a trial */
 } Suspect;
 
 typedef struct {
@@ -28,6 +29,7 @@ typedef struct {
   FscStretch stretch;
   const FscValue *a;
   const FscValue *b;
+  GHashTable *obstacles; /* see fsc_sure_obstacles() */
   FscKind loosest;
   FscFusionOptions options;
   GArray *suspects;
@@ -70,7 +72,8 @@ static void suspect(Search *self, const FscFusion *trial, FscNodeId id) {
   if (!node || !fsc_node_value(node) || node->kind <= self->loosest)
     return;
   Suspect entry = {fsc_kernel_name(self->fusion->kinds, fsc_node_value(node)), node->kind,
-                   self->loosest};
+                   self->loosest, FALSE};
+  entry.is_needed = g_hash_table_contains(self->obstacles, entry.kernel);
   if (entry.kernel && g_hash_table_add(self->suspected, (gpointer)entry.kernel))
     g_array_append_val(self->suspects, entry);
 }
@@ -132,9 +135,13 @@ static gboolean grow(Search *self) {
 
 /* Takes back the changes from `first` up to `end`: all at once, or else half by half. */
 static void prune(Search *self, guint first, guint end) {
-  for (guint i = first; i < end; i++)
-    suspect_at(self, i)->kind = suspect_at(self, i)->old;
-  if (first == end || joins(self))
+  gboolean has_doubts = FALSE;
+  for (guint i = first; i < end; i++) {
+    Suspect *entry = suspect_at(self, i);
+    has_doubts |= !entry->is_needed;
+    entry->kind = entry->is_needed ? entry->kind : entry->old;
+  }
+  if (!has_doubts || joins(self))
     return;
   for (guint i = first; i < end; i++)
     suspect_at(self, i)->kind = self->loosest;
@@ -182,18 +189,32 @@ static void prefer_one_change(Search *self) {
   memcpy(self->suspects->data, several->data, several->len * sizeof(Suspect));
 }
 
-/* Doubles the limit until it works, and bisects from there. */
+/* The largest group that a merge before the node `end` has made. */
+static guint32 depth_in_use(const FscPartition *partition, FscNodeId end) {
+  guint32 depth = 0;
+  for (guint phase = 0; phase < FSC_N_PHASES; phase++)
+    for (FscNodeId node = 0; node < end; node++)
+      if (fsc_attempt(partition, phase, node)->verdict == FSC_VERDICT_MERGED)
+        depth = MAX(depth, fsc_attempt(partition, phase, node)->count);
+  return depth;
+}
+
+static gboolean joins_within(Search *self, guint32 max_depth) {
+  self->options.max_depth = max_depth;
+  return joins(self);
+}
+
+/* Finds a limit that works where one less does not. The depth in use mostly is one. */
 static void tighten_depth(Search *self) {
-  guint32 fails = self->options.max_depth = self->fusion->options.max_depth;
-  while (!joins(self)) {
-    fails = self->options.max_depth;
-    self->options.max_depth = MIN(2 * fails + 1, NO_LIMIT);
-  }
-  guint32 works = self->options.max_depth;
-  while (works - fails > 1) {
-    self->options.max_depth = fails + (works - fails) / 2;
-    *(joins(self) ? &works : &fails) = self->options.max_depth;
-  }
+  g_autoptr(FscFusion) free_run = rehearse(self, self->stretch);
+  guint32 works = depth_in_use(free_run->partition, fsc_meeting_node(free_run, self->a, self->b));
+  guint32 fails = self->fusion->options.max_depth;
+  if (joins_within(self, fails))
+    return;
+  for (works = MAX(works, fails + 1); !joins_within(self, works); works = MIN(2 * works, NO_LIMIT))
+    fails = works;
+  for (guint32 next = works - 1; works - fails > 1; next = fails + (works - fails) / 2)
+    *(joins_within(self, next) ? &works : &fails) = next;
   self->options.max_depth = works;
 }
 
@@ -204,7 +225,7 @@ static gboolean drop_needless(Search *self) {
     Suspect *entry = suspect_at(self, i);
     FscKind kind = entry->kind;
     entry->kind = entry->old;
-    if (kind != entry->old && !joins(self))
+    if (kind != entry->old && (entry->is_needed || !joins(self)))
       entry->kind = kind;
   }
   return count_changes(self) < n_changes;
@@ -221,7 +242,8 @@ static void tighten_arguments(Search *self) {
 }
 
 static void shrink(Search *self) {
-  if (count_changes(self) > 1 && count_changes(self) <= FEW_CHANGES)
+  if (count_changes(self) > 1 && count_changes(self) <= FEW_CHANGES &&
+      g_hash_table_size(self->obstacles) <= 1)
     prefer_one_change(self);
   for (guint i = 0; count_changes(self) <= FEW_CHANGES && i < self->suspects->len; i++)
     if (is_changed(suspect_at(self, i)))
@@ -278,6 +300,8 @@ static FscRemedy *describe(Search *self) {
   if (!has_joined(self, after))
     return NULL;
   const FscFusionOptions *given = &self->fusion->options;
+  if (self->options.max_depth == NO_LIMIT && given->max_depth != NO_LIMIT)
+    self->options.max_depth = depth_in_use(after->partition, after->graph->n_nodes);
   FscRemedy *remedy = g_new(FscRemedy, 1);
   *remedy = (FscRemedy){
       .kinds = g_array_new(FALSE, FALSE, sizeof(FscKindOverride)),
@@ -299,21 +323,22 @@ static FscRemedy *describe(Search *self) {
 static void search_clear(Search *self) {
   g_array_unref(self->suspects);
   g_hash_table_unref(self->suspected);
+  g_hash_table_unref(self->obstacles);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
 static Search search_new(const FscFusion *fusion, const FscValue *a, const FscValue *b,
-                         FscStretch stretch, FscKind loosest) {
+                         GHashTable *obstacles, FscStretch stretch, FscKind loosest) {
   Search self = {fusion,
                  stretch,
                  a,
                  b,
+                 g_hash_table_ref(obstacles),
                  loosest,
                  fusion->options,
                  g_array_new(FALSE, FALSE, sizeof(Suspect)),
                  g_hash_table_new(NULL, NULL)};
-  self.options.in_full = FALSE;
   if (self.options.opt_level == 0)
     self.options.opt_level = FSC_FUSION_DEFAULTS.opt_level;
   return self;
@@ -344,24 +369,48 @@ static gboolean find_better_change(Search *self, int n_kernels) {
   return FALSE;
 }
 
+/* So many changes are of no practical use, and join so much that a group meets the depth limit
+ * anywhere. So this looks at the whole function, and spends no trials on the least limit. */
+static FscRemedy *search_widely(const FscFusion *fusion, const FscValue *a, const FscValue *b,
+                                GHashTable *obstacles) {
+  FscStretch stretch = fsc_stretch_of_function(fusion, a);
+  g_auto(Search) self = search_new(fusion, a, b, obstacles, stretch, FSC_KIND_INJECTIVE);
+  for (FscNodeId id = fusion->graph->node_of[a->id]; id < fusion->graph->n_nodes; id++) {
+    const FscValue *value = fsc_node_value(&fusion->graph->nodes[id]);
+    if (value && g_hash_table_contains(obstacles, fsc_kernel_name(fusion->kinds, value)))
+      suspect(&self, fusion, id);
+  }
+  self.options.max_depth = NO_LIMIT;
+  if (search(&self) == FSC_NONE)
+    return NULL;
+  while (drop_needless(&self))
+    continue;
+  if (self.options.max_args != fusion->options.max_args)
+    tighten_arguments(&self);
+  if (!joins_within(&self, fusion->options.max_depth))
+    self.options.max_depth = NO_LIMIT;
+  return describe(&self);
+}
+
 static FscRemedy *search_in(const FscFusion *fusion, const FscValue *a, const FscValue *b,
-                            FscStretch stretch) {
-  g_auto(Search) mild = search_new(fusion, a, b, stretch, FSC_KIND_INJECTIVE);
-  g_auto(Search) bold = search_new(fusion, a, b, stretch, FSC_KIND_ELEMWISE);
+                            GHashTable *obstacles, FscStretch stretch) {
+  g_auto(Search) mild = search_new(fusion, a, b, obstacles, stretch, FSC_KIND_INJECTIVE);
+  g_auto(Search) bold = search_new(fusion, a, b, obstacles, stretch, FSC_KIND_ELEMWISE);
   guint n_mild = search(&mild);
-  gboolean may_do_better = n_mild == FSC_NONE || (n_mild > 1 && n_mild <= FEW_CHANGES);
+  gboolean may_do_better = n_mild == FSC_NONE ||
+                           (n_mild > MAX(g_hash_table_size(obstacles), 1) && n_mild <= FEW_CHANGES);
   guint n_bold = may_do_better ? search(&bold) : FSC_NONE;
   if (MIN(n_mild, n_bold) == FSC_NONE)
     return NULL;
   Search *best = n_bold < n_mild ? &bold : &mild;
   shrink(best);
-  g_auto(Search) other = search_new(fusion, a, b, stretch, FSC_KIND_ELEMWISE);
+  g_auto(Search) other = search_new(fusion, a, b, obstacles, stretch, FSC_KIND_ELEMWISE);
   if (count_changes(best) == 1 && find_better_change(&other, count_kernels_round(best)))
     best = &other;
   FscRemedy *remedy = describe(best);
-  return remedy || stretch.end == 0
+  return remedy || stretch.is_whole
              ? remedy
-             : search_in(fusion, a, b, (FscStretch){.function = stretch.function});
+             : search_in(fusion, a, b, obstacles, fsc_stretch_of_function(fusion, a));
 }
 
 static FscRemedy *find_remedy(const FscFusion *fusion, const FscValue *a, const FscValue *b) {
@@ -375,7 +424,12 @@ static FscRemedy *find_remedy(const FscFusion *fusion, const FscValue *a, const 
     return NULL;
   if (fsc_value_node(fusion, a)->function != fsc_value_node(fusion, b)->function)
     return NULL;
-  return search_in(fusion, a, b, fsc_stretch_round(fusion, a, b));
+  if (fsc_meeting_node(fusion, a, b) == FSC_NONE)
+    return NULL;
+  g_autoptr(GHashTable) obstacles = fsc_sure_obstacles(fusion, a, b);
+  FscRemedy *remedy =
+      g_hash_table_size(obstacles) > FEW_CHANGES ? search_widely(fusion, a, b, obstacles) : NULL;
+  return remedy ? remedy : search_in(fusion, a, b, obstacles, fsc_stretch_round(fusion, a, b));
 }
 
 static gboolean has_plain_block(const FscFunction *function) {

@@ -9,9 +9,19 @@ typedef struct {
   const FscFunction *function;
   FscNodeId first; /* of the fusion's graph; all of `function` if `end` is 0 */
   FscNodeId end;
+  gboolean is_whole; /* it has all of `function` */
 } FscStretch;
 
-/* The nodes round two bindings of one function, up to where their paths meet and a little beyond.
+/* The nearest node that post-dominates both bindings, or is one of them; else FSC_NONE. A group
+ * that has both has this node, and all on the way to it. */
+FscNodeId fsc_meeting_node(const FscFusion *fusion, const FscValue *a, const FscValue *b);
+
+/* The set of the names of the kernels that no group with both can hold under their present kinds,
+ * so that a search need not try to leave them as they are. The caller frees it. */
+GHashTable *fsc_sure_obstacles(const FscFusion *fusion, const FscValue *a, const FscValue *b);
+
+FscStretch fsc_stretch_of_function(const FscFusion *fusion, const FscValue *value);
+/* The nodes round two bindings that meet, up to that node and a little beyond.
  * What is further off seldom has a say, but it may. */
 FscStretch fsc_stretch_round(const FscFusion *fusion, const FscValue *a, const FscValue *b);
 

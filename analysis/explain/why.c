@@ -138,7 +138,6 @@ static void explain_pair(FscWhy *why) {
     why->verdict.reason = FSC_REASON_OTHER_FUNCTION;
   } else {
     explain_apart(why);
-    why->remedy = fsc_remedy_new(decisions->fusion, why->first, why->second);
   }
 }
 
@@ -185,8 +184,6 @@ static void explain_one(FscWhy *why) {
     why->verdict = *fsc_main_cut(decisions, last);
   else
     explain_last(why, last);
-  if (why->verdict.reader)
-    why->remedy = fsc_remedy_new(decisions->fusion, why->first, why->verdict.reader);
 }
 
 FscWhy *fsc_why_new(const FscDecisions *decisions, const FscValue *a, const FscValue *b) {
@@ -212,6 +209,13 @@ FscWhy *fsc_why_new(const FscDecisions *decisions, const FscValue *a, const FscV
     verdict->bytes = bytes;
   }
   return why;
+}
+
+void fsc_why_find_remedy(FscWhy *why) {
+  const FscValue *other = why->second ? why->second : why->verdict.reader;
+  if (other && why->verdict.reason != FSC_REASON_FUSED &&
+      why->verdict.reason != FSC_REASON_OTHER_FUNCTION)
+    why->remedy = fsc_remedy_new(why->decisions->fusion, why->first, other);
 }
 
 void fsc_why_free(FscWhy *why) {

@@ -23,6 +23,8 @@ typedef struct {
 
 /* `b` may be NULL, and is not `a`. `decisions` must outlive the result. */
 FscWhy *fsc_why_new(const FscDecisions *decisions, const FscValue *a, const FscValue *b);
+/* Sets `remedy`, which takes several runs of the partitioner. */
+void fsc_why_find_remedy(FscWhy *why);
 void fsc_why_free(FscWhy *why);
 /* What to change in the model or the pipeline; may be NULL. */
 const char *fsc_why_advice(const FscWhy *why);

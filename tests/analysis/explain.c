@@ -46,6 +46,7 @@ static void check_remedy(const FscWhy *why, const FscFusion *loosest) {
 static void check_pair(const FscDecisions *decisions, const FscFusion *loosest, const FscValue *a,
                        const FscValue *b, guint *counts) {
   g_autoptr(FscWhy) why = fsc_why_new(decisions, a, b);
+  fsc_why_find_remedy(why);
   FscReason reason = why->verdict.reason;
   counts[reason]++;
   g_assert_cmpint(why->is_fused, ==, are_fused(decisions->fusion, a, b));
@@ -74,7 +75,7 @@ static FscFusion *fuse_loosest(const FscFusion *fusion, GArray *kinds) {
   return fsc_fusion_new(fusion->module, options, NULL);
 }
 
-/* Every edge, and with `random` as many other pairs. */
+/* Every edge, and as many other pairs. */
 static void check_edges(const FscFusion *fusion, GRand *random, guint *counts) {
   g_autoptr(GArray) kinds = g_array_new(FALSE, FALSE, sizeof(FscKindOverride));
   g_autoptr(FscFusion) loosest = fuse_loosest(fusion, kinds);
@@ -92,7 +93,7 @@ static void check_edges(const FscFusion *fusion, GRand *random, guint *counts) {
                         !are_fused(fusion, producer, reader);
       g_assert_cmpint(fsc_find_cut(decisions, producer, reader) != NULL, ==, is_cut);
     }
-    if (random && i > 0)
+    if (i > 0)
       check_pair(decisions, loosest, reader,
                  decisions->values->pdata[g_rand_int_range(random, 0, (gint32)i)], counts);
   }
@@ -128,7 +129,8 @@ static void test_model_edges(void) {
   g_autoptr(FscModule) module = test_open("docs/dumps/decoder.py");
   g_autoptr(FscFusion) fusion = fsc_fusion_new(module, FSC_FUSION_DEFAULTS, NULL);
   guint counts[FSC_N_REASONS] = {0};
-  check_edges(fusion, NULL, counts);
+  g_autoptr(GRand) random = g_rand_new_with_seed(6);
+  check_edges(fusion, random, counts);
   g_assert_cmpuint(counts[FSC_REASON_FUSED], >, 100);
   g_assert_cmpuint(counts[FSC_REASON_INTO_ANCHOR], >, 20);
 }
@@ -138,6 +140,7 @@ static void check_answer(const char *program, const char *a, const char *b, cons
   g_autoptr(FscDecisions) decisions = fsc_decisions_new(fused.fusion);
   g_autoptr(FscWhy) why =
       fsc_why_new(decisions, test_value(fused.module, a), b ? test_value(fused.module, b) : NULL);
+  fsc_why_find_remedy(why);
   g_autoptr(GString) answer = g_string_new(fsc_reason(why->verdict.reason)->code);
   for (guint32 i = 0; i < why->verdict.n_blockers; i++)
     g_string_append_printf(answer, " %s", why->verdict.blockers[i].value->name);

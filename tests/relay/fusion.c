@@ -76,8 +76,10 @@ static void test_kernel_names(void) {
 }
 
 static FscWhy *ask(const FscDecisions *decisions, const char *a, const char *b) {
-  return fsc_why_new(decisions, fsc_lookup_one(decisions, a, NULL),
-                     fsc_lookup_one(decisions, b, NULL));
+  FscWhy *why = fsc_why_new(decisions, fsc_lookup_one(decisions, a, NULL),
+                            fsc_lookup_one(decisions, b, NULL));
+  fsc_why_find_remedy(why);
+  return why;
 }
 
 static void test_reasons(void) {

@@ -13,6 +13,8 @@ typedef struct {
 
 /* Clear `study` whether or not this succeeds. */
 gboolean fsc_run_study(FscRun *run, FscStudy *study, GError **error);
+/* Partitions again, keeping every witness. The groups stay, and `decisions` is a new object. */
+void fsc_study_in_full(FscStudy *study);
 void fsc_study_clear(FscStudy *study);
 
 /* About the one or two names that follow the file. The caller frees it. */

@@ -28,15 +28,15 @@ static FscStatus run_why(FscRun *run, GError **error) {
   if (!fsc_run_study(run, &study, error))
     return FSC_STATUS_FAILED;
   g_autoptr(FscWhy) why = fsc_run_ask(run, study.decisions, error);
+  if (why && fsc_why_is_partial(why) && study.fusion->graph->n_nodes <= MOST_NODES_IN_FULL) {
+    g_clear_pointer(&why, fsc_why_free);
+    fsc_study_in_full(&study);
+    why = fsc_run_ask(run, study.decisions, error);
+  }
   if (!why)
     return FSC_STATUS_FAILED;
-  if (!fsc_why_is_partial(why) || study.fusion->graph->n_nodes > MOST_NODES_IN_FULL)
-    return answer(run, why, error);
-  run->fusion_options.in_full = TRUE;
-  g_autoptr(FscFusion) full = fsc_fusion_new(study.module, run->fusion_options, error);
-  g_autoptr(FscDecisions) decisions = full ? fsc_decisions_new_sized(full, study.sizes) : NULL;
-  g_autoptr(FscWhy) whole = decisions ? fsc_run_ask(run, decisions, error) : NULL;
-  return whole ? answer(run, whole, error) : FSC_STATUS_FAILED;
+  fsc_why_find_remedy(why);
+  return answer(run, why, error);
 }
 
 const FscCommand fsc_why_command = {
