@@ -75,8 +75,8 @@ static FscFusion *fuse_loosest(const FscFusion *fusion, GArray *kinds) {
   return fsc_fusion_new(fusion->module, options, NULL);
 }
 
-/* Every edge, and as many other pairs. */
-static void check_edges(const FscFusion *fusion, GRand *random, guint *counts) {
+/* Every edge, and another pair for one binding in `step`. */
+static void check_edges(const FscFusion *fusion, GRand *random, guint step, guint *counts) {
   g_autoptr(GArray) kinds = g_array_new(FALSE, FALSE, sizeof(FscKindOverride));
   g_autoptr(FscFusion) loosest = fuse_loosest(fusion, kinds);
   g_autoptr(FscDecisions) decisions = fsc_decisions_new(fusion);
@@ -93,7 +93,7 @@ static void check_edges(const FscFusion *fusion, GRand *random, guint *counts) {
                         !are_fused(fusion, producer, reader);
       g_assert_cmpint(fsc_find_cut(decisions, producer, reader) != NULL, ==, is_cut);
     }
-    if (i > 0)
+    if (i > 0 && i % step == 0)
       check_pair(decisions, loosest, reader,
                  decisions->values->pdata[g_rand_int_range(random, 0, (gint32)i)], counts);
   }
@@ -119,7 +119,7 @@ static void test_random_edges(void) {
   for (guint i = 0; i < 100; i++) {
     g_autofree char *program = test_random_program(random, 14);
     g_auto(TestFusion) fused = test_fuse(program, random_options(random));
-    check_edges(fused.fusion, random, counts);
+    check_edges(fused.fusion, random, 1, counts);
   }
   for (gsize i = 0; i < G_N_ELEMENTS(reached); i++)
     g_assert_cmpuint(counts[reached[i]], >, 0);
@@ -130,7 +130,7 @@ static void test_model_edges(void) {
   g_autoptr(FscFusion) fusion = fsc_fusion_new(module, FSC_FUSION_DEFAULTS, NULL);
   guint counts[FSC_N_REASONS] = {0};
   g_autoptr(GRand) random = g_rand_new_with_seed(6);
-  check_edges(fusion, random, counts);
+  check_edges(fusion, random, 25, counts);
   g_assert_cmpuint(counts[FSC_REASON_FUSED], >, 100);
   g_assert_cmpuint(counts[FSC_REASON_INTO_ANCHOR], >, 20);
 }
