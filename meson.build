@@ -63,7 +63,11 @@ endif
 # Each folder adds its files, and the libraries that they need.
 root = include_directories('.')
 sources = []
-dependencies = [dependency('glib-2.0', version: '>= 2.68'), dependency('yajl')]
+dependencies = [
+  # From 2.76 on, g_string_append() is a macro that trips -Wshadow when it is nested.
+  dependency('glib-2.0', version: '>= 2.68', include_type: 'system'),
+  dependency('yajl', version: '>= 2'),
+]
 subdir('ir')
 subdir('analysis')
 subdir('render')

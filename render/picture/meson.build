@@ -40,7 +40,12 @@ modules = [
   shared_module(
     'fusescope-paint',
     'paint.c',
-    dependencies: [dependency('pangocairo'), dependency('cairo'), dependency('libpng'), libm],
+    dependencies: [
+      dependency('pangocairo', version: '>= 1.44'),
+      dependency('cairo-pdf', version: '>= 1.16'),
+      dependency('libpng', version: '>= 1.6'),
+      libm,
+    ],
     kwargs: as_module,
   ),
   # dot's plug-in is linked, since looking for plug-ins at run time loads pango.

@@ -16,7 +16,8 @@ enum {
   WIDEST_SURFACE = 32000, /* cairo's limit is a little more */
   LONGEST_PAGE = 14400,   /* the limit of PDF readers */
   MOST_MEGAPIXELS = 4000,
-  OVERHANG = 24, /* how far ink reaches beyond a mark's bounds, as text does */
+  WIDEST_PNG = 1000000, /* the limit of libpng's readers, and a band must fit in memory */
+  OVERHANG = 24,        /* how far ink reaches beyond a mark's bounds, as text does */
 };
 
 typedef struct {
@@ -172,41 +173,68 @@ static void pack_row(guint8 *out, const guint32 *pixels, guint width) {
   }
 }
 
-/* Compressing a band takes as long as painting the next, so another thread does it. */
+/* Compressing a band takes as long as painting the next, so another thread does it. It is not one
+ * of GLib's pool, which would stay behind in the library's host and be missed after a fork. */
 typedef struct {
-  png_structp png;
+  FILE *file;
   guint width;
+  guint height;
+  GAsyncQueue *full_bands;
   GAsyncQueue *free_bands;
 } Packer;
 
 typedef struct {
-  guint n_rows;
+  guint n_rows; /* 0 gives the picture up */
   guint32 pixels[];
 } Band;
 
-static void pack_band(gpointer data, gpointer packer) {
-  const Packer *self = packer;
-  Band *band = data;
-  g_autofree guint8 *row = g_new(guint8, (gsize)self->width * 3 + 1);
-  for (guint y = 0; y < band->n_rows; y++) {
-    pack_row(row, band->pixels + (gsize)y * self->width, self->width);
-    png_write_row(self->png, row);
-  }
-  g_async_queue_push(self->free_bands, band);
+/* With a valid size and writes that cannot fail, libpng's only error is a lack of memory. */
+static G_NORETURN void on_png_error(png_structp png G_GNUC_UNUSED, const char *message) {
+  g_error("libpng: %s", message);
 }
 
-static cairo_status_t paint_bands(Painter *self, double scale, Packer *packer, guint height) {
+static gpointer pack_bands(gpointer packer) {
+  const Packer *self = packer;
+  png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, on_png_error, NULL);
+  png_infop info = png_create_info_struct(png);
+  if (!info)
+    on_png_error(png, "cannot start");
+  png_set_write_fn(png, self->file, write_png_bytes, NULL);
+  png_set_user_limits(png, WIDEST_PNG, PNG_UINT_31_MAX);
+  png_set_filter(png, 0, PNG_FILTER_NONE);
+  png_set_compression_level(png, 1);
+  png_set_IHDR(png, info, self->width, self->height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
+               PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  png_write_info(png, info);
+  g_autofree guint8 *row = g_new(guint8, (gsize)self->width * 3 + 1);
+  guint n_left = self->height;
+  for (guint n_rows = 1; n_left > 0 && n_rows > 0; n_left -= n_rows) {
+    Band *band = g_async_queue_pop(self->full_bands);
+    n_rows = band->n_rows;
+    for (guint y = 0; y < n_rows; y++) {
+      pack_row(row, band->pixels + (gsize)y * self->width, self->width);
+      png_write_row(png, row);
+    }
+    g_async_queue_push(self->free_bands, band);
+  }
+  if (n_left == 0)
+    png_write_end(png, info);
+  png_destroy_write_struct(&png, &info);
+  return NULL;
+}
+
+static cairo_status_t paint_bands(Painter *self, double scale, const Packer *packer) {
   guint width = packer->width;
+  guint height = packer->height;
   guint n_rows = CLAMP(BAND_BYTES / 4 / width, 64, 2048);
   g_autoptr(GPtrArray) strips =
       sort_into_strips(self->drawing, TRUE, n_rows / scale, (height + n_rows - 1) / n_rows);
   for (int i = 0; i < N_BANDS; i++)
     g_async_queue_push(packer->free_bands, g_malloc(sizeof(Band) + (gsize)width * n_rows * 4));
-  GThreadPool *pool = g_thread_pool_new(pack_band, packer, 1, TRUE, NULL);
   cairo_status_t status = CAIRO_STATUS_SUCCESS;
-  for (guint top = 0; top < height && !status; top += n_rows) {
+  gboolean goes_on = TRUE;
+  for (guint top = 0; top < height && goes_on; top += n_rows) {
     Band *band = g_async_queue_pop(packer->free_bands);
-    band->n_rows = MIN(n_rows, height - top);
     for (guint left = 0; left < width && !status; left += WIDEST_SURFACE) {
       int part = (int)MIN(width - left, WIDEST_SURFACE);
       cairo_surface_t *surface = cairo_image_surface_create_for_data(
@@ -215,32 +243,28 @@ static cairo_status_t paint_bands(Painter *self, double scale, Packer *packer, g
                             (cairo_rectangle_t){left, top, part, n_rows});
       cairo_surface_destroy(surface);
     }
-    g_thread_pool_push(pool, band, NULL);
+    goes_on = !status && !ferror(packer->file);
+    band->n_rows = goes_on ? MIN(n_rows, height - top) : 0;
+    g_async_queue_push(packer->full_bands, band);
   }
-  g_thread_pool_free(pool, FALSE, TRUE);
   return status;
 }
 
 static const char *paint_png(Painter *self, double scale, FILE *file) {
-  FscSize size = self->drawing->size;
-  if (size.width * scale * size.height * scale > MOST_MEGAPIXELS * 1e6)
+  double width = ceil(self->drawing->size.width * scale);
+  double height = ceil(self->drawing->size.height * scale);
+  if (width * height > MOST_MEGAPIXELS * 1e6)
     return "it would have over 4,000 megapixels; use SVG, --focus or a smaller --scale";
-  guint width = (guint)ceil(size.width * scale);
-  guint height = (guint)ceil(size.height * scale);
-  png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
-  png_infop info = png_create_info_struct(png);
-  png_set_write_fn(png, file, write_png_bytes, NULL);
-  png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-  png_set_filter(png, 0, PNG_FILTER_NONE);
-  png_set_compression_level(png, 1);
-  png_set_IHDR(png, info, width, height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
-               PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-  png_write_info(png, info);
+  if (width > WIDEST_PNG)
+    return "it would be over a million pixels wide; use SVG, --focus or a smaller --scale";
+  g_autoptr(GAsyncQueue) full_bands = g_async_queue_new();
   g_autoptr(GAsyncQueue) free_bands = g_async_queue_new_full(g_free);
-  cairo_status_t status = paint_bands(self, scale, &(Packer){png, width, free_bands}, height);
-  if (!status)
-    png_write_end(png, info);
-  png_destroy_write_struct(&png, &info);
+  Packer packer = {file, (guint)width, (guint)height, full_bands, free_bands};
+  GThread *thread = g_thread_try_new("png", pack_bands, &packer, NULL);
+  if (!thread)
+    return "the system refuses a second thread";
+  cairo_status_t status = paint_bands(self, scale, &packer);
+  g_thread_join(thread);
   return status ? cairo_status_to_string(status) : NULL;
 }
 
@@ -249,28 +273,42 @@ static cairo_status_t write_pdf_bytes(void *file, const unsigned char *data, uns
   return CAIRO_STATUS_SUCCESS;
 }
 
+/* How one side of a picture is cut into pages. */
+typedef struct {
+  guint count;
+  double step;
+  double length;
+} Pages;
+
 /* One page if it can be. Else the pages are equal, and overlap so that no line is lost in a cut. */
+static Pages cut_into_pages(double length, double scale) {
+  double overlap = OVERHANG * scale;
+  double rest = length * scale - overlap;
+  guint count = (guint)MAX(ceil(rest / (LONGEST_PAGE - overlap)), 1);
+  return (Pages){count, rest / count, rest / count + overlap};
+}
+
 static const char *paint_pdf(Painter *self, double scale, FILE *file) {
   const FscDrawing *drawing = self->drawing;
   gboolean is_down = drawing->direction == FSC_DIRECTION_DOWN;
-  cairo_rectangle_t page = {0, 0, drawing->size.width * scale, drawing->size.height * scale};
-  double *start = is_down ? &page.y : &page.x;
-  double *length = is_down ? &page.height : &page.width;
-  double overlap = OVERHANG * scale;
-  guint n_pages = (guint)ceil((*length - overlap) / (LONGEST_PAGE - overlap));
-  double step = (*length - overlap) / n_pages;
-  *length = step + overlap;
-  g_autoptr(GPtrArray) strips = sort_into_strips(drawing, is_down, step / scale, n_pages);
+  Pages columns = cut_into_pages(drawing->size.width, scale);
+  Pages rows = cut_into_pages(drawing->size.height, scale);
+  Pages along = is_down ? rows : columns;
+  guint n_across = (is_down ? columns : rows).count;
+  g_autoptr(GPtrArray) strips = sort_into_strips(drawing, is_down, along.step / scale, along.count);
 
   cairo_surface_t *surface =
-      cairo_pdf_surface_create_for_stream(write_pdf_bytes, file, page.width, page.height);
+      cairo_pdf_surface_create_for_stream(write_pdf_bytes, file, columns.length, rows.length);
   if (drawing->scene->title)
     cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_TITLE, drawing->scene->title);
   cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_CREATE_DATE, "2000-01-01T00:00:00Z");
   cairo_status_t status = CAIRO_STATUS_SUCCESS;
-  for (guint i = 0; i < n_pages && !status; i++) {
-    *start = i * step;
-    status = paint_window(self, surface, strips->pdata[i], scale, page);
+  for (guint i = 0; i < along.count * n_across && !status; i++) {
+    guint strip = i / n_across;
+    guint part = i % n_across;
+    cairo_rectangle_t page = {(is_down ? part : strip) * columns.step,
+                              (is_down ? strip : part) * rows.step, columns.length, rows.length};
+    status = paint_window(self, surface, strips->pdata[strip], scale, page);
     cairo_surface_show_page(surface);
   }
   cairo_surface_finish(surface);

@@ -4,6 +4,7 @@
  * Nothing here depends on timing. A run is held at a known point by an output that is a FIFO, which
  * it cannot open before there is a reader, and cannot fill past the size of a pipe. */
 
+#include "render/picture/layout/worker.h"
 #include "tests/support/support.h"
 
 #include <fcntl.h>
@@ -131,6 +132,9 @@ static void limit_files(gpointer data G_GNUC_UNUSED) {
 static void test_full_disk(void) {
   g_autoptr(TestFolder) folder = prepare();
   assert_all_fail(folder, limit_files, "", "File too large");
+  assert_ends(start(folder, limit_files, -1, -1, "draw in.py --scale 10 -o out/picture.png"), 2,
+              "File too large");
+  assert_as_before(folder);
 }
 
 static void test_full_device(void) {
@@ -207,7 +211,7 @@ static void allow_interrupts(gpointer data G_GNUC_UNUSED) {
 
 static void test_interrupts(void) {
   g_autoptr(TestFolder) folder = prepare();
-  g_autofree char *fifo = make_fifo(folder, "fifo");
+  g_free(make_fifo(folder, "fifo"));
   for (gsize i = 0; i < G_N_ELEMENTS(writers); i++) {
     for (gsize j = 0; j < G_N_ELEMENTS(interrupts); j++) {
       g_autofree char *words = g_strconcat(writers[i], " --depfile fifo", NULL);
@@ -253,6 +257,7 @@ static int open_and_wait(const char *fifo) {
   return descriptor;
 }
 
+#ifdef __linux__
 /* The process that draws would wait for ever on a FIFO that is open and not read. */
 static void test_no_process_is_left(void) {
   g_autoptr(TestFolder) folder = prepare();
@@ -266,6 +271,30 @@ static void test_no_process_is_left(void) {
   g_remove(fifo);
   assert_as_before(folder);
 }
+
+/* Says so on the descriptor that it is asked about, and never answers. */
+static void hang(const guint32 *request, gsize length G_GNUC_UNUSED, guint32 *answer) {
+  *answer = (guint32)write((int)request[0], "!", 1);
+  for (;;)
+    pause();
+}
+
+/* The pipe ends only when the worker has. */
+static void test_worker_is_not_left(void) {
+  int ends[2];
+  char byte;
+  g_assert_cmpint(pipe(ends), ==, 0);
+  pid_t asker = fork();
+  if (asker == 0)
+    _exit(fsc_worker_ask(fsc_worker_new(hang, 600000), &(guint32){ends[1]}, 1, &(guint32){0}, 1));
+  close(ends[1]);
+  g_assert_cmpint(read(ends[0], &byte, 1), ==, 1);
+  kill(asker, SIGKILL);
+  waitpid(asker, NULL, 0);
+  g_assert_cmpint(read(ends[0], &byte, 1), ==, 0);
+  close(ends[0]);
+}
+#endif
 
 static void test_truncated_input(void) {
   g_autoptr(TestFolder) folder = prepare();
@@ -405,7 +434,10 @@ int main(int argc, char **argv) {
   g_test_add_func("/failures/closed-pipe", test_closed_pipe);
   g_test_add_func("/failures/interrupts", test_interrupts);
   g_test_add_func("/failures/ignored-hangup", test_ignored_hangup);
+#ifdef __linux__
   g_test_add_func("/failures/no-process-is-left", test_no_process_is_left);
+  g_test_add_func("/failures/worker-is-not-left", test_worker_is_not_left);
+#endif
   g_test_add_func("/failures/truncated-input", test_truncated_input);
   g_test_add_func("/failures/failed-rename", test_failed_rename);
   g_test_add_func("/failures/links-stay-links", test_links_stay_links);

@@ -142,6 +142,32 @@ static void test_any_length(void) {
   }
 }
 
+/* No reader opens a larger page, or a wider PNG. */
+static void test_limits_of_breadth(void) {
+  g_autoptr(GString) program = g_string_new("v0 = mm(x)");
+  for (int i = 0; i < 400; i++)
+    g_string_append_printf(program, "; v%d = mm(%c)", i + 1, i % 2 ? 'x' : 'y');
+  g_autoptr(TestFolder) folder = folder_with(g_string_append(program, "; return v0")->str);
+  draw(folder, "--no-fold --scale 10 -o broad.pdf");
+  g_autofree char *text = read_with(folder, "pdftotext -bbox broad.pdf -");
+  assert_contains(text, "<page width=\"");
+  g_auto(TestRun) svg = test_run(folder, "draw model.py --no-fold");
+  g_assert_cmpfloat(g_ascii_strtod(strchr(strstr(svg.out, " width="), '"') + 1, NULL), >, 1440);
+  g_assert_cmpfloat(g_ascii_strtod(strchr(strstr(text, "<page"), '"') + 1, NULL), <=, 14400);
+  for (int i = 0; i <= 400; i++) {
+    g_autofree char *name = g_strdup_printf(">v%d<", i);
+    assert_contains(text, name);
+  }
+  g_string_assign(program, "v0 = mm(x)");
+  for (int i = 0; i < 800; i++)
+    g_string_append_printf(program, "; v%d = mm(v%d)", i + 1, i);
+  g_autoptr(TestFolder) other = folder_with(g_string_append(program, "; return v800")->str);
+  g_auto(TestRun) run =
+      test_run(other, "draw model.py --no-fold --direction LR --scale 5 -o a.png");
+  assert_contains(run.err, "over a million pixels wide");
+  g_assert_cmpint(run.status, ==, 2);
+}
+
 static void test_names_stay_text(void) {
   g_autoptr(TestFolder) folder = folder_with(
       "名前 = mm(x); b = call_pure_packed('</script>', 名前); c = call_pure_packed('\"&<', b); "
@@ -189,6 +215,7 @@ int main(int argc, char **argv) {
                   test_failed_picture_fails_the_report);
   g_test_add_func("/pictures/options", test_picture_options);
   g_test_add_func("/pictures/any-length", test_any_length);
+  g_test_add_func("/pictures/limits-of-breadth", test_limits_of_breadth);
   g_test_add_func("/pictures/names-stay-text", test_names_stay_text);
   g_test_add_func("/pictures/answers-draw", test_answers_draw);
   return g_test_run();
