@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 from unittest import mock
 from xml.etree import ElementTree
@@ -106,6 +107,21 @@ class Analyze(InFolder):
         analysis = fusescope.analyze("-in.py")
         os.chdir("/")
         self.assertEqual(len(analysis.missed()), 3)
+
+    def test_interrupt_leaves_no_file(self) -> None:
+        """The run cannot finish, since nothing reads the FIFO."""
+
+        def interrupt(*_: object, **__: object) -> None:
+            while len(os.listdir()) < 2:
+                time.sleep(0.001)
+            raise KeyboardInterrupt
+
+        os.mkfifo("fifo")
+        analysis = fusescope.analyze(TINY)
+        patched = mock.patch.object(subprocess.Popen, "communicate", interrupt)
+        with patched, self.assertRaises(KeyboardInterrupt):
+            analysis.draw("a.svg", depfile="fifo")
+        self.assertEqual(os.listdir(), ["fifo"])
 
     def test_ask(self) -> None:
         self.assertEqual(len(fusescope.ask("graph", TINY)["functions"]), 1)

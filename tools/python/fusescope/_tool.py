@@ -4,13 +4,11 @@ import json
 import os
 import subprocess
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from importlib import resources
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
-_FILES = resources.files("fusescope")
-EXECUTABLE = Path(str(_FILES / "fusescope"))
+_FILES = Path(__file__).parent
+EXECUTABLE = _FILES / "fusescope"
 
 # The build writes this from the program's own tables.
 _TABLE = json.loads((_FILES / "commands.json").read_text(encoding="utf-8"))
@@ -37,8 +35,7 @@ class Error(Exception):
     """fusescope refused the input or the question. The message is the program's own."""
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     output: bytes
     notes: tuple[str, ...]
     found: bool  # a check found something
@@ -95,13 +92,19 @@ def run(
     is_text = isinstance(dump, bytes)
     if is_text:
         options = {"stdin_name": TEXT_NAME, **options}
-    process = subprocess.run(
+    with subprocess.Popen(
         [EXECUTABLE, command, *flags(options), "--", "-" if is_text else dump, *operands],
-        input=dump if isinstance(dump, bytes) else b"",
-        capture_output=True,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
         cwd=folder,
-    )
-    lines = process.stderr.decode(errors="replace").splitlines()
+    ) as process:
+        try:
+            output, errors = process.communicate(dump if isinstance(dump, bytes) else b"")
+        except BaseException:
+            process.terminate()  # subprocess.run() would kill it, and leave its temporary files
+            raise
+    lines = errors.decode(errors="replace").splitlines()
     if process.returncode not in (0, 1):
         message = "\n".join(line for line in lines if not line.startswith("note: "))
         raise Error(
@@ -109,4 +112,4 @@ def run(
             or f"{EXECUTABLE} ended with status {process.returncode}"
         )
     notes = tuple(line.removeprefix("note: ") for line in lines)
-    return Result(process.stdout, notes, process.returncode == 1)
+    return Result(output, notes, process.returncode == 1)
