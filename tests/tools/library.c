@@ -4,6 +4,8 @@
 #include "tests/support/support.h"
 
 #include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FscInput, fsc_input_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FscAnswer, fsc_answer_free)
@@ -121,22 +123,120 @@ static void test_pictures(void) {
     g_autofree char *content = test_get_file(folder, cases[i][0]);
     assert_contains(content, cases[i][1]);
   }
-  struct sigaction action;
-  sigaction(SIGTERM, NULL, &action);
-  g_assert_true(action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN);
+}
+
+/* Its picture has crossings, and so goes to dot. */
+static FscInput *tangle(void) {
+  g_autofree char *dump = test_dump("a = mm(x); b = mm(x); c = mm(x); d = mm(a, b, c); "
+                                    "e = mm(a, b, c); f = mm(a, b, c); return d, e, f");
+  return input_of(dump);
+}
+
+static FscAnswer *ask_png(const FscInput *input) {
+  return fsc_ask(input, (const char *[]){"draw", "--format=png", NULL});
+}
+
+static void do_nothing(int number G_GNUC_UNUSED) {
+}
+
+static void test_host_is_left_alone(void) {
+  if (!g_test_subprocess()) {
+    g_test_trap_subprocess(NULL, 0, 0);
+    g_test_trap_assert_passed();
+    g_test_trap_assert_stdout("");
+    g_test_trap_assert_stderr("");
+    return;
+  }
+  signal(SIGCHLD, do_nothing);
+  struct sigaction before[NSIG] = {0};
+  for (int number = 1; number < NSIG; number++)
+    sigaction(number, NULL, &before[number]);
+  g_autoptr(TestFolder) folder = test_folder_new();
+  g_autoptr(FscInput) input = tangle();
+  assert_says(fsc_ask(input, (const char *[]){"report", "-o", folder, NULL}), "index.html");
+  assert_says(fsc_ask(input, (const char *[]){"fuse", "--help", NULL}), "Usage");
+  assert_fails(fsc_ask(input, (const char *[]){"fuse", "--help-all", NULL}), "--help-all");
+  assert_fails(fsc_ask_picture(input, folder), "Is a directory");
+
+  sigset_t blocked;
+  pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+  g_assert_false(sigismember(&blocked, SIGINT));
+  for (int number = 1; number < NSIG; number++) {
+    struct sigaction after = {0};
+    sigaction(number, NULL, &after);
+    g_assert_true(after.sa_handler == before[number].sa_handler);
+  }
+  g_assert_cmpint(waitpid(-1, NULL, WNOHANG), ==, -1);
 }
 
 static gpointer ask_often(gpointer input) {
   for (int i = 0; i < 50; i++)
-    assert_says(fsc_ask_why(input, "c", "d"), "\"fused\": true");
+    assert_says(fsc_ask_why(input, "a", "d"), "\"fused\": false");
+  for (int i = 0; i < 3; i++)
+    assert_says(ask_png(input), "PNG");
   return NULL;
 }
 
 static void test_threads(void) {
-  g_autoptr(FscInput) input = chain();
+  g_autoptr(FscInput) input = tangle();
   GThread *other = g_thread_new(NULL, ask_often, input);
   ask_often(input);
   g_thread_join(other);
+}
+
+static void test_answers_owe_nothing_to_earlier_ones(void) {
+  static const char *const questions[][4] = {
+      {"groups"}, {"why", "hidden"},    {"missed", "--json"}, {"groups", "--opt-level=0"},
+      {"draw"},   {"extract", "total"}, {"graph", "--as-is"}, {"fuse"},
+  };
+  g_autofree char *path = test_path("examples/tiny.py");
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  g_autoptr(FscInput) used = fsc_input_from_path(path);
+  for (int i = 0; i < 60; i++) {
+    const char *const *words = questions[g_rand_int_range(random, 0, G_N_ELEMENTS(questions))];
+    g_autoptr(FscInput) fresh = fsc_input_from_path(path);
+    g_autoptr(FscAnswer) expected = fsc_ask(fresh, words);
+    g_autoptr(FscAnswer) answer = fsc_ask(used, words);
+    g_assert_cmpstr(fsc_answer_error(answer), ==, NULL);
+    g_assert_cmpstr(fsc_answer_text(answer, NULL), ==, fsc_answer_text(expected, NULL));
+    g_assert_cmpstr(fsc_answer_notes(answer), ==, fsc_answer_notes(expected));
+  }
+}
+
+static void test_changed_file_is_noticed(void) {
+  g_autoptr(TestFolder) folder = test_folder_new();
+  g_autofree char *path = g_build_filename(folder, "log.txt", NULL);
+  g_autofree char *first = test_dump("a = ew(x); b = ew(a); return b");
+  g_autofree char *second = test_dump("a = ew(x); b = mm(a); return b");
+  g_autofree char *both = g_strconcat(first, second, NULL);
+  g_autoptr(FscInput) input = fsc_input_from_path(path);
+  test_put_file(folder, "log.txt", first);
+  assert_says(fsc_ask_why(input, "a", "b"), "\"fused\": true");
+  test_put_file(folder, "log.txt", second);
+  assert_says(fsc_ask_why(input, "a", "b"), "\"fused\": false");
+  test_put_file(folder, "log.txt", both);
+  assert_says(fsc_ask(input, (const char *[]){"groups", "--module=1", NULL}), "in 1 kernel");
+  assert_says(fsc_ask(input, (const char *[]){"groups", "--module=2", NULL}), "in 2 kernels");
+}
+
+static bool cut_short(FscCandidate *candidate G_GNUC_UNUSED, void *path) {
+  return truncate(path, 0) == 0;
+}
+
+static void test_file_cut_short_in_use(void) {
+  g_autoptr(TestFolder) folder = test_folder_new();
+  g_autofree char *path = g_build_filename(folder, "in.py", NULL);
+  test_put_file(folder, "in.py",
+                "# A comment that is copied.\n@I.ir_module\nclass Module:\n    @R.function\n"
+                "    def main(x: R.Tensor((8,), 'float32')):\n        with R.dataflow():\n"
+                "            a = R.exp(x)\n            R.output(a)\n        return a\n");
+  g_autoptr(FscInput) input = fsc_input_from_path(path);
+  fsc_input_set_patterns(input, "patterns.py",
+                         "from tvm.relax.dpl import *\n"
+                         "patterns = [('npu.exp', is_op('relax.exp')(wildcard()))]\n");
+  fsc_input_set_check(input, "npu.exp", cut_short, path);
+  assert_says(fsc_ask_fused(input), "class Module:");
+  assert_fails(fsc_ask_fused(input), "in.py");
 }
 
 static FscInput *two_matmuls(void) {
@@ -256,7 +356,11 @@ int main(int argc, char **argv) {
   g_test_add_func("/library/any-command", test_any_command);
   g_test_add_func("/library/errors", test_errors);
   g_test_add_func("/library/pictures", test_pictures);
+  g_test_add_func("/library/host-is-left-alone", test_host_is_left_alone);
   g_test_add_func("/library/threads", test_threads);
+  g_test_add_func("/library/earlier-answers", test_answers_owe_nothing_to_earlier_ones);
+  g_test_add_func("/library/changed-file", test_changed_file_is_noticed);
+  g_test_add_func("/library/file-cut-short", test_file_cut_short_in_use);
   g_test_add_func("/library/checks-and-getters", test_checks_and_getters);
   g_test_add_func("/library/hooks", test_hooks);
   return g_test_run();
