@@ -7,24 +7,31 @@ gboolean fsc_slice_is_any(FscSlice slice, const char *const *texts) {
   return FALSE;
 }
 
-/* Takes a word at a time, since the keys include whole type annotations. */
+static guint64 load(const char *bytes, gsize size) {
+  guint64 word = 0;
+  memcpy(&word, bytes, size);
+  return word;
+}
+
+/* Takes a word at a time, since the keys include whole type annotations. The last load overlaps
+ * the one before it, which spares a loop over single bytes. */
 static guint hash_slice(gconstpointer key) {
   const guint64 multiplier = 0x9e3779b97f4a7c15U;
-  const FscSlice *slice = key;
-  guint64 hash = slice->length;
-  gsize i = 0;
-  for (guint64 word = 0; i + sizeof word <= slice->length; i += sizeof word) {
-    memcpy(&word, slice->data + i, sizeof word);
-    hash = (hash ^ word) * multiplier;
-    hash ^= hash >> 32;
+  const char *data = ((const FscSlice *)key)->data;
+  gsize length = ((const FscSlice *)key)->length;
+  guint64 hash = length;
+  if (length >= 8) {
+    for (gsize i = 0; i + 8 < length; i += 8)
+      hash = ((hash << 23 | hash >> 41) ^ load(data + i, 8)) * multiplier;
+    hash = (hash << 23 | hash >> 41) ^ load(data + length - 8, 8);
+  } else if (length >= 4) {
+    hash += load(data, 4) << 32 | load(data + length - 4, 4);
+  } else if (length > 0) {
+    hash +=
+        load(data, 1) << 24 | load(data + length / 2, 1) << 16 | load(data + length - 1, 1) << 8;
   }
-  guint64 tail = 0;
-  if (i > 0)
-    memcpy(&tail, fsc_slice_end(*slice) - sizeof tail, sizeof tail);
-  else
-    for (; i < slice->length; i++)
-      tail = tail << 8 | (guchar)slice->data[i];
-  return (guint)(((hash ^ tail) * multiplier) >> 32);
+  hash *= multiplier;
+  return (guint)(((hash ^ hash >> 32) * multiplier) >> 32);
 }
 
 static gboolean slices_are_equal(gconstpointer a, gconstpointer b) {

@@ -5,6 +5,7 @@ sources += files(
   'input.c',
   'kernel-body.c',
   'kernel-signature.c',
+  'known-lines.c',
   'landmarks.c',
   'literal.c',
   'metadata.c',

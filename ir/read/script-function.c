@@ -70,14 +70,17 @@ FscValue *fsc_script_emit(FscScriptReader *reader, const char *name, const FscEx
   return value;
 }
 
-static FscValue *emit_named(FscScriptReader *reader, const FscPyExpr *target, const FscExpr *expr,
+static FscValue *emit_named(FscScriptReader *reader, FscSlice name, const FscExpr *expr,
                             const FscType *type) {
-  if (target->kind != FSC_PY_NAME)
-    fsc_py_fail(reader->parser, target->text, "only a name can be bound");
-  FscValue *value =
-      fsc_script_emit(reader, fsc_script_name(reader, target->word), expr, type, target->text);
+  FscValue *value = fsc_script_emit(reader, fsc_script_name(reader, name), expr, type, name);
   bind(reader, value);
   return value;
+}
+
+static FscSlice name_of_target(FscScriptReader *reader, const FscPyExpr *target) {
+  if (target->kind != FSC_PY_NAME)
+    fsc_py_fail(reader->parser, target->text, "only a name can be bound");
+  return target->word;
 }
 
 gboolean fsc_script_is_declaration(const FscPyExpr *syntax) {
@@ -120,7 +123,7 @@ static void unpack(FscScriptReader *reader, const FscPyExpr *targets, const FscE
                                ? tuple->items[index]
                                : fsc_expr_field(reader->store, tuple, index);
     if (!fsc_py_is_sequence(target))
-      emit_named(reader, target, field, NULL);
+      emit_named(reader, name_of_target(reader, target), field, NULL);
     else if (fsc_expr_is_leaf(field))
       unpack(reader, target, field);
     else
@@ -132,6 +135,7 @@ static void unpack(FscScriptReader *reader, const FscPyExpr *targets, const FscE
 static void forget_spellings(FscScriptReader *reader) {
   g_hash_table_remove_all(reader->types);
   g_hash_table_remove_all(reader->keywords);
+  fsc_known_lines_forget(reader->lines);
 }
 
 /* m = T.meta_var(n * 2) names a term, and binds nothing. */
@@ -153,6 +157,15 @@ static gboolean read_meta_var(FscScriptReader *reader, const FscPyStmt *stmt) {
   return TRUE;
 }
 
+static FscValue *read_binding(FscScriptReader *reader, const FscPyStmt *stmt) {
+  const FscExpr *expr = fsc_script_read_expr(reader, stmt->value);
+  const FscType *type = stmt->annotation ? fsc_script_read_type(reader, stmt->annotation) : NULL;
+  FscSlice name = name_of_target(reader, stmt->target);
+  if (!fsc_py_failed(reader->parser))
+    fsc_known_lines_add(reader->lines, stmt, expr, type);
+  return emit_named(reader, name, expr, type);
+}
+
 static FscValue *read_assignment(FscScriptReader *reader, const FscPyStmt *stmt) {
   FscDialect *dialect = &reader->store->dialect;
   if (!stmt->value) {
@@ -172,9 +185,7 @@ static FscValue *read_assignment(FscScriptReader *reader, const FscPyStmt *stmt)
   } else if (fsc_py_is_sequence(stmt->target)) {
     unpack(reader, stmt->target, fsc_script_read_operand(reader, stmt->value));
   } else {
-    const FscExpr *expr = fsc_script_read_expr(reader, stmt->value);
-    return emit_named(reader, stmt->target, expr,
-                      stmt->annotation ? fsc_script_read_type(reader, stmt->annotation) : NULL);
+    return read_binding(reader, stmt);
   }
   return NULL;
 }
@@ -365,8 +376,20 @@ static void read_statement(FscScriptReader *reader, const FscPyStmt *stmt, FscPy
                 FSC_SLICE_ARGS(stmt->word));
 }
 
+static void read_known_lines(FscScriptReader *reader, const FscPyBlock *block, Body *body) {
+  while (!body->result) {
+    FscSlice line = fsc_py_peek_line(reader->parser, block);
+    FscLineReading reading = fsc_known_lines_read(reader->lines, line);
+    if (!reading.expr)
+      break;
+    fsc_py_pass_line(reader->parser, line);
+    body->last = emit_named(reader, reading.target, reading.expr, reading.annotation);
+  }
+}
+
 static void read_statements(FscScriptReader *reader, FscPyBlock *block, Body *body) {
   for (;;) {
+    read_known_lines(reader, block, body);
     fsc_py_discard_nodes(reader->parser);
     const FscPyStmt *stmt = fsc_py_next(reader->parser, block);
     if (!stmt)

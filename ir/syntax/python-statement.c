@@ -57,20 +57,24 @@ const char *fsc_py_position(const FscPyParser *parser) {
 
 /* The start of the next line's code, past blank lines and comments, or NULL. */
 static const char *find_code(const FscPyLexer *lexer, gssize *indent) {
-  *indent = 0;
+  gssize width = 0;
   for (const char *cursor = lexer->cursor; cursor < lexer->end; cursor++) {
-    if (*cursor == ' ') {
-      ++*indent;
+    if (lexer->end - cursor >= 4 && memcmp(cursor, "    ", 4) == 0) {
+      width += 4;
+      cursor += 3;
+    } else if (*cursor == ' ') {
+      width++;
     } else if (*cursor == '\t') {
-      *indent += TAB_WIDTH - *indent % TAB_WIDTH;
+      width += TAB_WIDTH - width % TAB_WIDTH;
     } else if (g_ascii_isspace(*cursor)) {
-      *indent = 0;
+      width = 0;
     } else if (*cursor == '#') {
       cursor = memchr(cursor, '\n', (gsize)(lexer->end - cursor));
       if (!cursor)
         break;
-      *indent = 0;
+      width = 0;
     } else {
+      *indent = width;
       return cursor;
     }
   }
@@ -204,11 +208,18 @@ static const Opener *find_opener(FscSlice word) {
       {KEYWORD("del"), FSC_PY_STMT_OTHER, FALSE},
       {KEYWORD("global"), FSC_PY_STMT_OTHER, FALSE},
   };
+  /* No keyword ends in a digit, and most names of a dump do. */
+  if (word.length == 0 || g_ascii_isdigit(word.data[word.length - 1]))
+    return NULL;
   for (gsize i = 0; i < G_N_ELEMENTS(openers); i++)
-    if (word.length > 0 && *word.data == *openers[i].keyword.data &&
-        fsc_slice_equal(word, openers[i].keyword))
+    if (*word.data == *openers[i].keyword.data && fsc_slice_equal(word, openers[i].keyword))
       return &openers[i];
   return NULL;
+}
+
+gboolean fsc_py_may_be_target(FscSlice word) {
+  return word.length > 0 && !g_ascii_isdigit(*word.data) && !find_opener(word) &&
+         !fsc_slice_is(word, "not") && !fsc_slice_is(word, "lambda");
 }
 
 static gboolean at_statement_end(const FscPyParser *parser) {
@@ -296,14 +307,28 @@ FscPyStmt *fsc_py_next(FscPyParser *parser, FscPyBlock *block) {
   return parse_statement(parser, indent);
 }
 
+FscSlice fsc_py_peek_line(const FscPyParser *parser, const FscPyBlock *block) {
+  const FscPyLexer *lexer = &parser->lexer;
+  gssize indent = 0;
+  const char *code = parser->mid_line || parser->error ? NULL : find_code(lexer, &indent);
+  if (!code || indent != block->indent)
+    return (FscSlice){lexer->cursor, 0};
+  const char *end = memchr(code, '\n', (gsize)(lexer->end - code));
+  return fsc_slice_between(code, end ? end - (end[-1] == '\r') : lexer->end);
+}
+
+void fsc_py_pass_line(FscPyParser *parser, FscSlice line) {
+  parser->lexer.cursor = fsc_slice_end(line);
+  end_line(parser);
+}
+
 gboolean fsc_py_next_starts_with(FscPyParser *parser, const FscPyBlock *block,
                                  const char *keyword) {
-  gssize indent = 0;
-  const char *code = parser->mid_line || parser->error ? NULL : find_code(&parser->lexer, &indent);
-  if (!code || indent != block->indent)
+  FscSlice line = fsc_py_peek_line(parser, block);
+  if (line.length == 0)
     return FALSE;
   FscPyLexer saved = parser->lexer;
-  start_line(parser, code);
+  start_line(parser, line.data);
   gboolean found = fsc_py_at_keyword(parser, keyword);
   parser->lexer = saved;
   return found;
