@@ -1,5 +1,7 @@
 #include "analysis/graph.h"
 
+#include "ir/slots.h"
+
 typedef struct {
   FscNodeId from;
   FscNodeId to;
@@ -31,31 +33,30 @@ void fsc_graph_free(FscGraph *graph) {
 FscNodeId fsc_graph_add_node(FscGraph *graph, FscNode node) {
   if (fsc_node_value(&node))
     graph->node_of[node.expr->value->id] = graph->n_nodes;
-  g_array_append_val(graph->node_storage, node);
+  *FSC_SLOT(graph->node_storage, FscNode, graph->n_nodes) = node;
   return graph->n_nodes++;
 }
 
 void fsc_graph_add_edge(FscGraph *graph, FscNodeId from, FscNodeId to, FscKind kind) {
   g_assert(from < to);
-  Link link = {from, to, kind};
-  g_array_append_val(graph->links, link);
+  *FSC_SLOT(graph->links, Link, graph->n_links++) = (Link){from, to, kind};
 }
 
 void fsc_graph_seal(FscGraph *graph) {
   g_autoptr(GArray) links = g_steal_pointer(&graph->links);
   FscNode *nodes = (FscNode *)(gpointer)graph->node_storage->data;
-  for (guint i = 0; i < links->len; i++) {
+  for (guint i = 0; i < graph->n_links; i++) {
     nodes[g_array_index(links, Link, i).from].n_readers++;
     nodes[g_array_index(links, Link, i).to].n_inputs++;
   }
-  FscEdge *next = graph->edges = g_new(FscEdge, 2 * (gsize)links->len + 1);
+  FscEdge *next = graph->edges = g_new(FscEdge, 2 * (gsize)graph->n_links + 1);
   for (guint32 i = 0; i < graph->n_nodes; i++) {
     nodes[i].readers = next;
     nodes[i].inputs = next + nodes[i].n_readers;
     next += nodes[i].n_readers + nodes[i].n_inputs;
     nodes[i].n_readers = nodes[i].n_inputs = 0;
   }
-  for (guint i = 0; i < links->len; i++) {
+  for (guint i = 0; i < graph->n_links; i++) {
     Link link = g_array_index(links, Link, i);
     FscNode *from = &nodes[link.from];
     FscNode *to = &nodes[link.to];

@@ -42,6 +42,7 @@ typedef struct {
 
   GArray *node_storage;
   GArray *links; /* until it is sealed */
+  guint32 n_links;
   FscEdge *edges;
 } FscGraph;
 

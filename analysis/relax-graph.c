@@ -5,12 +5,15 @@
 
 #include "analysis/graph.h"
 
+#include "ir/slots.h"
+
 typedef struct {
   FscGraph *graph;
   const FscFunction *function;
   FscNodeId first;           /* of the function */
   FscNodeId *constant_nodes; /* by constant id, plus one */
   GArray *inputs;            /* of the binding at hand */
+  guint n_inputs;
 } Builder;
 
 static FscNodeId add_leaf(Builder *self, const FscExpr *expr, gboolean escapes) {
@@ -35,7 +38,7 @@ static void note_input(const FscExpr *expr, gpointer data) {
     node = add_leaf(self, expr, FALSE);
   if (expr->kind == FSC_EXPR_CONSTANT)
     self->constant_nodes[expr->constant->id] = node + 1;
-  g_array_append_val(self->inputs, node);
+  *FSC_SLOT(self->inputs, FscNodeId, self->n_inputs++) = node;
 }
 
 static void add_binding(Builder *self, const FscKinds *kinds, const FscValue *binding) {
@@ -44,7 +47,7 @@ static void add_binding(Builder *self, const FscKinds *kinds, const FscValue *bi
   /* TVM gives a match_cast no edge from its operand. The operand may so be fused past it, and
    * then becomes a second output of its group. */
   gboolean has_inputs = expr->kind != FSC_EXPR_MATCH_CAST && finding.origin != FSC_ORIGIN_UNUSED;
-  g_array_set_size(self->inputs, 0);
+  self->n_inputs = 0;
   if (has_inputs && fsc_expr_is_call(expr)) {
     guint32 n_operands = 0;
     const FscExpr *const *operands = fsc_call_operands(expr, &n_operands);
@@ -59,7 +62,7 @@ static void add_binding(Builder *self, const FscKinds *kinds, const FscValue *bi
                                                              .kind = finding.kind,
                                                              .origin = finding.origin,
                                                              .escapes = !binding->is_local});
-  for (guint i = 0; i < self->inputs->len; i++)
+  for (guint i = 0; i < self->n_inputs; i++)
     fsc_graph_add_edge(self->graph, g_array_index(self->inputs, FscNodeId, i), node, finding.kind);
 }
 
@@ -67,7 +70,7 @@ FscGraph *fsc_relax_graph_new(const FscKinds *kinds) {
   const FscModule *module = kinds->module;
   g_autofree FscNodeId *constant_nodes = g_new0(FscNodeId, module->store->n_constants);
   g_autoptr(GArray) inputs = g_array_new(FALSE, FALSE, sizeof(FscNodeId));
-  Builder self = {fsc_graph_new(module->store), NULL, 0, constant_nodes, inputs};
+  Builder self = {fsc_graph_new(module->store), NULL, 0, constant_nodes, inputs, 0};
   for (guint index = 0; index < module->functions->len; index++) {
     const FscFunction *function = self.function = fsc_module_function(module, index);
     if (!fsc_function_is_fusable(function) || (kinds->only && kinds->only != function))

@@ -1,43 +1,47 @@
 #include "ir/builder.h"
 
+#include "ir/slots.h"
+
 FscBuilder fsc_builder_new(FscStore *store) {
-  return (FscBuilder){store, g_array_new(FALSE, FALSE, sizeof(FscBlock)), g_ptr_array_new(), FALSE};
+  return (FscBuilder){.store = store,
+                      .blocks = g_array_new(FALSE, FALSE, sizeof(FscBlock)),
+                      .open = g_array_new(FALSE, FALSE, sizeof(gpointer))};
 }
 
 void fsc_builder_clear(FscBuilder *builder) {
   g_array_unref(builder->blocks);
-  g_ptr_array_unref(builder->bindings);
+  g_array_unref(builder->open);
 }
 
 static void close_block(FscBuilder *builder) {
-  GPtrArray *bindings = builder->bindings;
-  if (bindings->len == 0)
+  if (builder->n_bindings == 0)
     return;
-  FscBlock block = {
-      builder->is_dataflow, bindings->len,
-      fsc_arena_copy(builder->store->arena, bindings->pdata, bindings->len * sizeof(gpointer))};
-  g_array_append_val(builder->blocks, block);
-  g_ptr_array_set_size(bindings, 0);
+  *FSC_SLOT(builder->blocks, FscBlock, builder->n_blocks++) =
+      (FscBlock){builder->is_dataflow, builder->n_bindings,
+                 fsc_arena_copy(builder->store->arena, builder->open->data,
+                                builder->n_bindings * sizeof(gpointer))};
+  builder->n_bindings = 0;
 }
 
 void fsc_builder_add(FscBuilder *builder, const FscValue *binding, gboolean is_dataflow) {
   if (is_dataflow != builder->is_dataflow)
     close_block(builder);
   builder->is_dataflow = is_dataflow;
-  g_ptr_array_add(builder->bindings, (gpointer)binding);
+  *FSC_SLOT(builder->open, const FscValue *, builder->n_bindings++) = binding;
 }
 
 void fsc_builder_drop_last(FscBuilder *builder) {
-  g_ptr_array_remove_index(builder->bindings, builder->bindings->len - 1);
+  g_assert(builder->n_bindings > 0);
+  builder->n_bindings--;
 }
 
 FscBody fsc_builder_finish(FscBuilder *builder, const FscExpr *result) {
   close_block(builder);
-  GArray *blocks = builder->blocks;
-  FscBody body = {
-      blocks->len,
-      fsc_arena_copy(builder->store->arena, blocks->data, blocks->len * sizeof(FscBlock)), result};
-  g_array_set_size(blocks, 0);
+  FscBody body = {builder->n_blocks,
+                  fsc_arena_copy(builder->store->arena, builder->blocks->data,
+                                 builder->n_blocks * sizeof(FscBlock)),
+                  result};
+  builder->n_blocks = 0;
   return body;
 }
 
@@ -47,8 +51,9 @@ FscNameSupply *fsc_name_supply_new(void) {
 }
 
 const char *fsc_fresh_name(FscStore *store, FscNameSupply *supply, const char *hint) {
-  GString *text = g_string_assign(store->scratch, hint);
-  g_strdelimit(text->str, ".", '_');
+  GString *text = fsc_append(g_string_truncate(store->scratch, 0), hint);
+  if (strchr(hint, '.'))
+    g_strdelimit(text->str, ".", '_');
   gsize stem_length = text->len;
   const char *stem = fsc_intern(store, (FscSlice){text->str, text->len});
   const char *name = stem;

@@ -6,7 +6,9 @@
 typedef struct {
   FscStore *store;
   GArray *blocks;
-  GPtrArray *bindings; /* of the open block */
+  GArray *open; /* the bindings of the last block */
+  guint32 n_blocks;
+  guint32 n_bindings;
   gboolean is_dataflow;
 } FscBuilder;
 

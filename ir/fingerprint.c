@@ -4,9 +4,11 @@
 #include "ir/fingerprint.h"
 
 #include "ir/name-map.h"
+#include "ir/slots.h"
 
 struct FscFingerprinter {
-  GString *words;
+  GArray *words;
+  guint n_words;
   /* Each holds the count at which a value, by id, or a name was met. What was met before `base`
    * belongs to an earlier function. */
   GPtrArray *values;
@@ -20,21 +22,21 @@ static void add_body(FscFingerprinter *self, const FscBody *body);
 
 FscFingerprinter *fsc_fingerprinter_new(void) {
   FscFingerprinter *self = g_new0(FscFingerprinter, 1);
-  self->words = g_string_new(NULL);
+  self->words = g_array_new(FALSE, FALSE, sizeof(gsize));
   self->values = g_ptr_array_new();
   self->names = fsc_name_map_new();
   return self;
 }
 
 void fsc_fingerprinter_free(FscFingerprinter *fingerprinter) {
-  g_string_free(fingerprinter->words, TRUE);
+  g_array_unref(fingerprinter->words);
   g_ptr_array_unref(fingerprinter->values);
   g_ptr_array_unref(fingerprinter->names);
   g_free(fingerprinter);
 }
 
 static inline void add(FscFingerprinter *self, gsize word) {
-  fsc_append_slice(self->words, (FscSlice){(const char *)&word, sizeof word});
+  *FSC_SLOT(self->words, gsize, self->n_words++) = word;
 }
 
 static void add_address(FscFingerprinter *self, gconstpointer address) {
@@ -78,6 +80,11 @@ static void add_type(FscFingerprinter *self, const FscType *type) {
     return;
   }
   add(self, (gsize)type->n_fields << 16 | (gsize)(type->rank + 1) << 4 | (type->kind + 1));
+  /* A type is spelled out once, and then goes by its number. */
+  gsize count = self->count;
+  add_name(self, type->text.data);
+  if (self->count == count)
+    return;
   add_address(self, type->dtype);
   add_address(self, type->device);
   add_term(self, type->shape_variable);
@@ -173,10 +180,10 @@ static void add_function(FscFingerprinter *self, const FscFunction *function) {
 }
 
 FscSlice fsc_fingerprint(FscFingerprinter *fingerprinter, const FscFunction *function) {
-  g_string_truncate(fingerprinter->words, 0);
+  fingerprinter->n_words = 0;
   fingerprinter->base = fingerprinter->count;
   /* A public function carries its name as an attribute, so it equals only itself. */
   add_address(fingerprinter, function->is_private ? NULL : function->name);
   add_function(fingerprinter, function);
-  return (FscSlice){fingerprinter->words->str, fingerprinter->words->len};
+  return (FscSlice){fingerprinter->words->data, fingerprinter->n_words * sizeof(gsize)};
 }

@@ -7,31 +7,8 @@ gboolean fsc_slice_is_any(FscSlice slice, const char *const *texts) {
   return FALSE;
 }
 
-static guint64 load(const char *bytes, gsize size) {
-  guint64 word = 0;
-  memcpy(&word, bytes, size);
-  return word;
-}
-
-/* Takes a word at a time, since the keys include whole type annotations. The last load overlaps
- * the one before it, which spares a loop over single bytes. */
 static guint hash_slice(gconstpointer key) {
-  const guint64 multiplier = 0x9e3779b97f4a7c15U;
-  const char *data = ((const FscSlice *)key)->data;
-  gsize length = ((const FscSlice *)key)->length;
-  guint64 hash = length;
-  if (length >= 8) {
-    for (gsize i = 0; i + 8 < length; i += 8)
-      hash = ((hash << 23 | hash >> 41) ^ load(data + i, 8)) * multiplier;
-    hash = (hash << 23 | hash >> 41) ^ load(data + length - 8, 8);
-  } else if (length >= 4) {
-    hash += load(data, 4) << 32 | load(data + length - 4, 4);
-  } else if (length > 0) {
-    hash +=
-        load(data, 1) << 24 | load(data + length / 2, 1) << 16 | load(data + length - 1, 1) << 8;
-  }
-  hash *= multiplier;
-  return (guint)(((hash ^ hash >> 32) * multiplier) >> 32);
+  return fsc_slice_hash(*(const FscSlice *)key);
 }
 
 static gboolean slices_are_equal(gconstpointer a, gconstpointer b) {

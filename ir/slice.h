@@ -32,8 +32,40 @@ static inline gboolean fsc_slice_is(FscSlice slice, const char *text) {
   return fsc_slice_equal(slice, fsc_slice(text));
 }
 
+/* A letter, a digit, an underscore, or a part of a character beyond ASCII. */
+static inline gboolean fsc_is_name_byte(char byte) {
+  static const guint8 table[256] = {
+      ['0' ... '9'] = 1, ['A' ... 'Z'] = 1, ['_'] = 1, ['a' ... 'z'] = 1, [0x80 ... 0xff] = 1};
+  return table[(guchar)byte];
+}
+
 /* Whether the slice is one of the NULL-terminated `texts`. */
 gboolean fsc_slice_is_any(FscSlice slice, const char *const *texts);
+
+static inline guint64 fsc_load_word(const char *bytes, gsize size) {
+  guint64 word = 0;
+  memcpy(&word, bytes, size);
+  return word;
+}
+
+/* Takes a word at a time, since keys may be whole lines. The last load overlaps the one before it,
+ * which spares a loop over single bytes. */
+static inline guint32 fsc_slice_hash(FscSlice slice) {
+  const guint64 multiplier = 0x9e3779b97f4a7c15U;
+  guint64 hash = slice.length;
+  if (slice.length >= 8) {
+    for (gsize i = 0; i + 8 < slice.length; i += 8)
+      hash = ((hash << 23 | hash >> 41) ^ fsc_load_word(slice.data + i, 8)) * multiplier;
+    hash = (hash << 23 | hash >> 41) ^ fsc_load_word(fsc_slice_end(slice) - 8, 8);
+  } else if (slice.length >= 4) {
+    hash += fsc_load_word(slice.data, 4) << 32 | fsc_load_word(fsc_slice_end(slice) - 4, 4);
+  } else {
+    for (gsize i = 0; i < slice.length; i++)
+      hash = hash << 8 | (guchar)slice.data[i];
+  }
+  hash *= multiplier;
+  return (guint32)(((hash ^ hash >> 32) * multiplier) >> 32);
+}
 
 /* A table whose keys are `FscSlice *`, compared by content. It owns nothing. */
 GHashTable *fsc_slice_table_new(void);

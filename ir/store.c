@@ -1,10 +1,23 @@
+/* Names are in an open-addressed table of our own. A reader looks up every word, and with a
+ * GHashTable that is a fifth of a run. */
+
 #include "ir/store.h"
+
+struct FscNameSlot {
+  const FscName *name;
+  guint32 hash;
+};
+
+enum {
+  FIRST_SLOTS = 1024 /* a power of two */
+};
 
 FscStore *fsc_store_new(FscSource *source) {
   FscStore *store = g_rc_box_new0(FscStore);
   store->source = fsc_source_ref(source);
   store->arena = fsc_arena_new();
-  store->names = fsc_slice_table_new();
+  store->n_slots = FIRST_SLOTS;
+  store->slots = g_new0(FscNameSlot, store->n_slots);
   store->terms = g_hash_table_new(NULL, NULL);
   store->types = g_hash_table_new(NULL, NULL);
   store->scratch = g_string_new(NULL);
@@ -32,7 +45,7 @@ static void clear_store(gpointer data) {
   g_hash_table_unref(store->dialect.type_vars);
   g_hash_table_unref(store->dialect.declarations);
   g_hash_table_unref(store->dialect.captured);
-  g_hash_table_unref(store->names);
+  g_free(store->slots);
   g_hash_table_unref(store->terms);
   g_hash_table_unref(store->types);
   g_string_free(store->scratch, TRUE);
@@ -44,21 +57,43 @@ void fsc_store_unref(FscStore *store) {
   g_rc_box_release_full(store, clear_store);
 }
 
+/* The slot of `text`, or the empty one in which it belongs. NULL is a text that is not there. */
+static inline FscNameSlot *find_slot(const FscStore *store, const FscSlice *text, guint32 hash) {
+  for (guint32 i = hash;; i++) {
+    FscNameSlot *slot = &store->slots[i & (store->n_slots - 1)];
+    if (!slot->name || (text && slot->hash == hash && fsc_slice_equal(slot->name->slice, *text)))
+      return slot;
+  }
+}
+
+static void grow_slots(FscStore *store) {
+  g_autofree FscNameSlot *old = store->slots;
+  const FscNameSlot *end = old + store->n_slots;
+  store->n_slots *= 2;
+  store->slots = g_new0(FscNameSlot, store->n_slots);
+  for (const FscNameSlot *slot = old; slot < end; slot++)
+    if (slot->name)
+      *find_slot(store, NULL, slot->hash) = *slot;
+}
+
 const char *fsc_find_interned(const FscStore *store, FscSlice text) {
-  const FscSlice *entry = g_hash_table_lookup(store->names, &text);
-  return entry ? entry->data : NULL;
+  const FscNameSlot *slot = find_slot(store, &text, fsc_slice_hash(text));
+  return slot->name ? slot->name->text : NULL;
 }
 
 const char *fsc_intern(FscStore *store, FscSlice text) {
-  const char *known = fsc_find_interned(store, text);
-  if (known)
-    return known;
+  guint32 hash = fsc_slice_hash(text);
+  FscNameSlot *slot = find_slot(store, &text, hash);
+  if (slot->name)
+    return slot->name->text;
   FscName *name = fsc_arena_alloc(store->arena, sizeof(FscName) + text.length + 1);
   name->slice = (FscSlice){name->text, text.length};
-  name->id = g_hash_table_size(store->names);
+  name->id = store->n_names++;
   if (text.length > 0)
     memcpy(name->text, text.data, text.length);
-  g_hash_table_add(store->names, &name->slice);
+  *slot = (FscNameSlot){name, hash};
+  if (store->n_names > store->n_slots / 2)
+    grow_slots(store);
   return name->text;
 }
 

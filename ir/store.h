@@ -40,6 +40,8 @@ typedef struct {
   GHashTable *captured;        /* name -> term: the constants of the script around the module */
 } FscDialect;
 
+typedef struct FscNameSlot FscNameSlot;
+
 /* Reference counted. One thread at a time may use a store and its modules. */
 typedef struct {
   FscSource *source;
@@ -47,7 +49,9 @@ typedef struct {
   FscDialect dialect;
   guint32 n_values; /* so far; the length of a side array by value id */
   guint32 n_constants;
-  GHashTable *names;
+  guint32 n_names;
+  guint32 n_slots;
+  FscNameSlot *slots;
   GHashTable *terms;
   GHashTable *types;
   GString *scratch;

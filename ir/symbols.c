@@ -11,21 +11,13 @@ typedef struct {
   gpointer data;
 } SymbolWalk;
 
-static void visit_symbols_of_dim(const FscTerm *dim, gpointer data) {
-  const SymbolWalk *walk = data;
-  fsc_term_visit_symbols(dim, walk->visit, walk->data);
-}
-
-void fsc_type_visit_symbols(const FscType *type, FscSymbolVisitor visit, gpointer data) {
-  fsc_type_visit_dims(type, visit_symbols_of_dim, &(SymbolWalk){visit, data});
-}
-
 static void visit_symbols_of_part(const FscExpr *expr, gpointer data) {
+  const SymbolWalk *walk = data;
   if (expr->kind == FSC_EXPR_TERM || expr->kind == FSC_EXPR_WRAPPED)
-    visit_symbols_of_dim(expr->term, data);
+    fsc_term_visit_symbols(expr->term, walk->visit, walk->data);
   else if (expr->kind == FSC_EXPR_SHAPE || expr->kind == FSC_EXPR_TYPE ||
            expr->kind == FSC_EXPR_MATCH_CAST)
-    fsc_type_visit_dims(expr->type, visit_symbols_of_dim, data);
+    fsc_type_visit_symbols(expr->type, walk->visit, walk->data);
 }
 
 void fsc_expr_visit_symbols(const FscExpr *expr, FscSymbolVisitor visit, gpointer data) {

@@ -7,7 +7,6 @@
  * symbol, and a scalar's own name. */
 void fsc_define_symbols(FscStore *store, const FscValue *value, GHashTable *symbols);
 
-void fsc_type_visit_symbols(const FscType *type, FscSymbolVisitor visit, gpointer data);
 /* Visits the symbols that are written in `expr`, in order. */
 void fsc_expr_visit_symbols(const FscExpr *expr, FscSymbolVisitor visit, gpointer data);
 

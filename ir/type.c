@@ -11,59 +11,63 @@ typedef struct {
 
 static void print_type(const Printer *printer, const FscType *type);
 
+static void print_plain_dim(GString *out, const FscTerm *dim, gpointer data G_GNUC_UNUSED) {
+  fsc_append(out, dim->text);
+}
+
 static void print_dims(const Printer *printer, const FscType *type) {
   for (int i = 0; i < type->rank; i++) {
-    g_string_append(printer->out, i > 0 ? ", " : "");
+    fsc_append(printer->out, i > 0 ? ", " : "");
     printer->print_dim(printer->out, type->dims[i], printer->data);
   }
 }
 
 static void print_fields(const Printer *printer, const FscType *type) {
   for (guint32 i = 0; i < type->n_fields; i++) {
-    g_string_append(printer->out, i > 0 ? ", " : "");
+    fsc_append(printer->out, i > 0 ? ", " : "");
     print_type(printer, type->fields[i]);
   }
 }
 
 /* Opens the brackets before the first argument, so that a type without any has none. */
 static GString *next_argument(GString *out, gsize name_end) {
-  return g_string_append(out, out->len == name_end ? "(" : ", ");
+  return fsc_append(out, out->len == name_end ? "(" : ", ");
 }
 
 static void print_tensor_arguments(const Printer *printer, const FscType *type) {
   GString *out = printer->out;
   gsize name_end = out->len;
   if (type->dims) {
-    g_string_append(out, "((");
+    fsc_append(out, "((");
     print_dims(printer, type);
-    g_string_append(out, type->rank == 1 ? ",)" : ")");
+    fsc_append(out, type->rank == 1 ? ",)" : ")");
   } else if (type->shape_variable) {
-    g_string_append(next_argument(out, name_end), type->shape_variable->text);
+    fsc_append(next_argument(out, name_end), type->shape_variable->text);
   }
   if (type->dtype)
-    fsc_append_quoted(g_string_append(next_argument(out, name_end), "dtype="), type->dtype);
+    fsc_append_quoted(fsc_append(next_argument(out, name_end), "dtype="), type->dtype);
   if (!type->dims && !type->shape_variable && type->rank >= 0)
-    fsc_append_number(g_string_append(next_argument(out, name_end), "ndim="), type->rank);
+    fsc_append_number(fsc_append(next_argument(out, name_end), "ndim="), type->rank);
   if (type->device)
-    fsc_append_quoted(g_string_append(next_argument(out, name_end), "vdevice="), type->device);
+    fsc_append_quoted(fsc_append(next_argument(out, name_end), "vdevice="), type->device);
 }
 
 static void print_function_arguments(const Printer *printer, const FscType *type) {
   GString *out = printer->out;
   gsize name_end = out->len;
   if (type->rank >= 0) {
-    g_string_append(out, "((");
+    fsc_append(out, "((");
     print_fields(printer, type);
-    g_string_append(out, type->n_fields == 1 ? ",)" : ")");
+    fsc_append(out, type->n_fields == 1 ? ",)" : ")");
   }
   if (type->result) {
-    g_string_append(next_argument(out, name_end), type->rank >= 0 ? "" : "ret=");
+    fsc_append(next_argument(out, name_end), type->rank >= 0 ? "" : "ret=");
     print_type(printer, type->result);
   }
   if (type->rank >= 0 && type->result)
-    g_string_append(out, type->is_pure ? ", True" : ", False");
+    fsc_append(out, type->is_pure ? ", True" : ", False");
   else if (type->is_pure)
-    g_string_append(next_argument(out, name_end), "purity=True");
+    fsc_append(next_argument(out, name_end), "purity=True");
 }
 
 static void print_type(const Printer *printer, const FscType *type) {
@@ -72,29 +76,29 @@ static void print_type(const Printer *printer, const FscType *type) {
       [FSC_TYPE_SCALAR] = ".Prim",   [FSC_TYPE_FUNCTION] = ".Callable",
   };
   GString *out = printer->out;
-  if (type->text.data && !type->has_symbols) {
+  if (type->text.data && (!type->has_symbols || printer->print_dim == print_plain_dim)) {
     fsc_append_slice(out, type->text);
     return;
   }
   if (type->spelling) {
-    g_string_append(out, type->spelling);
+    fsc_append(out, type->spelling);
     return;
   }
-  g_string_append(g_string_append(out, printer->dialect->relax_prefix), names[type->kind]);
+  fsc_append(fsc_append(out, printer->dialect->relax_prefix), names[type->kind]);
   gsize name_end = out->len;
   if (type->kind == FSC_TYPE_TENSOR) {
     print_tensor_arguments(printer, type);
   } else if (type->kind == FSC_TYPE_FUNCTION) {
     print_function_arguments(printer, type);
   } else if (type->kind == FSC_TYPE_TUPLE) {
-    g_string_append(out, type->n_fields > 0 ? "(" : "");
+    fsc_append(out, type->n_fields > 0 ? "(" : "");
     print_fields(printer, type);
   } else if (type->dims) {
-    g_string_append(out, type->kind == FSC_TYPE_SHAPE ? "([" : "(value=");
+    fsc_append(out, type->kind == FSC_TYPE_SHAPE ? "([" : "(value=");
     print_dims(printer, type);
-    g_string_append(out, type->kind == FSC_TYPE_SHAPE ? "]" : "");
+    fsc_append(out, type->kind == FSC_TYPE_SHAPE ? "]" : "");
   } else {
-    fsc_append_number(g_string_append(out, "(ndim="), type->rank);
+    fsc_append_number(fsc_append(out, "(ndim="), type->rank);
   }
   if (out->len > name_end)
     g_string_append_c(out, ')');
@@ -105,12 +109,34 @@ void fsc_type_append(GString *out, const FscDialect *dialect, const FscType *typ
   print_type(&(Printer){out, dialect, print_dim, data}, type);
 }
 
-static void print_plain_dim(GString *out, const FscTerm *dim, gpointer data G_GNUC_UNUSED) {
-  g_string_append(out, dim->text);
-}
-
 static const char *intern_optional(FscStore *store, const char *text) {
   return text ? fsc_intern_string(store, text) : NULL;
+}
+
+typedef struct {
+  GHashTable *seen;
+  GPtrArray *symbols;
+} SymbolList;
+
+static void list_symbol(const FscTerm *symbol, gpointer data) {
+  const SymbolList *list = data;
+  if (g_hash_table_add(list->seen, (gpointer)symbol))
+    g_ptr_array_add(list->symbols, (gpointer)symbol);
+}
+
+static void list_symbols(FscStore *store, FscType *type) {
+  type->n_symbols = 0;
+  if (!type->has_symbols || type->kind == FSC_TYPE_FUNCTION)
+    return;
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) symbols = g_ptr_array_new();
+  SymbolList list = {seen, symbols};
+  for (int i = 0; type->dims && i < type->rank; i++)
+    fsc_term_visit_symbols(type->dims[i], list_symbol, &list);
+  for (guint32 i = 0; i < type->n_fields; i++)
+    fsc_type_visit_symbols(type->fields[i], list_symbol, &list);
+  type->n_symbols = symbols->len;
+  type->symbols = fsc_arena_copy(store->arena, symbols->pdata, symbols->len * sizeof(gpointer));
 }
 
 const FscType *fsc_type_new(FscStore *store, FscType draft) {
@@ -134,6 +160,7 @@ const FscType *fsc_type_new(FscStore *store, FscType draft) {
     draft.has_symbols |= draft.dims[i]->has_symbols;
   for (guint32 i = 0; i < draft.n_fields; i++)
     draft.has_symbols |= draft.fields[i]->has_symbols;
+  list_symbols(store, &draft);
   if (draft.dims)
     draft.dims = fsc_arena_copy(store->arena, draft.dims, (gsize)draft.rank * sizeof(gpointer));
   draft.fields = fsc_arena_copy(store->arena, draft.fields, draft.n_fields * sizeof(gpointer));
@@ -195,16 +222,6 @@ static const FscTerm *simplify_dim(const FscTerm *dim, gpointer store) {
 
 const FscType *fsc_type_simplify(FscStore *store, const FscType *type) {
   return fsc_type_map_dims(store, type, simplify_dim, store);
-}
-
-void fsc_type_visit_dims(const FscType *type, FscSymbolVisitor visit, gpointer data) {
-  if (!type || !type->has_symbols || type->kind == FSC_TYPE_FUNCTION)
-    return;
-  for (int i = 0; type->dims && i < type->rank; i++)
-    if (type->dims[i]->has_symbols)
-      visit(type->dims[i], data);
-  for (guint32 i = 0; i < type->n_fields; i++)
-    fsc_type_visit_dims(type->fields[i], visit, data);
 }
 
 void fsc_type_bind_symbols(const FscType *pattern, const FscType *type, GHashTable *values) {

@@ -33,7 +33,9 @@ struct FscType {
 
   /* Set by fsc_type_new(). */
   gboolean has_symbols;
-  FscSlice text; /* as TVM prints it in a function's body */
+  guint32 n_symbols;
+  const FscTerm *const *symbols; /* of its dimensions and fields, each once, in order */
+  FscSlice text;                 /* as TVM prints it in a function's body */
 };
 
 /* The store's one type equal to `draft`, whose arrays and strings it copies. */
@@ -49,6 +51,13 @@ static inline gboolean fsc_type_is(const FscType *type, FscTypeKind kind) {
   return type && type->kind == kind;
 }
 
+/* Takes NULL. A function's type has its own symbols, which are left out. */
+static inline void fsc_type_visit_symbols(const FscType *type, FscSymbolVisitor visit,
+                                          gpointer data) {
+  for (guint32 i = 0; type && i < type->n_symbols; i++)
+    visit(type->symbols[i], data);
+}
+
 /* Each of these passes NULL through. */
 
 typedef const FscTerm *(*FscDimMapper)(const FscTerm *dim, gpointer data);
@@ -57,8 +66,6 @@ typedef const FscTerm *(*FscDimMapper)(const FscTerm *dim, gpointer data);
 const FscType *fsc_type_map_dims(FscStore *store, const FscType *type, FscDimMapper map,
                                  gpointer data);
 const FscType *fsc_type_simplify(FscStore *store, const FscType *type);
-/* Visits each dimension that has symbols, in tuples too. */
-void fsc_type_visit_dims(const FscType *type, FscSymbolVisitor visit, gpointer data);
 /* For each dimension of `pattern` that is a bare symbol not yet in `values`, adds the dimension
  * that `type` has there. */
 void fsc_type_bind_symbols(const FscType *pattern, const FscType *type, GHashTable *values);

@@ -28,6 +28,7 @@ programs = [
   'ir/simplify',
   'ir/te-read',
   'read/forms',
+  'read/known-lines',
   'read/logs',
   'read/script',
   'relay/fusion',

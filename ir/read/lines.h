@@ -59,8 +59,7 @@ static inline const char *fsc_find(FscSlice text, const char *part) {
 /* The letters, digits and underscores with which `text` starts. */
 static inline FscSlice fsc_leading_word(FscSlice text) {
   gsize length = 0;
-  while (length < text.length && (g_ascii_isalnum(text.data[length]) || text.data[length] == '_' ||
-                                  (guchar)text.data[length] >= 0x80))
+  while (length < text.length && fsc_is_name_byte(text.data[length]))
     length++;
   return (FscSlice){text.data, length};
 }

@@ -118,7 +118,7 @@ static const FscFunction *cut_down(Excerpter *self, const FscFunction *function)
   g_auto(FscBuilder) builder = fsc_builder_new(store);
   for (guint32 i = 0; i < fsc_relay_n_bindings(body); i++)
     copy_binding(&self->copier, fsc_relay_binding(body, i), &builder);
-  if (builder.bindings->len == 0)
+  if (builder.n_bindings == 0)
     return NULL;
   FscFunction excerpt = {
       .kind = FSC_FUNCTION_GRAPH,

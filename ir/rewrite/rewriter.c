@@ -31,6 +31,7 @@ void fsc_rewriter_replace(FscRewriter *rewriter, const FscExpr *old, const FscEx
     g_assert(old->value->id < rewriter->n_values);
     rewriter->values[old->value->id] = replacement;
   } else if (replacement) {
+    rewriter->other_kinds |= 1U << old->kind;
     g_hash_table_insert(rewriter->others, (gpointer)old, (gpointer)replacement);
   } else {
     g_hash_table_remove(rewriter->others, old);
@@ -40,7 +41,7 @@ void fsc_rewriter_replace(FscRewriter *rewriter, const FscExpr *old, const FscEx
 const FscExpr *fsc_rewriter_replacement(const FscRewriter *rewriter, const FscExpr *old) {
   if (old->kind == FSC_EXPR_VALUE)
     return old->value->id < rewriter->n_values ? rewriter->values[old->value->id] : NULL;
-  return g_hash_table_size(rewriter->others) > 0 ? g_hash_table_lookup(rewriter->others, old)
+  return rewriter->other_kinds & 1U << old->kind ? g_hash_table_lookup(rewriter->others, old)
                                                  : NULL;
 }
 
@@ -65,31 +66,38 @@ static FscBody rewrite_body(FscRewriter *rewriter, const FscBody *body) {
   return fsc_builder_finish(&builder, fsc_rewrite_expr(rewriter, body->result));
 }
 
-const FscExpr *fsc_rewrite_expr(FscRewriter *rewriter, const FscExpr *expr) {
-  FscStore *store = rewriter->module->store;
+static const FscExpr *rewrite_parts(FscRewriter *rewriter, const FscExpr *expr);
+
+static inline const FscExpr *rewrite_expr(FscRewriter *rewriter, const FscExpr *expr) {
   const FscExpr *replacement = fsc_rewriter_replacement(rewriter, expr);
-  if (replacement) {
-    if (expr->kind == FSC_EXPR_VALUE && replacement->kind == FSC_EXPR_VALUE &&
-        expr->value->type != replacement->value->type) {
-      rewriter->n_retyped++;
-      note_respellings(rewriter, expr->value->type, replacement->value->type);
-    }
-    rewriter->n_retyped += replacement->kind == FSC_EXPR_SHAPE || expr->kind == FSC_EXPR_SHAPE;
-    return replacement;
+  if (!replacement)
+    return expr->n_items == 0 && fsc_expr_is_leaf(expr) ? expr : rewrite_parts(rewriter, expr);
+  if (expr->kind == FSC_EXPR_VALUE && replacement->kind == FSC_EXPR_VALUE &&
+      expr->value->type != replacement->value->type) {
+    rewriter->n_retyped++;
+    note_respellings(rewriter, expr->value->type, replacement->value->type);
   }
+  rewriter->n_retyped += replacement->kind == FSC_EXPR_SHAPE || expr->kind == FSC_EXPR_SHAPE;
+  return replacement;
+}
 
-  if (expr->n_items == 0 && fsc_expr_is_leaf(expr))
-    return expr;
+const FscExpr *fsc_rewrite_expr(FscRewriter *rewriter, const FscExpr *expr) {
+  return rewrite_expr(rewriter, expr);
+}
 
+static const FscExpr *rewrite_parts(FscRewriter *rewriter, const FscExpr *expr) {
+  FscStore *store = rewriter->module->store;
   FscExpr draft = *expr;
   if (expr->kind == FSC_EXPR_CALL)
     draft.callee = fsc_rewrite_expr(rewriter, expr->callee);
   const FscExpr **items = NULL;
   for (guint32 i = 0; i < expr->n_items; i++) {
-    const FscExpr *item = fsc_rewrite_expr(rewriter, expr->items[i]);
-    if (item != expr->items[i] && !items)
-      draft.items = items =
-          fsc_arena_copy(store->arena, expr->items, expr->n_items * sizeof(gpointer));
+    const FscExpr *item = rewrite_expr(rewriter, expr->items[i]);
+    if (item != expr->items[i] && !items) {
+      draft.items = items = FSC_NEW(store->arena, const FscExpr *, expr->n_items);
+      for (guint32 j = 0; j < i; j++)
+        items[j] = expr->items[j];
+    }
     if (items)
       items[i] = item;
   }

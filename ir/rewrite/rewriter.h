@@ -13,6 +13,7 @@ struct FscRewriter {
   guint32 n_values;
   const FscExpr **values; /* by id: what replaces a value, or NULL */
   GHashTable *others;     /* the same for constants and other expressions, by address */
+  guint32 other_kinds;    /* a bit for each FscExprKind that `others` has had */
   GHashTable *respelled;  /* dimensions that replacements spell otherwise */
   guint n_retyped;        /* uses so far whose replacement has another type */
   FscBlockRewrite rewrite_block;

@@ -2,12 +2,6 @@
 
 #include "ir/syntax/python-lexer.h"
 
-static inline gboolean is_name_byte(char byte) {
-  static const guint8 table[256] = {
-      ['0' ... '9'] = 1, ['A' ... 'Z'] = 1, ['_'] = 1, ['a' ... 'z'] = 1, [0x80 ... 0xff] = 1};
-  return table[(guchar)byte];
-}
-
 static const char *end_of_line(const char *cursor, const char *end) {
   const char *newline = memchr(cursor, '\n', (gsize)(end - cursor));
   return newline ? newline : end;
@@ -75,7 +69,7 @@ static const char *scan_string(FscPyParser *parser, const char *quote, FscSlice 
 static const char *scan_number(const char *cursor, const char *end) {
   for (cursor++; cursor < end; cursor++) {
     gboolean is_exponent_sign = (*cursor == '-' || *cursor == '+') && (cursor[-1] | 0x20) == 'e';
-    if (!is_name_byte(*cursor) && *cursor != '.' && !is_exponent_sign)
+    if (!fsc_is_name_byte(*cursor) && *cursor != '.' && !is_exponent_sign)
       break;
   }
   return cursor;
@@ -115,7 +109,7 @@ static const char *scan_token(FscPyParser *parser, const char *start) {
     return scan_number(start, end);
   }
   const char *cursor = start;
-  while (cursor < end && is_name_byte(*cursor))
+  while (cursor < end && fsc_is_name_byte(*cursor))
     cursor++;
   if (cursor < end && (*cursor == '"' || *cursor == '\'') && is_string_prefix(start, cursor)) {
     token->kind = TOKEN_STRING;
@@ -159,9 +153,9 @@ static inline const char *scan_common_token(FscPyLexer *lexer, const char *start
   case '=':
     return cursor < lexer->end && *cursor != '=' ? cursor : NULL;
   default:
-    if (*start <= '9' || !is_name_byte(*start))
+    if (*start <= '9' || !fsc_is_name_byte(*start))
       return NULL;
-    while (cursor < lexer->end && is_name_byte(*cursor))
+    while (cursor < lexer->end && fsc_is_name_byte(*cursor))
       cursor++;
     lexer->token.kind = TOKEN_NAME;
     return cursor < lexer->end && *cursor != '"' && *cursor != '\'' ? cursor : NULL;

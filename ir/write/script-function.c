@@ -20,7 +20,9 @@ typedef struct {
   GString *out;
   const FscModule *module;
   const FscDialect *dialect;
-  const char *margin;
+  GString *line_start; /* the line end, the margin, and as many indents as were needed */
+  gsize margin_end;
+  gsize indent_length;
   guint depth;
   Frame *frame;
   GPtrArray *module_symbols;
@@ -38,10 +40,15 @@ static inline void put(Writer *self, const char *text) {
   fsc_append(self->out, text);
 }
 
+static inline void put_name(Writer *self, const char *interned) {
+  fsc_append_slice(self->out, fsc_name(interned)->slice);
+}
+
 static void append_line_start(const Writer *self, GString *out, guint depth) {
-  fsc_append(fsc_append(out, self->dialect->newline), self->margin);
-  for (guint i = 0; i < depth; i++)
-    fsc_append(out, self->dialect->indent);
+  gsize length = self->margin_end + depth * self->indent_length;
+  while (self->line_start->len < length)
+    fsc_append(self->line_start, self->dialect->indent);
+  fsc_append_slice(out, (FscSlice){self->line_start->str, length});
 }
 
 static void new_line(Writer *self) {
@@ -176,7 +183,8 @@ static void write_type(Writer *self, const FscType *type) {
   fsc_append_slice(self->out, type->text);
 }
 
-static void write_items(Writer *self, const FscExpr *expr, const char *opener, const char *closer) {
+static inline void write_items(Writer *self, const FscExpr *expr, const char *opener,
+                               const char *closer) {
   put(self, opener);
   for (guint32 i = 0; i < expr->n_items; i++) {
     if (i > 0)
@@ -197,7 +205,8 @@ static void write_global(Writer *self, const char *name) {
                            dialect->module_name);
   self->frame->has_alias = TRUE;
   put(self, dialect->module_alias ? dialect->module_alias : dialect->module_name);
-  fsc_append(g_string_append_c(self->out, '.'), name);
+  g_string_append_c(self->out, '.');
+  put_name(self, name);
 }
 
 /* An operator that takes a packed function takes it by name. */
@@ -222,7 +231,7 @@ static void write_shape(Writer *self, const FscType *type) {
 static void write_expr(Writer *self, const FscExpr *expr) {
   switch ((FscExprKind)expr->kind) {
   case FSC_EXPR_VALUE:
-    put(self, name_of(self, expr->value));
+    put_name(self, name_of(self, expr->value));
     break;
   case FSC_EXPR_CONSTANT:
     put(self, expr->constant->text);
@@ -286,8 +295,8 @@ static void write_expr(Writer *self, const FscExpr *expr) {
 static void write_target(Writer *self, const FscValue *binding) {
   const FscExpr *expr = binding->expr;
   gboolean states_type =
-      fsc_expr_is_operator(expr, "call_tir") || fsc_expr_is_operator(expr, "call_dps_packed");
-  put(self, name_of(self, binding));
+      fsc_expr_is_operator(expr, expr->calls_kernel ? "call_tir" : "call_dps_packed");
+  put_name(self, name_of(self, binding));
   if (binding->type && !(states_type && fsc_infer_type(self->module, expr) == binding->type)) {
     put(self, ": ");
     write_type(self, binding->type);
@@ -450,11 +459,14 @@ void fsc_append_script_function(GString *out, const FscModule *module, const Fsc
   g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) suffixes = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) undo = g_ptr_array_new();
+  g_autoptr(GString) line_start = fsc_append(g_string_new(module->store->dialect.newline), margin);
   Writer self = {
       .out = fsc_append(out, margin),
       .module = module,
       .dialect = &module->store->dialect,
-      .margin = margin,
+      .line_start = line_start,
+      .margin_end = line_start->len,
+      .indent_length = strlen(module->store->dialect.indent),
       .module_symbols = symbols,
       .names = names,
       .taken = taken,
