@@ -203,6 +203,15 @@ static void test_answers_owe_nothing_to_earlier_ones(void) {
   }
 }
 
+static void test_inferred_types_are_not_kept(void) {
+  g_autofree char *path = test_path("tests/data/predict/untyped-weights.py");
+  g_autoptr(FscInput) input = fsc_input_from_path(path);
+  g_autoptr(FscAnswer) first = fsc_ask_groups(input);
+  g_autoptr(FscAnswer) second = fsc_ask_groups(input);
+  assert_contains(fsc_answer_text(first, NULL), "fused_matmul");
+  g_assert_cmpstr(fsc_answer_text(second, NULL), ==, fsc_answer_text(first, NULL));
+}
+
 static void test_changed_file_is_noticed(void) {
   g_autoptr(TestFolder) folder = test_folder_new();
   g_autofree char *path = g_build_filename(folder, "log.txt", NULL);
@@ -359,6 +368,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/library/host-is-left-alone", test_host_is_left_alone);
   g_test_add_func("/library/threads", test_threads);
   g_test_add_func("/library/earlier-answers", test_answers_owe_nothing_to_earlier_ones);
+  g_test_add_func("/library/inferred-types", test_inferred_types_are_not_kept);
   g_test_add_func("/library/changed-file", test_changed_file_is_noticed);
   g_test_add_func("/library/file-cut-short", test_file_cut_short_in_use);
   g_test_add_func("/library/checks-and-getters", test_checks_and_getters);

@@ -16,15 +16,43 @@ struct FscMemo {
   FscModule *module;
   gsize start; /* of its dump, in its source */
   guint n_uses;
+  GPtrArray *untyped; /* its constants that the dump gives no type */
 };
 
 /* The others change the store, or print names that depend on what is in it. */
 static const char *const sharers[] = {"draw", "graph", "groups", "missed", "why", NULL};
 
+static void forget(FscMemo *memo) {
+  g_clear_pointer(&memo->module, fsc_module_free);
+  g_clear_pointer(&memo->untyped, g_ptr_array_unref);
+}
+
 void fsc_memo_free(FscMemo *memo) {
   if (memo)
-    g_clear_pointer(&memo->module, fsc_module_free);
+    forget(memo);
   g_free(memo);
+}
+
+static void add_untyped(const FscExpr *expr, gpointer untyped) {
+  if (expr->kind == FSC_EXPR_CONSTANT && !expr->constant->type)
+    g_ptr_array_add(untyped, (gpointer)expr->constant);
+}
+
+static void remember(FscMemo *memo, const FscModule *module, gsize start) {
+  *memo = (FscMemo){fsc_module_copy(module), start, 0, g_ptr_array_new()};
+  for (guint i = 0; module->store->n_constants > 0 && i < module->functions->len; i++) {
+    FscExpr whole = {.kind = FSC_EXPR_FUNCTION, .function = fsc_module_function(module, i)};
+    if (whole.function->kind == FSC_FUNCTION_GRAPH)
+      fsc_expr_visit(&whole, add_untyped, memo->untyped);
+  }
+}
+
+/* A prediction writes the types that it infers into the constants, and the next must not see them.
+ */
+static FscModule *recall(const FscMemo *memo) {
+  for (guint i = 0; i < memo->untyped->len; i++)
+    ((FscConstant *)memo->untyped->pdata[i])->type = NULL;
+  return fsc_module_copy(memo->module);
 }
 
 static gboolean is_same(const FscSource *a, const FscSource *b) {
@@ -36,11 +64,11 @@ static FscModule *read_or_recall(const FscDump *dump, gpointer data, GError **er
   gsize start = (gsize)(dump->range.data - dump->source->text.data);
   if (memo->module && memo->start == start && ++memo->n_uses < MOST_USES &&
       is_same(memo->module->store->source, dump->source))
-    return fsc_module_copy(memo->module);
-  g_clear_pointer(&memo->module, fsc_module_free);
+    return recall(memo);
+  forget(memo);
   FscModule *module = fsc_read_dump(dump, error);
   if (module && dump->source->text.length <= MOST_BYTES)
-    *memo = (FscMemo){fsc_module_copy(module), start, 0};
+    remember(memo, module, start);
   return module;
 }
 
