@@ -8,12 +8,18 @@
 #include "ir/read/literal.h"
 
 typedef struct {
+  FscTirVariable *variable;
+  FscTirVariable *hidden; /* of the same name, or NULL */
+} Declaration;
+
+typedef struct {
   FscArena *arena;
   FscPyParser *parser;
   const FscStore *store;
-  GPtrArray *scope;  /* FscTirVariable *, innermost last */
-  GHashTable *outer; /* variables that the kernel uses without declaring them */
-  FscTirStmt *block; /* the innermost */
+  GArray *scope;       /* Declaration, innermost last */
+  GHashTable *visible; /* the innermost variable of each name, or NULL */
+  GHashTable *outer;   /* variables that the kernel uses without declaring them */
+  FscTirStmt *block;   /* the innermost */
   gboolean lists_writes;
   gboolean stores_parameter;
 } Lowering;
@@ -29,7 +35,9 @@ static FscTirVariable *new_variable(Lowering *self, FscSlice name) {
 
 static FscTirVariable *declare(Lowering *self, const FscPyExpr *target) {
   FscTirVariable *variable = new_variable(self, target->word);
-  g_ptr_array_add(self->scope, variable);
+  Declaration declaration = {variable, g_hash_table_lookup(self->visible, &variable->name)};
+  g_array_append_val(self->scope, declaration);
+  g_hash_table_insert(self->visible, &variable->name, variable);
   return variable;
 }
 
@@ -42,10 +50,15 @@ static void declare_all(Lowering *self, const FscPyExpr *target) {
 }
 
 static FscTirVariable *find(const Lowering *self, FscSlice name) {
-  for (guint i = self->scope->len; i-- > 0;)
-    if (fsc_slice_equal(((FscTirVariable *)self->scope->pdata[i])->name, name))
-      return self->scope->pdata[i];
-  return NULL;
+  return g_hash_table_lookup(self->visible, &name);
+}
+
+static void leave_scope(Lowering *self, guint mark) {
+  for (guint i = self->scope->len; i-- > mark;) {
+    Declaration last = g_array_index(self->scope, Declaration, i);
+    g_hash_table_insert(self->visible, &last.variable->name, last.hidden);
+  }
+  g_array_set_size(self->scope, mark);
 }
 
 static const FscTirVariable *resolve(Lowering *self, FscSlice name) {
@@ -361,7 +374,7 @@ static FscTirStmt *lower_compound(Lowering *self, const FscPyStmt *syntax) {
   if (syntax->target)
     declare_all(self, syntax->target);
   stmt->body = lower_statements(self, syntax->body);
-  g_ptr_array_set_size(self->scope, (int)mark);
+  leave_scope(self, mark);
   return stmt;
 }
 
@@ -378,7 +391,7 @@ static FscTirStmt *lower_statements(Lowering *self, const FscPyStmt *first) {
     if (*link)
       link = &(*link)->next;
   }
-  g_ptr_array_set_size(self->scope, (int)mark);
+  leave_scope(self, mark);
   return head;
 }
 
@@ -391,9 +404,10 @@ const FscPyStmt *fsc_kernel_syntax(FscPyParser *parser) {
 const FscTirStmt *fsc_kernel_body(FscStore *store, const FscFunction *kernel, FscArena *arena,
                                   GError **error) {
   g_autoptr(FscPyParser) parser = fsc_py_parser_new(store->source, kernel->text);
-  g_autoptr(GPtrArray) scope = g_ptr_array_new();
+  g_autoptr(GArray) scope = g_array_new(FALSE, FALSE, sizeof(Declaration));
+  g_autoptr(GHashTable) visible = fsc_slice_table_new();
   g_autoptr(GHashTable) outer = fsc_slice_table_new();
-  Lowering self = {arena, parser, store, scope, outer, NULL, FALSE, FALSE};
+  Lowering self = {arena, parser, store, scope, visible, outer, NULL, FALSE, FALSE};
   const FscPyStmt *def = fsc_kernel_syntax(parser);
   FscTirStmt *root = NULL;
   if (def) {
