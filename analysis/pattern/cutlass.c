@@ -301,14 +301,16 @@ static FscLabelledPattern make_base(FscPatternList *list, const Base *base) {
   return fsc_stock_epilogue(list, base->make(list, base->name), fsc_epilogue_in(base->name));
 }
 
-static void add_residuals(FscPatternList *list, gboolean has_relu) {
+/* `made` is by base. The patterns share those nodes, so a search for near misses tries each once.
+ */
+static void add_residuals(FscPatternList *list, const FscLabelledPattern *made, gboolean has_relu) {
   static const char *const operators[] = {"multiply", "add"};
   for (const Base *base = bases; base < bases + G_N_ELEMENTS(bases); base++) {
     for (gsize i = 0; i < G_N_ELEMENTS(operators) && strstr(base->name, "_bias"); i++) {
       g_autofree char *name =
           g_strconcat(base->name, "_residual_", operators[i], has_relu ? "_relu" : "", NULL);
-      FscLabelledPattern pattern = fsc_stock_residual(list, make_base(list, base), operators[i],
-                                                      has_relu ? "nn.relu" : NULL);
+      FscLabelledPattern pattern =
+          fsc_stock_residual(list, made[base - bases], operators[i], has_relu ? "nn.relu" : NULL);
       fsc_add_checked(list, "cutlass", name, pattern, base->conditions);
     }
   }
@@ -329,8 +331,11 @@ void fsc_add_cutlass(FscPatternList *list) {
                       fsc_stock_stacked_attention(list, from_slices, has_bias, FALSE), of_stacked);
   add_attention(list, "attention_bias", FSC_ATTENTION_BIAS);
   add_attention(list, "attention", FSC_ATTENTION_PLAIN);
-  add_residuals(list, TRUE);
-  add_residuals(list, FALSE);
+  FscLabelledPattern made[G_N_ELEMENTS(bases)];
   for (const Base *base = bases; base < bases + G_N_ELEMENTS(bases); base++)
-    fsc_add_checked(list, "cutlass", base->name, make_base(list, base), base->conditions);
+    made[base - bases] = make_base(list, base);
+  add_residuals(list, made, TRUE);
+  add_residuals(list, made, FALSE);
+  for (const Base *base = bases; base < bases + G_N_ELEMENTS(bases); base++)
+    fsc_add_checked(list, "cutlass", base->name, made[base - bases], base->conditions);
 }

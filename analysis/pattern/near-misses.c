@@ -129,6 +129,13 @@ static gboolean is_stranger(const Reach *reach, const FscPattern *pattern) {
          reach->mismatch.kind == FSC_MISMATCH_NODE;
 }
 
+/* The commonest stranger, told without the matcher. */
+static gboolean is_other_operator(const FscValue *binding, const FscPattern *pattern) {
+  return pattern->kind == FSC_PATTERN_CALL && pattern->items[0]->kind == FSC_PATTERN_OPERATOR &&
+         binding->expr->kind == FSC_EXPR_OPERATOR &&
+         !g_str_equal(binding->expr->name, pattern->items[0]->name);
+}
+
 /* Tries `pattern` on whatever reads the binding of `below`, past aliases and tuples. */
 static Reach step_up(FscMissFinder *self, const FscPattern *pattern, Reach below) {
   const FscValue *readers[MOST_READERS];
@@ -176,7 +183,7 @@ static Reach climb(FscMissFinder *self, const FscPattern *pattern) {
   gboolean passes_on = pattern->kind == FSC_PATTERN_OR || pattern->kind == FSC_PATTERN_TUPLE ||
                        pattern->kind == FSC_PATTERN_UNORDERED;
   Reach best = {0};
-  if (pattern->kind == FSC_PATTERN_CALL) {
+  if (pattern->kind == FSC_PATTERN_CALL && !is_other_operator(self->call, pattern)) {
     Reach own = try_on(self, pattern, self->call);
     if (!is_stranger(&own, pattern))
       best = own;
@@ -184,6 +191,8 @@ static Reach climb(FscMissFinder *self, const FscPattern *pattern) {
   /* With a reader, a step that has left the call is worth more than the call as this node. */
   Reach above = {0};
   for (guint32 i = 0; i < pattern->n_items; i++) {
+    if (pattern->items[i]->n_items == 0)
+      continue;
     Reach below = climb(self, pattern->items[i]);
     if (below.fits && !passes_on)
       below = is_binding ? step_up(self, pattern, below) : try_on(self, pattern, below.binding);
@@ -255,7 +264,6 @@ static gboolean find_earlier_taker(FscMissFinder *self, FscNearMiss *miss, gbool
 }
 
 static void add_miss(FscMissFinder *self, const FscNamedPattern *entry, gboolean covers) {
-  self->stamp++;
   Reach reach = climb(self, entry->pattern.root);
   if (reach.fits && fsc_expr_is_call(reach.binding->expr))
     reach = try_on(self, entry->pattern.root, reach.binding);
@@ -309,6 +317,7 @@ const GArray *fsc_near_misses(FscMissFinder *finder, const FscValue *call, const
   g_array_set_size(finder->misses, 0);
   if (!fsc_expr_is_call(call->expr))
     return finder->misses;
+  finder->stamp++;
   finder->call = call;
   finder->reader = reader;
   const GPtrArray *lists[] = {call->expr->kind == FSC_EXPR_OPERATOR
