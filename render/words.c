@@ -62,6 +62,49 @@ const char *fsc_origin_code(FscKindOrigin origin) {
   return codes[origin];
 }
 
+const char *fsc_value_role(const FscValue *value) {
+  static const char *const forms[] = {
+      [FSC_EXPR_VALUE] = "alias", [FSC_EXPR_CONSTANT] = "constant",
+      [FSC_EXPR_TUPLE] = "tuple", [FSC_EXPR_FIELD] = "field",
+      [FSC_EXPR_SHAPE] = "shape", [FSC_EXPR_MATCH_CAST] = "match_cast",
+      [FSC_EXPR_IF] = "if",       [FSC_EXPR_FUNCTION] = "function",
+  };
+  const FscExpr *expr = value->expr;
+  if (!expr)
+    return "parameter";
+  if (fsc_expr_is_call(expr))
+    return fsc_call_target(expr);
+  if (expr->kind == FSC_EXPR_FORM)
+    return expr->name;
+  if (value->is_let && expr->kind == FSC_EXPR_VALUE)
+    return "let";
+  return expr->kind < G_N_ELEMENTS(forms) && forms[expr->kind] ? forms[expr->kind] : "value";
+}
+
+void fsc_append_value(GString *out, const FscValue *value) {
+  const char *role = fsc_value_role(value);
+  fsc_append(out, value->name);
+  if (g_strcmp0(role, value->name) != 0)
+    g_string_append_c(fsc_append(fsc_append(out, " ("), role), ')');
+}
+
+const char *fsc_list_separator(guint index, guint length) {
+  return index == 0 ? "" : index + 1 < length ? ", " : " and ";
+}
+
+void fsc_append_filled(GString *out, const char *sentence, FscPartWriter write,
+                       gconstpointer data) {
+  for (const char *next = sentence; *next; next++) {
+    if (*next != '{') {
+      g_string_append_c(out, *next);
+      continue;
+    }
+    const char *end = strchr(next, '}');
+    write(out, fsc_slice_between(next + 1, end), data);
+    next = end;
+  }
+}
+
 /* Source text on one line, cut short between two characters. */
 static void append_quote(GString *out, FscSlice text) {
   gsize start = out->len;
@@ -77,15 +120,13 @@ static void append_quote(GString *out, FscSlice text) {
   }
 }
 
+static void append_evidence_part(GString *out, FscSlice part, gconstpointer data) {
+  const FscEvidence *evidence = data;
+  append_quote(out, fsc_slice_is(part, "0") ? evidence->subject : evidence->other);
+}
+
 void fsc_append_evidence(GString *out, const FscEvidence *evidence) {
-  for (const char *next = evidence_rows[evidence->code].sentence; *next; next++) {
-    if (*next != '{') {
-      g_string_append_c(out, *next);
-      continue;
-    }
-    append_quote(out, next[1] == '0' ? evidence->subject : evidence->other);
-    next += 2;
-  }
+  fsc_append_filled(out, evidence_rows[evidence->code].sentence, append_evidence_part, evidence);
 }
 
 void fsc_append_count(GString *out, guint64 count, const char *noun) {
@@ -94,6 +135,11 @@ void fsc_append_count(GString *out, guint64 count, const char *noun) {
   for (gsize end = out->len; end > start + 3; end -= 3)
     g_string_insert_c(out, (gssize)end - 3, ',');
   g_string_append_printf(out, " %s%s", noun, count == 1 ? "" : "s");
+}
+
+void fsc_append_calls_in_kernels(GString *out, guint64 n_calls, guint64 n_kernels) {
+  fsc_append_count(out, n_calls, "call");
+  fsc_append_count(fsc_append(out, " in "), n_kernels, "kernel");
 }
 
 static void append_size(GString *out, gint64 bytes) {
@@ -113,17 +159,23 @@ static gboolean is_operation(const FscTerm *term, const char *operator_text) {
   return term->kind == FSC_TERM_BINARY && g_str_equal(term->word, operator_text);
 }
 
-static void append_factors(GString *out, const FscTerm *product) {
+/* A factor that comes twice in a row is written once, as a square. */
+static void append_factors(GString *out, const FscTerm *product, const FscTerm **last) {
   if (is_operation(product, "*")) {
-    append_factors(out, product->items[0]);
-    append_factors(out, product->items[1]);
+    append_factors(out, product->items[0], last);
+    append_factors(out, product->items[1], last);
+  } else if (product == *last) {
+    fsc_append(out, "\u00b2");
+    *last = NULL;
   } else {
     g_string_append_printf(out, product->kind == FSC_TERM_BINARY ? " \u00d7 (%s)" : " \u00d7 %s",
                            product->text);
+    *last = product;
   }
 }
 
 void fsc_append_bytes(GString *out, const FscTerm *bytes) {
+  const FscTerm *last = NULL;
   if (!bytes) {
     fsc_append(out, "unknown");
   } else if (bytes->kind == FSC_TERM_INTEGER) {
@@ -134,10 +186,10 @@ void fsc_append_bytes(GString *out, const FscTerm *bytes) {
     fsc_append_bytes(out, bytes->items[1]);
   } else if (is_operation(bytes, "*") && bytes->items[1]->kind == FSC_TERM_INTEGER) {
     append_size(out, bytes->items[1]->integer);
-    append_factors(out, bytes->items[0]);
+    append_factors(out, bytes->items[0], &last);
   } else {
     append_size(out, 1);
-    append_factors(out, bytes);
+    append_factors(out, bytes, &last);
   }
 }
 

@@ -1,5 +1,5 @@
 /* Gives a cut edge its reason. Each explainer knows one sort of cause, and the first that answers
- * wins; another pass adds its own to the table at the end of this file.
+ * wins.
  *
  * A merge takes in all the readers of what it merges, so an edge leaves a group only from its last
  * node, and that node's attempts tell why the group went no further. */

@@ -63,30 +63,70 @@ const FscTerm *fsc_value_bytes(const FscDecisions *decisions, const FscValue *va
   return bytes;
 }
 
-static gboolean is_constant(const FscDecisions *decisions, const FscExpr *expr) {
+gboolean fsc_is_view(const FscDecisions *decisions, const FscValue *value) {
+  static const char *const reshapes[] = {"reshape", "flatten", "expand_dims", "squeeze", NULL};
+  const FscFusion *fusion = decisions->fusion;
+  const FscGroup *group = fsc_group_of(fusion->groups, value);
+  if (!group || group->is_fused || !value->is_local || fusion->module->store->dialect.is_relay)
+    return FALSE;
+  const char *kernel = fsc_kernel_name(fusion->kinds, value);
+  gsize length = kernel ? strlen(kernel) : 0;
+  while (length > 0 && g_ascii_isdigit(kernel[length - 1]))
+    length--;
+  return length > 0 && fsc_slice_is_any((FscSlice){kernel, length}, reshapes);
+}
+
+const char *fsc_group_form(const FscDecisions *decisions, const FscGroup *group) {
+  const FscFusion *fusion = decisions->fusion;
+  if (!fusion->prediction || !group->is_fused || group->backend)
+    return group->name;
+  g_autoptr(GString) kernels = g_string_new(NULL);
+  for (guint32 i = 0; i < group->n_members; i++) {
+    const char *kernel = fsc_kernel_name(fusion->kinds, group->members[i]);
+    g_string_append_c(g_string_append(kernels, kernel ? kernel : ""), ' ');
+  }
+  return fsc_intern(fusion->module->store, fsc_slice(kernels->str));
+}
+
+static FscValueSource source_of(const FscDecisions *decisions, const FscExpr *expr) {
   if (expr->kind == FSC_EXPR_VALUE)
-    return fsc_place(decisions, expr->value)->is_constant;
+    return fsc_place(decisions, expr->value)->source;
   if (expr->kind == FSC_EXPR_TERM || expr->kind == FSC_EXPR_WRAPPED)
-    return !expr->term->has_symbols;
+    return expr->term->has_symbols ? FSC_FROM_INPUTS : FSC_FROM_CONSTANTS;
   if (expr->kind == FSC_EXPR_SHAPE || expr->kind == FSC_EXPR_TYPE)
-    return !expr->type->has_symbols;
-  for (guint32 i = 0; i < expr->n_items; i++)
-    if (!is_constant(decisions, expr->items[i]))
-      return FALSE;
-  return expr->kind != FSC_EXPR_EXTERN && expr->kind < FSC_EXPR_CALL;
+    return expr->type->has_symbols ? FSC_FROM_INPUTS : FSC_FROM_CONSTANTS;
+  if (expr->kind == FSC_EXPR_EXTERN || expr->kind >= FSC_EXPR_CALL)
+    return FSC_FROM_INPUTS;
+  FscValueSource source = FSC_FROM_CONSTANTS;
+  for (guint32 i = 0; i < expr->n_items && source != FSC_FROM_INPUTS; i++) {
+    FscValueSource part = source_of(decisions, expr->items[i]);
+    source = MAX(source, part);
+  }
+  return source;
 }
 
 static void place_value(const FscValue *value, const FscBlock *block, gpointer data) {
   Finder *self = data;
-
   self->result->places[value->id] = (FscPlace){
       .function = self->function,
       .block = block,
       .position = self->result->values->len,
       .is_nested = block && !fsc_body_has_block(&self->function->body, block),
-      .is_constant = value->expr && is_constant(self->result, value->expr),
+      .source = value->expr ? source_of(self->result, value->expr) : FSC_FROM_INPUTS,
   };
   g_ptr_array_add(self->result->values, (gpointer)value);
+}
+
+static void place_parameters(Finder *self) {
+  const FscFunction *function = self->function;
+  gint64 n_inputs = 0;
+  gboolean has_weights =
+      fsc_term_to_integer(fsc_attribute(function->attributes, "num_input"), &n_inputs);
+  for (guint32 i = 0; i < function->n_parameters; i++) {
+    place_value(function->parameters[i], NULL, self);
+    if (has_weights && i >= n_inputs)
+      self->result->places[function->parameters[i]->id].source = FSC_FROM_WEIGHTS;
+  }
 }
 
 static void gather(Finder *self, const FscValue *binding, const FscValue *input) {
@@ -197,8 +237,7 @@ FscDecisions *fsc_decisions_new_sized(const FscFusion *fusion, GHashTable *sizes
     self.function = fsc_module_function(module, index);
     if (!fsc_function_is_fusable(self.function))
       continue;
-    for (guint32 i = 0; i < self.function->n_parameters; i++)
-      place_value(self.function->parameters[i], NULL, &self);
+    place_parameters(&self);
     fsc_body_visit(&self.function->body, place_value, &self);
   }
   for (guint i = 0; i < result->values->len; i++)

@@ -24,6 +24,7 @@ typedef struct {
   guint32 n_blockers;
   const FscBlocker *blockers; /* the one that the reason speaks of is first */
   const char *detail;         /* for a reason with words of its own; may be NULL */
+  const char *condition;      /* of a pattern's check that failed; may be NULL */
 
   /* The producer's attempt that settled it; NULL if the cause lies outside the partitioner. */
   const FscAttempt *attempt;
@@ -34,13 +35,21 @@ typedef struct {
   guint32 limit;
 } FscCut;
 
+/* The least fixed of what a value is computed from. */
+typedef enum {
+  FSC_FROM_CONSTANTS,
+  FSC_FROM_WEIGHTS, /* the parameters past num_input */
+  FSC_FROM_INPUTS,
+} FscValueSource;
+
 /* Where a parameter or binding stands. */
 typedef struct {
   const FscFunction *function; /* the global one; NULL if fusion does not work on it */
   const FscBlock *block;       /* NULL for a parameter */
   guint32 position;            /* in `values` */
   guint8 is_nested;            /* in a branch or inner function */
-  guint8 is_constant;          /* computed from constants alone */
+  guint8 source;               /* FscValueSource */
+  guint8 namesakes;            /* names.c fills it in when it first needs it */
   guint32 first_cut;           /* of those of which it is the producer */
   guint32 n_cuts;
 } FscPlace;
@@ -87,6 +96,12 @@ gboolean fsc_cut_blame(const FscDecisions *decisions, FscCut *cut, FscReason rea
 
 /* NULL if unknown. */
 const FscTerm *fsc_value_bytes(const FscDecisions *decisions, const FscValue *value);
+/* Whether it is a reshape that stays alone. TVM's build turns such a kernel into a view of its
+ * input, after fusion (RewriteDataflowReshape). The kernel is known by its name. */
+gboolean fsc_is_view(const FscDecisions *decisions, const FscValue *value);
+/* Equal pointers for groups that run the same kernels. Their names may differ where they are
+ * predicted, since a weight of unknown type stays inside the function. */
+const char *fsc_group_form(const FscDecisions *decisions, const FscGroup *group);
 /* NULL if the partitioner has not seen it. */
 const FscNode *fsc_value_node(const FscFusion *fusion, const FscValue *value);
 /* Whether two values, of modules made from one input, stand for the same text. */

@@ -3,7 +3,7 @@
 
 #include "analysis/explain/diff.h"
 
-#include "analysis/explain/match.h"
+#include "analysis/explain/pairing.h"
 
 static const FscGroups *groups_of(const FscDiff *diff, guint side) {
   return diff->sides[side]->fusion->groups;
@@ -153,7 +153,7 @@ FscDiff *fsc_diff_new(const FscDecisions *older, const FscDecisions *newer, FscD
                     .depth = depth,
                     .changes = g_array_new(FALSE, FALSE, sizeof(FscChange))};
   g_array_set_clear_func(diff->changes, clear_change);
-  fsc_match(diff->sides, diff->partners);
+  fsc_pair_bindings(diff->sides, diff->partners);
   if (depth == FSC_DIFF_NAMES) {
     add_surplus(diff, 0);
     add_surplus(diff, 1);
@@ -170,4 +170,42 @@ void fsc_diff_free(FscDiff *diff) {
   g_free(diff->partners[1]);
   g_array_unref(diff->changes);
   g_free(diff);
+}
+
+static const char *runs(const FscValue *value) {
+  return fsc_expr_is_call(value->expr) ? fsc_call_target(value->expr) : "";
+}
+
+const char *fsc_change_function(const FscDiff *diff, const FscChange *change) {
+  const GPtrArray *groups = change->groups[change->groups[0]->len == 0];
+  return groups->len > 0 ? ((const FscGroup *)groups->pdata[0])->function->name
+                         : fsc_place(diff->sides[0], change->cuts[0]->producer)->function->name;
+}
+
+/* What is the same in each repeat of a change. */
+static char *key_of(const FscDiff *diff, const FscChange *change) {
+  GString *key = g_string_new(fsc_change_function(diff, change));
+  for (guint side = 0; side < 2; side++) {
+    const FscCut *cut = change->cuts[side];
+    g_string_append_c(key, '\n');
+    for (guint i = 0; i < change->groups[side]->len; i++)
+      g_string_append_printf(key, "%s ",
+                             fsc_group_form(diff->sides[side], change->groups[side]->pdata[i]));
+    if (cut)
+      g_string_append_printf(key, "%s %s %d", runs(cut->producer), runs(cut->reader), cut->reason);
+  }
+  return g_string_free(key, FALSE);
+}
+
+guint *fsc_change_repeats(const FscDiff *diff) {
+  g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  guint *counts = g_new0(guint, diff->changes->len);
+  for (guint i = 0; i < diff->changes->len; i++) {
+    g_autofree char *key = key_of(diff, &g_array_index(diff->changes, FscChange, i));
+    guint *count = g_hash_table_lookup(firsts, key);
+    if (!count)
+      g_hash_table_insert(firsts, g_steal_pointer(&key), count = &counts[i]);
+    ++*count;
+  }
+  return counts;
 }

@@ -38,4 +38,10 @@ typedef struct {
 FscDiff *fsc_diff_new(const FscDecisions *older, const FscDecisions *newer, FscDiffDepth depth);
 void fsc_diff_free(FscDiff *diff);
 
+/* The name of the function that it is in. */
+const char *fsc_change_function(const FscDiff *diff, const FscChange *change);
+/* By change: how often it occurs in its function, or 0 if it repeats an earlier one. The caller
+ * frees the array. */
+guint *fsc_change_repeats(const FscDiff *diff);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FscDiff, fsc_diff_free)

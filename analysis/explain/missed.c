@@ -42,12 +42,14 @@ static const char *runs(const FscValue *value) {
 
 static void add_cut(FscMissed *missed, GHashTable *indexes, const FscCut *cut) {
   const FscDecisions *decisions = missed->decisions;
-  const void *parts[] = {fsc_place(decisions, cut->producer)->function,
-                         fsc_reason(cut->reason),
-                         cut->producer->type,
-                         fsc_group_of(decisions->fusion->groups, cut->producer)->name,
-                         runs(cut->producer),
-                         runs(cut->reader)};
+  const void *parts[] = {
+      fsc_place(decisions, cut->producer)->function,
+      GUINT_TO_POINTER(cut->reason),
+      cut->producer->type,
+      fsc_group_form(decisions, fsc_group_of(decisions->fusion->groups, cut->producer)),
+      GINT_TO_POINTER(fsc_place(decisions, cut->producer)->source),
+      runs(cut->producer),
+      runs(cut->reader)};
   FscSlice key = {(const char *)parts, sizeof parts};
   guint index = GPOINTER_TO_UINT(g_hash_table_lookup(indexes, &key));
   if (index == 0) {
@@ -111,7 +113,7 @@ FscMissed *fsc_missed_new(const FscDecisions *decisions) {
   g_autoptr(GHashTable) indexes = fsc_slice_table_new();
   for (guint i = 0; i < decisions->values->len; i++) {
     const FscCut *cut = fsc_main_cut(decisions, decisions->values->pdata[i]);
-    if (cut && fsc_place(decisions, cut->producer)->is_constant)
+    if (cut && fsc_place(decisions, cut->producer)->source == FSC_FROM_CONSTANTS)
       result->n_on_constants++;
     else if (cut)
       add_cut(result, indexes, cut);

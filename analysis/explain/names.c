@@ -6,6 +6,13 @@ enum {
   MOST_LISTED = 8
 };
 
+/* The bits of a place's `namesakes`. */
+enum {
+  NAME_COUNTED = 1 << 0,
+  NAME_TWICE = 1 << 1, /* in its function */
+  NAME_ELSEWHERE = 1 << 2,
+};
+
 typedef struct {
   const char *function; /* interned, or NULL for any */
   const char *group;    /* the same, for a fused function in front */
@@ -146,19 +153,41 @@ gboolean fsc_names_fused_function(const FscDecisions *decisions, const char *nam
   return find_any(decisions, parse(decisions, text), found) == group_name;
 }
 
-void fsc_append_unique_name(GString *out, const FscDecisions *decisions, const FscValue *value) {
-  const FscFunction *function = fsc_place(decisions, value)->function;
-  gboolean is_elsewhere = FALSE;
-  gboolean is_twice = FALSE;
-  for (guint i = 0; i < decisions->values->len; i++) {
-    const FscValue *other = decisions->values->pdata[i];
-    if (other != value && other->name == value->name)
-      *(fsc_place(decisions, other)->function == function ? &is_twice : &is_elsewhere) = TRUE;
+static void count_one_more(GHashTable *counts, gconstpointer key) {
+  guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)) + 1;
+  g_hash_table_insert(counts, (gpointer)key, GUINT_TO_POINTER(count));
+}
+
+/* The values of a function lie side by side. */
+static void count_namesakes(const FscDecisions *decisions) {
+  const FscValue *const *values = (const FscValue *const *)decisions->values->pdata;
+  g_autoptr(GHashTable) in_module = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) in_function = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < decisions->values->len; i++)
+    count_one_more(in_module, values[i]->name);
+  for (guint first = 0, end = 0; first < decisions->values->len; first = end) {
+    const FscFunction *function = fsc_place(decisions, values[first])->function;
+    g_hash_table_remove_all(in_function);
+    for (; end < decisions->values->len && fsc_place(decisions, values[end])->function == function;
+         end++)
+      count_one_more(in_function, values[end]->name);
+    for (guint i = first; i < end; i++) {
+      gpointer here = g_hash_table_lookup(in_function, values[i]->name);
+      decisions->places[values[i]->id].namesakes =
+          NAME_COUNTED | (GPOINTER_TO_UINT(here) > 1 ? NAME_TWICE : 0) |
+          (g_hash_table_lookup(in_module, values[i]->name) != here ? NAME_ELSEWHERE : 0);
+    }
   }
-  if (is_elsewhere)
-    g_string_append_printf(out, "%s:", function->name);
+}
+
+void fsc_append_unique_name(GString *out, const FscDecisions *decisions, const FscValue *value) {
+  const FscPlace *place = fsc_place(decisions, value);
+  if (!place->namesakes)
+    count_namesakes(decisions);
+  if (place->namesakes & NAME_ELSEWHERE)
+    g_string_append_printf(out, "%s:", place->function->name);
   g_string_append(out, value->name);
-  if (is_twice)
+  if (place->namesakes & NAME_TWICE)
     g_string_append_printf(out, "@%zu", fsc_value_line(decisions, value));
 }
 

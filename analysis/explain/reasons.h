@@ -1,10 +1,8 @@
 /* Every reason for which two bindings are or are not in one kernel. Scripts depend on the codes.
  *
- * To add one: a name here, a row in reasons.c, an explainer in causes.c that answers with it, and
- * a module in docs/dumps/reasons/ that shows it. Other passes are meant to extend those files. */
+ * To add one: a name here, an explainer in causes.c that answers with it, its words in
+ * render/explain/reasons.c, and a module in docs/dumps/reasons/ that shows it. */
 #pragma once
-
-#include <glib.h>
 
 typedef enum {
   FSC_REASON_FUSED,
@@ -67,18 +65,3 @@ typedef enum {
 
   FSC_N_REASONS,
 } FscReason;
-
-/* `finding` names the parts of an FscCut in braces: {producer}, {reader}, {sink}, {anchor},
- * {kind}, {count}, {limit} and {detail}; {blockers}; and of the first blocker, {blocker},
- * {blocker kind} and {blocker anchor}. {anchored} says which anchor the producer is or has. */
-typedef struct {
-  const char *code;
-  const char *label;   /* a few words, for a table or a picture */
-  const char *finding; /* what happened here */
-  const char *rule;    /* what always holds */
-  const char *advice;  /* what to change in the model or the pipeline; may be NULL */
-} FscReasonRow;
-
-const FscReasonRow *fsc_reason(FscReason reason);
-/* The advice of the row, or for Relay one that names Relay's passes; may be NULL. */
-const char *fsc_reason_advice(FscReason reason, gboolean is_relay);

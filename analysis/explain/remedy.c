@@ -312,9 +312,13 @@ static FscRemedy *describe(Search *self) {
       .parted = g_array_new(FALSE, FALSE, sizeof(FscValuePair)),
   };
   for (guint i = 0; i < self->suspects->len; i++) {
-    FscKindOverride override = {suspect_at(self, i)->kernel, suspect_at(self, i)->kind};
-    if (is_changed(suspect_at(self, i)))
+    const Suspect *entry = suspect_at(self, i);
+    FscKindOverride override = {entry->kernel, entry->kind};
+    if (is_changed(entry))
       g_array_append_val(remedy->kinds, override);
+    if (!remedy->reducer && entry->kind <= FSC_KIND_INJECTIVE &&
+        (entry->old == FSC_KIND_REDUCE || entry->old == FSC_KIND_ANCHOR))
+      remedy->reducer = entry->kernel;
   }
   compare(self, self->fusion, after, remedy);
   return remedy;
@@ -475,28 +479,4 @@ void fsc_remedy_free(FscRemedy *remedy) {
   g_array_unref(remedy->joined);
   g_array_unref(remedy->parted);
   g_free(remedy);
-}
-
-static void add_option(GPtrArray *arguments, const char *name, char *value) {
-  g_ptr_array_add(arguments, g_strdup(name));
-  g_ptr_array_add(arguments, value);
-}
-
-GStrv fsc_remedy_arguments(const FscRemedy *remedy) {
-  GPtrArray *arguments = g_ptr_array_new();
-  if (remedy->converts)
-    g_ptr_array_add(arguments, g_strdup("--convert-dataflow"));
-  if (remedy->turns_on)
-    add_option(arguments, "--opt-level", g_strdup_printf("%d", FSC_FUSION_DEFAULTS.opt_level));
-  if (remedy->max_depth > 0)
-    add_option(arguments, "--max-depth", g_strdup_printf("%u", remedy->max_depth));
-  if (remedy->max_args != FSC_NONE)
-    add_option(arguments, "--max-args", g_strdup_printf("%u", remedy->max_args));
-  for (guint i = 0; i < remedy->kinds->len; i++) {
-    const FscKindOverride *override = &g_array_index(remedy->kinds, FscKindOverride, i);
-    add_option(arguments, "--kind",
-               g_strdup_printf("%s=%s", override->kernel, fsc_kind_name(override->kind)));
-  }
-  g_ptr_array_add(arguments, NULL);
-  return (GStrv)g_ptr_array_free(arguments, FALSE);
 }

@@ -1,5 +1,6 @@
 #include "analysis/explain/why.h"
 
+#include "analysis/pattern/outcome.h"
 #include "analysis/relay/causes.h"
 
 /* How a value is reached from another with the fewest cuts. */
@@ -180,7 +181,12 @@ static void explain_one(FscWhy *why) {
     else if (group_of(decisions, cut->reader) == group)
       g_array_append_val(why->entries, *cut);
   }
-  if (fsc_main_cut(decisions, last))
+  why->is_on_host = decisions->fusion->offload && !decisions->fusion->host && group &&
+                    !group->backend && fsc_expr_is_call(why->first->expr) &&
+                    !fsc_calls_offloaded(decisions->fusion->module, why->first->expr);
+  if (why->is_on_host)
+    why->verdict = fsc_explain_host_call(decisions, why->first);
+  else if (fsc_main_cut(decisions, last))
     why->verdict = *fsc_main_cut(decisions, last);
   else
     explain_last(why, last);
@@ -194,6 +200,7 @@ FscWhy *fsc_why_new(const FscDecisions *decisions, const FscValue *a, const FscV
       .decisions = decisions,
       .first = swaps ? b : a,
       .second = swaps ? a : b,
+      .min_size = FSC_NONE,
       .cuts = g_array_new(FALSE, FALSE, sizeof(FscCut)),
       .entries = g_array_new(FALSE, FALSE, sizeof(FscCut)),
       .merges = g_array_new(FALSE, FALSE, sizeof(FscMerge)),
@@ -231,22 +238,4 @@ gboolean fsc_why_is_partial(const FscWhy *why) {
   for (guint i = 0; why->is_fused && i < why->merges->len; i++)
     is_partial |= g_array_index(why->merges, FscMerge, i).is_partial;
   return is_partial;
-}
-
-/* No pass removes a parameter or a tuple of results, or combines what is no call. */
-static gboolean is_past_advice(const FscWhy *why) {
-  const FscCut *cut = &why->verdict;
-  if (cut->reason == FSC_REASON_NO_PATH)
-    return !fsc_expr_is_call(why->first->expr) || !fsc_expr_is_call(why->second->expr);
-  if (cut->reason != FSC_REASON_NOT_A_CALL)
-    return FALSE;
-  const FscValue *blocker = cut->blockers[0].value;
-  return !blocker->expr || (blocker->expr->kind == FSC_EXPR_TUPLE && !blocker->is_local);
-}
-
-const char *fsc_why_advice(const FscWhy *why) {
-  if (is_past_advice(why))
-    return NULL;
-  return fsc_reason_advice(why->verdict.reason,
-                           why->decisions->fusion->module->store->dialect.is_relay);
 }

@@ -9,6 +9,7 @@ typedef struct {
   const FscValue *first;  /* the earlier of the two */
   const FscValue *second; /* NULL if one was asked about */
   gboolean is_fused;      /* with the other; or, of one, with any */
+  gboolean is_on_host;    /* one call, that no pattern took and FuseOps has yet to see */
   /* What settles it. For a pair that a path connects, the first of `cuts`. Where one was asked
    * about, it may have no reader. */
   FscCut verdict;
@@ -18,7 +19,9 @@ typedef struct {
   GArray *entries;         /* FscCut: of one, those that enter its group */
   const FscValue *meeting; /* of an independent pair: the first that depends on both, or NULL */
   GArray *merges;          /* FscMerge: those that joined the pair, or made the group of one */
-  FscRemedy *remedy;       /* NULL if there is none */
+  guint32 min_size;  /* of the ConvertToDataflow that made the module, for the caller to set; or
+                        FSC_NONE */
+  FscRemedy *remedy; /* NULL if there is none */
 } FscWhy;
 
 /* `b` may be NULL, and is not `a`. `decisions` must outlive the result. */
@@ -26,8 +29,6 @@ FscWhy *fsc_why_new(const FscDecisions *decisions, const FscValue *a, const FscV
 /* Sets `remedy`, which takes several runs of the partitioner. */
 void fsc_why_find_remedy(FscWhy *why);
 void fsc_why_free(FscWhy *why);
-/* What to change in the model or the pipeline; may be NULL. */
-const char *fsc_why_advice(const FscWhy *why);
 
 /* Whether a fusion made `in_full` would name more blockers. */
 gboolean fsc_why_is_partial(const FscWhy *why);

@@ -23,11 +23,12 @@ static const FscNearMiss *miss_of_edge(const FscDecisions *decisions, const FscC
 }
 
 void fsc_append_no_pattern(GString *out, const FscValue *call) {
-  g_string_append_printf(out,
-                         call->expr->calls_kernel
-                             ? "the kernel %s; patterns of operators must run before LegalizeOps"
-                             : "%s",
-                         fsc_call_target(call->expr));
+  g_string_append_printf(
+      out,
+      call->expr->calls_kernel
+          ? "No pattern has the kernel %s; patterns of operators must run before LegalizeOps."
+          : "No pattern has %s.",
+      fsc_call_target(call->expr));
 }
 
 static const char *owner_of(const FscDecisions *decisions, const FscValue *value) {
@@ -46,18 +47,38 @@ static void describe_sides(const FscDecisions *decisions, FscCut *cut, const Fsc
     g_string_append_printf(text, " The nearest miss for %s is %s: %s.", on_host->name,
                            miss->entry->name, miss->text);
   } else if (on_host && fsc_expr_is_call(on_host->expr)) {
-    fsc_append_no_pattern(g_string_append(text, " No pattern has "), on_host);
-    g_string_append_c(text, '.');
+    fsc_append_no_pattern(g_string_append_c(text, ' '), on_host);
   }
   cut->detail = fsc_arena_strndup(decisions->arena, text->str, text->len);
 }
 
-gboolean fsc_explain_by_patterns(const FscDecisions *decisions, FscCut *cut) {
+static gboolean blame_miss(const FscDecisions *decisions, FscCut *cut, const FscNearMiss *miss) {
   static const FscReason reasons[] = {
       [FSC_MISS_CHECK] = FSC_REASON_CHECK_FAILS,     [FSC_MISS_OVERLAP] = FSC_REASON_LOST_OVERLAP,
       [FSC_MISS_PRIORITY] = FSC_REASON_LOST_OVERLAP, [FSC_MISS_PLACE] = FSC_REASON_NEAR_MISS,
       [FSC_MISS_NODE] = FSC_REASON_NEAR_MISS,        [FSC_MISS_READER] = FSC_REASON_NEAR_MISS,
   };
+  cut->detail = fsc_arena_printf(decisions->arena, "%s: %s", miss->entry->name, miss->text);
+  cut->condition = miss->condition;
+  return fsc_cut_blame(decisions, cut, reasons[miss->kind],
+                       miss->witness ? miss->witness : miss->last);
+}
+
+FscCut fsc_explain_host_call(const FscDecisions *decisions, const FscValue *call) {
+  const GArray *found = fsc_misses_of(decisions, call);
+  FscCut verdict = {.producer = call, .bytes = fsc_value_bytes(decisions, call)};
+  if (found->len > 0) {
+    blame_miss(decisions, &verdict, &g_array_index(found, FscNearMiss, 0));
+    return verdict;
+  }
+  g_autoptr(GString) text = g_string_new(NULL);
+  fsc_append_no_pattern(text, call);
+  verdict.detail = fsc_arena_strndup(decisions->arena, text->str, text->len);
+  fsc_cut_blame(decisions, &verdict, FSC_REASON_NO_PATTERN, call);
+  return verdict;
+}
+
+gboolean fsc_explain_by_patterns(const FscDecisions *decisions, FscCut *cut) {
   const FscFusion *fusion = decisions->fusion;
   if (!fusion->offload)
     return FALSE;
@@ -66,11 +87,8 @@ gboolean fsc_explain_by_patterns(const FscDecisions *decisions, FscCut *cut) {
   if (fusion->host && !from && !to)
     return FALSE;
   const FscNearMiss *miss = miss_of_edge(decisions, cut);
-  if (miss) {
-    cut->detail = fsc_arena_printf(decisions->arena, "%s: %s", miss->entry->name, miss->text);
-    return fsc_cut_blame(decisions, cut, reasons[miss->kind],
-                         miss->witness ? miss->witness : miss->last);
-  }
+  if (miss)
+    return blame_miss(decisions, cut, miss);
   for (const FscValue *end = cut->producer; end; end = end == cut->producer ? cut->reader : NULL)
     if (!fsc_expr_is_call(end->expr) && !fsc_group_of(fusion->groups, end))
       return fsc_cut_blame(decisions, cut, FSC_REASON_NOT_A_CALL, end);
@@ -120,7 +138,7 @@ static void count_matches(FscOutcome *self) {
   }
 }
 
-static gboolean calls_offloaded(const FscModule *module, const FscExpr *call) {
+gboolean fsc_calls_offloaded(const FscModule *module, const FscExpr *call) {
   const FscFunction *callee = fsc_global_callee(module, call);
   return callee && (fsc_attribute(callee->attributes, "Codegen") ||
                     fsc_attribute(callee->attributes, "Composite"));
@@ -139,7 +157,7 @@ static void add_call(FscOutcome *self, const FscValue *call) {
     self->n_offloaded++;
     return;
   }
-  if (calls_offloaded(self->decisions->fusion->module, call->expr)) {
+  if (fsc_calls_offloaded(self->decisions->fusion->module, call->expr)) {
     self->n_earlier++;
     return;
   }

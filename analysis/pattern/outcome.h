@@ -6,6 +6,10 @@
 
 /* The explainer for an edge that is the business of the patterns; see explain/causes.c. */
 gboolean fsc_explain_by_patterns(const FscDecisions *decisions, FscCut *cut);
+/* Whether it calls a function that an earlier pass has made for a backend. */
+gboolean fsc_calls_offloaded(const FscModule *module, const FscExpr *call);
+/* Why no pattern took `call`, as a record with no reader. */
+FscCut fsc_explain_host_call(const FscDecisions *decisions, const FscValue *call);
 /* fsc_near_misses() for one binding of a fusion by patterns. */
 const GArray *fsc_misses_of(const FscDecisions *decisions, const FscValue *call);
 
@@ -44,7 +48,7 @@ typedef struct {
   guint n_groups;     /* composites or regions that the host calls */
 } FscOutcome;
 
-/* What follows "no pattern has" for a call with no near miss. */
+/* The sentence for a call with no near miss. */
 void fsc_append_no_pattern(GString *out, const FscValue *call);
 
 /* Of a fusion by patterns. `decisions` must outlive the result. */

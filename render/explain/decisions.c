@@ -16,6 +16,11 @@ void fsc_json_bytes(FscJson *json, const char *key, const FscTerm *bytes) {
   fsc_json_string(json, text->str, text->str + start);
 }
 
+void fsc_json_line(FscJson *json, const FscDecisions *decisions, const FscValue *value) {
+  gsize line = fsc_value_line(decisions, value);
+  fsc_json_id(json, "line", line > 0 ? (guint32)line : FSC_NONE);
+}
+
 static void json_name(FscJson *json, const char *key, const FscValue *value) {
   fsc_json_string(json, key, value ? value->name : NULL);
 }
@@ -85,7 +90,7 @@ static void json_values(FscJson *json, const FscDecisions *decisions) {
     if (fsc_value_layer(value))
       fsc_json_string(json, "layer", fsc_value_layer(value));
     fsc_json_boolean(json, "is_call", fsc_expr_is_call(value->expr));
-    fsc_json_integer(json, "line", (gint64)fsc_value_line(decisions, value));
+    fsc_json_line(json, decisions, value);
     fsc_append_short_type(g_string_truncate(text, 0), value->type);
     fsc_json_string(json, "type", text->str);
     fsc_json_string(json, "kind", node ? fsc_kind_name(node->kind) : NULL);

@@ -29,27 +29,6 @@ static const FscChange *change_at(const FscDiff *diff, guint index) {
   return &g_array_index(diff->changes, FscChange, index);
 }
 
-static const char *function_of(const FscDiff *diff, const FscChange *change) {
-  const GPtrArray *groups = change->groups[change->groups[0]->len == 0];
-  return groups->len > 0 ? ((const FscGroup *)groups->pdata[0])->function->name
-                         : fsc_place(diff->sides[0], change->cuts[0]->producer)->function->name;
-}
-
-/* What is the same in each repeat of a change. */
-static char *key_of(const FscDiff *diff, const FscChange *change) {
-  GString *key = g_string_new(function_of(diff, change));
-  for (guint side = 0; side < 2; side++) {
-    const FscCut *cut = change->cuts[side];
-    g_string_append_c(key, '\n');
-    for (guint i = 0; i < change->groups[side]->len; i++)
-      g_string_append_printf(key, "%s ", ((const FscGroup *)change->groups[side]->pdata[i])->name);
-    if (cut)
-      g_string_append_printf(key, "%s %s %d", fsc_value_role(cut->producer),
-                             fsc_value_role(cut->reader), cut->reason);
-  }
-  return g_string_free(key, FALSE);
-}
-
 static void append_side(GString *out, const FscChange *change, guint side) {
   const GPtrArray *groups = change->groups[side];
   for (guint i = 0; i < MIN(groups->len, MOST_GROUPS); i++) {
@@ -77,7 +56,7 @@ static void print_change(FscTerminal terminal, const FscDiff *diff, const FscCha
   fsc_print(terminal, FSC_STYLE_STRONG, "\n%s%s",
             verifies ? kinds[change->kind].in_verify : kinds[change->kind].in_diff, text->str);
   fsc_print(terminal, FSC_STYLE_PLAIN, count > 1 ? ", in %s, %u times\n" : ", in %s\n",
-            function_of(diff, change), count);
+            fsc_change_function(diff, change), count);
   g_string_truncate(text, 0);
   for (guint side = 0; side < 2; side++) {
     static const char *const labels[2][2] = {{"Old", "New"}, {"Ours", "TVM's"}};
@@ -96,8 +75,7 @@ static void print_headline(FscTerminal terminal, const FscDiff *diff) {
                           : diff->depth == FSC_DIFF_NAMES
                               ? "TVM's kernels have the names that we compute: "
                               : "TVM made the groups that we compute: ");
-    fsc_append_count(text, older->groups->n_calls, "call");
-    fsc_append_count(g_string_append(text, " in "), older->groups->n_kernels, "kernel");
+    fsc_append_calls_in_kernels(text, older->groups->n_calls, older->groups->n_kernels);
   } else {
     fsc_append_count(text, diff->changes->len, "difference");
     fsc_append_count(g_string_append(text, verifies ? ": we have " : ": "),
@@ -107,19 +85,12 @@ static void print_headline(FscTerminal terminal, const FscDiff *diff) {
     g_string_append(text, verifies ? "" : " after");
   }
   fsc_print(terminal, diff->changes->len == 0 ? FSC_STYLE_GOOD : FSC_STYLE_BAD, "%s%s.\n",
-            text->str, older->prediction || newer->prediction ? " (predicted)" : "");
+            text->str,
+            fsc_predicted_mark(older->prediction ? older->prediction : newer->prediction));
 }
 
 void fsc_print_diff(FscTerminal terminal, const FscDiff *diff) {
-  g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_autofree guint *counts = g_new0(guint, diff->changes->len);
-  for (guint i = 0; i < diff->changes->len; i++) {
-    g_autofree char *key = key_of(diff, change_at(diff, i));
-    guint *count = g_hash_table_lookup(firsts, key);
-    if (!count)
-      g_hash_table_insert(firsts, g_steal_pointer(&key), count = &counts[i]);
-    ++*count;
-  }
+  g_autofree guint *counts = fsc_change_repeats(diff);
   print_headline(terminal, diff);
   guint n_shown = 0;
   for (guint i = 0; i < diff->changes->len; i++)
@@ -156,7 +127,7 @@ void fsc_json_diff(FscJson *json, const FscDiff *diff) {
   for (guint i = 0; i < diff->changes->len; i++) {
     fsc_json_object(json, NULL);
     fsc_json_string(json, "change", kinds[change_at(diff, i)->kind].code);
-    fsc_json_string(json, "function", function_of(diff, change_at(diff, i)));
+    fsc_json_string(json, "function", fsc_change_function(diff, change_at(diff, i)));
     json_side(json, diff, change_at(diff, i), 0);
     json_side(json, diff, change_at(diff, i), 1);
     fsc_json_end_object(json);

@@ -32,7 +32,7 @@ void fsc_print_groups_of(FscTerminal terminal, const FscDecisions *decisions,
     fsc_print(terminal, FSC_STYLE_STRONG, "%s%s", i > 0 ? "\n" : "",
               group->name ? group->name : "A dropped group");
     fsc_print(terminal, FSC_STYLE_PLAIN, ", in %s%s\n", group->function->name,
-              decisions->fusion->prediction ? " (predicted)" : "");
+              fsc_predicted_mark(decisions->fusion->prediction));
     for (guint32 j = 0; j < group->n_members; j++) {
       const FscValue *member = group->members[j];
       fsc_table_addf(table, "%zu", fsc_value_line(decisions, member));
@@ -56,12 +56,13 @@ void fsc_json_groups_of(FscJson *json, const FscDecisions *decisions, const GPtr
     fsc_json_object(json, NULL);
     fsc_json_string(json, "function", group->function->name);
     fsc_json_string(json, "name", group->name);
+    fsc_json_boolean(json, "fused", group->is_fused);
     fsc_json_array(json, "bindings");
     for (guint32 j = 0; j < group->n_members; j++) {
       fsc_json_object(json, NULL);
       fsc_json_string(json, "name", group->members[j]->name);
       fsc_json_string(json, "runs", fsc_value_role(group->members[j]));
-      fsc_json_integer(json, "line", (gint64)fsc_value_line(decisions, group->members[j]));
+      fsc_json_line(json, decisions, group->members[j]);
       fsc_json_end_object(json);
     }
     fsc_json_end_array(json);

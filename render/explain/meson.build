@@ -1,4 +1,5 @@
 sources += files(
+  'advice.c',
   'check.c',
   'decisions.c',
   'diff.c',
@@ -6,6 +7,9 @@ sources += files(
   'missed.c',
   'notes.c',
   'paragraph.c',
+  'reasons.c',
+  'recipe.c',
+  'remedy.c',
   'sentences.c',
   'why.c',
 )

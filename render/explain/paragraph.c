@@ -1,9 +1,20 @@
 #include "render/explain/paragraph.h"
 
+#include <sys/ioctl.h>
+
 enum {
   MARGIN = 10,
   WIDTH = 90,
+  LEAST_WIDTH = 30,
 };
+
+/* Only a terminal that is narrower changes it. */
+static int room_in(FscTerminal terminal) {
+  struct winsize size = {0};
+  if (ioctl(fileno(terminal.file), TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
+    return WIDTH;
+  return CLAMP(size.ws_col - MARGIN, LEAST_WIDTH, WIDTH);
+}
 
 /* The bytes of the words that fit in `room` characters; at least one word. */
 static gsize fit(const char *line, glong room) {
@@ -16,15 +27,16 @@ static gsize fit(const char *line, glong room) {
   return length;
 }
 
-void fsc_print_paragraph(FscTerminal terminal, const char *label, GString *text) {
+static void print_wrapped(FscTerminal terminal, const char *label, int margin, GString *text) {
   g_autofree char *valid = g_utf8_make_valid(text->str, -1);
   g_auto(GStrv) lines = g_strsplit(valid, "\n", -1);
+  int room = room_in(terminal) + MARGIN - margin;
   for (char **line = lines; *line; line++) {
     int indent = (int)strspn(*line, " ");
     int hang = indent > 0 ? indent + 2 : 0;
     for (const char *next = *line + indent; *next; label = "", indent = hang) {
-      gsize length = fit(next, WIDTH - indent);
-      fsc_print(terminal, *label ? FSC_STYLE_FAINT : FSC_STYLE_PLAIN, "%-*s", MARGIN + indent,
+      gsize length = fit(next, room - indent);
+      fsc_print(terminal, *label ? FSC_STYLE_FAINT : FSC_STYLE_PLAIN, "%-*s", margin + indent,
                 label);
       fsc_print(terminal, FSC_STYLE_PLAIN, "%.*s\n", (int)length, next);
       next += length + (next[length] == ' ');
@@ -33,7 +45,19 @@ void fsc_print_paragraph(FscTerminal terminal, const char *label, GString *text)
   g_string_truncate(text, 0);
 }
 
-void fsc_print_line(FscTerminal terminal, const char *label, const char *text) {
-  fsc_print(terminal, FSC_STYLE_FAINT, "%-*s", MARGIN, label);
-  fsc_print(terminal, FSC_STYLE_NAME, "%s\n", text);
+void fsc_print_paragraph(FscTerminal terminal, const char *label, GString *text) {
+  print_wrapped(terminal, label, MARGIN, text);
+}
+
+void fsc_print_indented(FscTerminal terminal, GString *text) {
+  print_wrapped(terminal, "", 2, text);
+}
+
+void fsc_print_lines(FscTerminal terminal, const char *label, const char *text) {
+  for (; *text; label = "") {
+    int length = (int)strcspn(text, "\n");
+    fsc_print(terminal, FSC_STYLE_FAINT, "%-*s", MARGIN, label);
+    fsc_print(terminal, FSC_STYLE_NAME, "%.*s\n", length, text);
+    text += length + (text[length] == '\n');
+  }
 }

@@ -6,5 +6,7 @@
 /* Each line of `text` starts a new one, and keeps its leading spaces. Empties `text`, and prints
  * nothing if it was empty. */
 void fsc_print_paragraph(FscTerminal terminal, const char *label, GString *text);
-/* One line that is not wrapped, since it is there to be copied. */
-void fsc_print_line(FscTerminal terminal, const char *label, const char *text);
+/* The same under a heading, with no label. */
+void fsc_print_indented(FscTerminal terminal, GString *text);
+/* Lines that are not wrapped, since they are there to be copied. */
+void fsc_print_lines(FscTerminal terminal, const char *label, const char *text);

@@ -1,7 +1,5 @@
 #include "render/explain/sentences.h"
 
-#include "render/words.h"
-
 enum {
   MOST_IN_SENTENCE = 4
 };
@@ -24,39 +22,9 @@ const char *fsc_rule_sentence(FscRule rule) {
   return rules[rule].sentence;
 }
 
-const char *fsc_value_role(const FscValue *value) {
-  static const char *const forms[] = {
-      [FSC_EXPR_VALUE] = "alias", [FSC_EXPR_CONSTANT] = "constant",
-      [FSC_EXPR_TUPLE] = "tuple", [FSC_EXPR_FIELD] = "field",
-      [FSC_EXPR_SHAPE] = "shape", [FSC_EXPR_MATCH_CAST] = "match_cast",
-      [FSC_EXPR_IF] = "if",       [FSC_EXPR_FUNCTION] = "function",
-  };
-  const FscExpr *expr = value->expr;
-  if (!expr)
-    return "parameter";
-  if (fsc_expr_is_call(expr))
-    return fsc_call_target(expr);
-  if (expr->kind == FSC_EXPR_FORM)
-    return expr->name;
-  if (value->is_let && expr->kind == FSC_EXPR_VALUE)
-    return "let";
-  return expr->kind < G_N_ELEMENTS(forms) && forms[expr->kind] ? forms[expr->kind] : "value";
-}
-
-void fsc_append_value(GString *out, const FscValue *value) {
-  const char *role = fsc_value_role(value);
-  fsc_append(out, value->name);
-  if (g_strcmp0(role, value->name) != 0)
-    g_string_append_c(fsc_append(fsc_append(out, " ("), role), ')');
-}
-
 void fsc_append_edge(GString *out, const FscValue *producer, const FscValue *reader) {
   fsc_append_value(out, producer);
   fsc_append_value(fsc_append(out, " \u2192 "), reader);
-}
-
-const char *fsc_list_separator(guint index, guint length) {
-  return index == 0 ? "" : index + 1 < length ? ", " : " and ";
 }
 
 static void append_blockers(GString *out, const FscCut *cut) {
@@ -99,27 +67,18 @@ static void append_part(GString *out, FscSlice part, gconstpointer data) {
     fsc_append(out, fsc_kind_name(cut->attempt->kind));
   else if (fsc_slice_is(part, "blocker kind"))
     fsc_append(out, fsc_kind_name(first->kind));
+  else if (fsc_slice_is(part, "them"))
+    fsc_append(out, cut->reader ? "both" : cut->producer->name);
   else if (fsc_slice_is(part, "detail"))
     fsc_append(out, cut->detail);
   else
     fsc_append_number(out, fsc_slice_is(part, "count") ? cut->count : cut->limit);
 }
 
-void fsc_append_filled(GString *out, const char *sentence, FscPartWriter write,
-                       gconstpointer data) {
-  for (const char *next = sentence; *next; next++) {
-    if (*next != '{') {
-      g_string_append_c(out, *next);
-      continue;
-    }
-    const char *end = strchr(next, '}');
-    write(out, fsc_slice_between(next + 1, end), data);
-    next = end;
-  }
-}
-
 void fsc_append_finding(GString *out, const FscCut *cut) {
-  fsc_append_filled(out, fsc_reason(cut->reason)->finding, append_part, cut);
+  gboolean is_of_one_call = cut->reason == FSC_REASON_NO_PATTERN && !cut->reader;
+  fsc_append_filled(out, is_of_one_call ? "{detail}" : fsc_reason(cut->reason)->finding,
+                    append_part, cut);
 }
 
 void fsc_append_obstacle(GString *out, const FscBlocker *blocker) {

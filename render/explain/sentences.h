@@ -2,19 +2,11 @@
 #pragma once
 
 #include "analysis/explain/merges.h"
+#include "render/explain/reasons.h"
+#include "render/words.h"
 
-/* What a binding runs, or else what it is: "matmul", "field", "alias". */
-const char *fsc_value_role(const FscValue *value);
-/* "lv3 (matmul)". */
-void fsc_append_value(GString *out, const FscValue *value);
 /* "lv3 (matmul) -> lv4 (add)". */
 void fsc_append_edge(GString *out, const FscValue *producer, const FscValue *reader);
-/* What comes before item `index` of `length` in "a, b and c". */
-const char *fsc_list_separator(guint index, guint length);
-
-typedef void (*FscPartWriter)(GString *out, FscSlice part, gconstpointer data);
-/* `sentence`, with `write` in place of each {part}. */
-void fsc_append_filled(GString *out, const char *sentence, FscPartWriter write, gconstpointer data);
 
 /* The finding of the cut's reason, with its names filled in. */
 void fsc_append_finding(GString *out, const FscCut *cut);

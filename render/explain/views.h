@@ -23,10 +23,12 @@ void fsc_print_missed(FscTerminal terminal, const FscMissed *missed, guint most_
 void fsc_json_missed(FscJson *json, const FscMissed *missed, guint most_rows);
 
 /* All the records: options, values, kernels, groups, cuts, merges, missed and reasons. They refer
- * to each other by index, and docs/reasons.md describes them. */
+ * to each other by index, and docs/json.md describes them. */
 void fsc_json_decisions(FscJson *json, const FscMissed *missed);
 
 /* The keys of one cut, with its bindings by name. */
 void fsc_json_cut(FscJson *json, const FscDecisions *decisions, const FscCut *cut);
+/* `line`, which is null for a value that the input does not spell out. */
+void fsc_json_line(FscJson *json, const FscDecisions *decisions, const FscValue *value);
 /* `key` is a number, or else null; `key`_text is for people. */
 void fsc_json_bytes(FscJson *json, const char *key, const FscTerm *bytes);

@@ -2,7 +2,9 @@
  */
 
 #include "analysis/explain/names.h"
+#include "render/explain/advice.h"
 #include "render/explain/paragraph.h"
+#include "render/explain/remedy.h"
 #include "render/explain/sentences.h"
 #include "render/explain/views.h"
 #include "render/pattern/views.h"
@@ -10,7 +12,7 @@
 
 enum {
   MOST_CUTS = 12,
-  MOST_EDGES = 3,
+  MOST_BLOCKERS = 8,
 };
 
 typedef struct {
@@ -37,6 +39,8 @@ static void print_headline(const Printer *self) {
   if (why->second) {
     fsc_append_value(g_string_append(text, " and "), why->second);
     g_string_append(text, why->is_fused ? " are in one kernel" : " are not in one kernel");
+  } else if (why->is_on_host) {
+    g_string_append(text, " stays on the host");
   } else {
     g_string_append(text, !group          ? " is in no kernel"
                           : why->is_fused ? " is in a fused kernel"
@@ -46,7 +50,7 @@ static void print_headline(const Printer *self) {
     g_string_append_printf(text, ", %s",
                            group->name ? group->name : "which is dropped since nothing reads it");
   fsc_print(self->terminal, FSC_STYLE_STRONG, "%s%s.\n\n", text->str,
-            self->fusion->prediction ? " (predicted)" : "");
+            fsc_predicted_mark(self->fusion->prediction));
   g_string_truncate(text, 0);
 }
 
@@ -82,9 +86,6 @@ static void print_kinds(const Printer *self) {
     add_kind(self, cut->blockers[i].anchor ? cut->blockers[i].anchor : cut->blockers[i].value,
              told);
   flush(self, "Kinds");
-  fsc_print_matches_of(self->terminal, self->why->decisions, self->why->first);
-  if (self->why->second)
-    fsc_print_matches_of(self->terminal, self->why->decisions, self->why->second);
 }
 
 static void print_attempt(const Printer *self, const FscCut *cut) {
@@ -103,12 +104,15 @@ static void print_attempt(const Printer *self, const FscCut *cut) {
                          cut->phase, fsc_rule_sentence(cut->attempt->rule), cut->producer->name,
                          cut->sink->name);
   g_string_append(text, cut->n_blockers > 0 ? " In the way:\n" : " No kind was in the way.\n");
-  for (guint32 i = 0; i < cut->n_blockers; i++) {
+  for (guint32 i = 0; i < MIN(cut->n_blockers, MOST_BLOCKERS); i++) {
     g_string_append(text, "  ");
     append_with_line(self, cut->blockers[i].value);
     fsc_append_obstacle(g_string_append_c(text, ' '), &cut->blockers[i]);
     g_string_append_c(text, '\n');
   }
+  if (cut->n_blockers > MOST_BLOCKERS)
+    g_string_append_printf(text, "  and %u more, which --json lists\n",
+                           cut->n_blockers - MOST_BLOCKERS);
   if (cut->attempt->is_partial)
     g_string_append(text, "  and there may be more, further on\n");
   flush(self, "Attempt");
@@ -149,62 +153,6 @@ static void print_merges(const Printer *self) {
   flush(self, "Merges");
 }
 
-static void append_edges(GString *out, const FscDecisions *decisions, const char *verb,
-                         const GArray *pairs) {
-  if (pairs->len == 0)
-    return;
-  fsc_append_count(g_string_append(out, verb), pairs->len, "other edge");
-  for (guint i = 0; i < MIN(pairs->len, MOST_EDGES); i++) {
-    const FscValuePair *pair = &g_array_index(pairs, FscValuePair, i);
-    g_string_append_printf(out, "%s%s \u2192 %s", i == 0 ? " (" : ", ", pair->producer->name,
-                           pair->reader->name);
-    const FscTerm *bytes = fsc_value_bytes(decisions, pair->producer);
-    if (bytes)
-      fsc_append_bytes(g_string_append(out, " of "), bytes);
-  }
-  g_string_append(out, pairs->len > MOST_EDGES ? ", ...)" : ")");
-}
-
-static void append_effects(GString *out, const FscDecisions *decisions, const FscRemedy *remedy) {
-  if (remedy->converts) {
-    g_string_append(out, "It forms blocks in the whole module");
-  } else if (remedy->joined->len + remedy->parted->len == 0) {
-    g_string_append(out, "No other edge changes");
-  } else {
-    append_edges(out, decisions, "It also joins ", remedy->joined);
-    append_edges(out, decisions, remedy->joined->len > 0 ? " and cuts " : "It cuts ",
-                 remedy->parted);
-  }
-  guint32 n_kernels = decisions->fusion->groups->n_kernels;
-  fsc_append_count(g_string_append(out, remedy->n_more_kernels ? ": " : ": still "),
-                   (guint64)MAX((gint64)n_kernels + remedy->n_more_kernels, 0), "kernel");
-  if (remedy->n_more_kernels != 0)
-    g_string_append_printf(out, " in place of %u", n_kernels);
-  g_string_append(out, ".\n");
-}
-
-static void print_remedy(const Printer *self) {
-  const FscWhy *why = self->why;
-  const FscRemedy *remedy = why->remedy;
-  GString *text = self->text;
-  if (!remedy) {
-    g_string_append(text, "No option joins them.");
-    flush(self, "Remedy");
-    return;
-  }
-  g_auto(GStrv) arguments = fsc_remedy_arguments(remedy);
-  g_autofree char *line = g_strjoinv(" ", arguments);
-  fsc_print_line(self->terminal, "Remedy", line);
-  g_string_append_printf(text, "This joins %s and %s; the partitioner was run again to check. ",
-                         why->first->name, (why->second ? why->second : why->verdict.reader)->name);
-  append_effects(text, why->decisions, remedy);
-  if (remedy->parted->len > 0 && remedy->n_more_kernels >= 0)
-    g_string_append(text, "So the cut only moves. ");
-  if (remedy->kinds->len > 0)
-    g_string_append(text, "A changed kind is a what-if: the kernel's loops may not justify it.");
-  flush(self, "");
-}
-
 static void print_verdict(const Printer *self) {
   const FscWhy *why = self->why;
   const FscCut *cut = &why->verdict;
@@ -232,9 +180,10 @@ static void print_cost(const Printer *self) {
   fsc_append_bytes(self->text, cut->bytes);
   g_string_append_printf(self->text, " through memory: %s is ", cut->producer->name);
   fsc_append_short_type(self->text, cut->producer->type);
-  g_string_append(self->text, fsc_place(self->why->decisions, cut->producer)->is_constant
-                                  ? ", but constant: FoldConstant would compute it ahead of time."
-                                  : ".");
+  g_string_append(self->text,
+                  fsc_place(self->why->decisions, cut->producer)->source == FSC_FROM_CONSTANTS
+                      ? ", but constant: FoldConstant would compute it ahead of time."
+                      : ".");
   flush(self, "Cost");
 }
 
@@ -242,23 +191,28 @@ void fsc_print_why(FscTerminal terminal, const FscWhy *why) {
   g_autoptr(GString) text = g_string_new(NULL);
   Printer self = {terminal, why, why->decisions->fusion, text};
   print_headline(&self);
+  if (!why->is_on_host)
+    fsc_print_matches_of(terminal, why->decisions, why->first);
+  if (why->second)
+    fsc_print_matches_of(terminal, why->decisions, why->second);
   print_merges(&self);
   if (why->second && why->is_fused) {
     print_kinds(&self);
     return;
   }
   print_verdict(&self);
+  if (why->is_on_host)
+    fsc_print_further_misses(terminal, why->decisions, why->first);
   print_kinds(&self);
   print_cost(&self);
   print_cuts(&self, "Inputs", why->entries);
-  if (why->cuts->len > 1 || why->meeting)
+  if (why->cuts->len > 1 || why->meeting || why->is_on_host)
     print_cuts(&self, why->second ? "Cuts" : "Readers", why->cuts);
-  if (!why->verdict.reader)
-    return;
-  print_remedy(&self);
-  if (fsc_why_advice(why))
+  if (why->verdict.reader)
+    fsc_print_remedy(terminal, why);
+  if ((why->verdict.reader || why->is_on_host) && fsc_why_advice(why))
     g_string_append(text, fsc_why_advice(why));
-  flush(&self, "In TVM");
+  flush(&self, "Advice");
 }
 
 static void json_binding(FscJson *json, const FscDecisions *decisions, const FscValue *value) {
@@ -269,7 +223,7 @@ static void json_binding(FscJson *json, const FscDecisions *decisions, const Fsc
   fsc_json_string(json, "function", fsc_place(decisions, value)->function->name);
   fsc_json_string(json, "name", value->name);
   fsc_json_string(json, "runs", fsc_value_role(value));
-  fsc_json_integer(json, "line", (gint64)fsc_value_line(decisions, value));
+  fsc_json_line(json, decisions, value);
   if (fsc_value_layer(value))
     fsc_json_string(json, "layer", fsc_value_layer(value));
   fsc_json_string(json, "kernel", kernel_of(decisions->fusion, value));
@@ -308,35 +262,6 @@ static void json_merges(FscJson *json, const GArray *merges) {
   fsc_json_end_array(json);
 }
 
-static void json_pairs(FscJson *json, const char *key, const GArray *pairs) {
-  fsc_json_array(json, key);
-  for (guint i = 0; i < pairs->len; i++) {
-    fsc_json_array(json, NULL);
-    fsc_json_string(json, NULL, g_array_index(pairs, FscValuePair, i).producer->name);
-    fsc_json_string(json, NULL, g_array_index(pairs, FscValuePair, i).reader->name);
-    fsc_json_end_array(json);
-  }
-  fsc_json_end_array(json);
-}
-
-static void json_remedy(FscJson *json, const FscRemedy *remedy) {
-  if (!remedy) {
-    fsc_json_string(json, "remedy", NULL);
-    return;
-  }
-  g_auto(GStrv) arguments = fsc_remedy_arguments(remedy);
-  fsc_json_object(json, "remedy");
-  fsc_json_array(json, "args");
-  for (char **argument = arguments; *argument; argument++)
-    fsc_json_string(json, NULL, *argument);
-  fsc_json_end_array(json);
-  fsc_json_boolean(json, "what_if", remedy->kinds->len > 0);
-  fsc_json_integer(json, "more_kernels", remedy->n_more_kernels);
-  json_pairs(json, "also_joins", remedy->joined);
-  json_pairs(json, "also_cuts", remedy->parted);
-  fsc_json_end_object(json);
-}
-
 void fsc_json_why(FscJson *json, const FscWhy *why) {
   const FscReasonRow *row = fsc_reason(why->verdict.reason);
   fsc_json_boolean(json, "fused", why->is_fused);
@@ -344,7 +269,7 @@ void fsc_json_why(FscJson *json, const FscWhy *why) {
   fsc_json_cut(json, why->decisions, &why->verdict);
   fsc_json_string(json, "rule_text", row->rule);
   fsc_json_string(json, "advice", fsc_why_advice(why));
-  json_remedy(json, why->remedy);
+  fsc_json_remedy(json, why);
   fsc_json_array(json, "bindings");
   json_binding(json, why->decisions, why->first);
   if (why->second)

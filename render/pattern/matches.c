@@ -11,6 +11,7 @@
 
 enum {
   MOST_MISSES = 6,  /* for one binding, in text */
+  MOST_NAMED = 30,  /* operators that no pattern has */
   MOST_PARTIAL = 2, /* those that do not fit whole only fill the list up to this */
 };
 
@@ -24,7 +25,7 @@ static void append_cause(GString *out, const FscValue *call, const FscNearMiss *
   if (miss->entry)
     append_miss(out, miss);
   else
-    fsc_append_no_pattern(g_string_append(out, "no pattern has "), call);
+    fsc_append_no_pattern(out, call);
 }
 
 static const char *side(const char *backend) {
@@ -134,6 +135,31 @@ static GArray *fold_host_calls(const FscOutcome *outcome) {
   return rows;
 }
 
+/* The rows from `first` on, which have no near miss. */
+static void print_unmatched(FscTerminal terminal, const GArray *rows, guint first) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  guint n_named = 0;
+  guint n_kernel_calls = 0;
+  for (guint i = first; i < rows->len; i++) {
+    const Row *row = &g_array_index(rows, Row, i);
+    const FscExpr *call = row->first->call->expr;
+    if (call->calls_kernel)
+      n_kernel_calls += row->count;
+    else if (n_named++ < MOST_NAMED)
+      g_string_append_printf(text, row->count > 1 ? "%s%s\u00d7%u" : "%s%s",
+                             n_named > 1 ? ", " : "", fsc_call_target(call), row->count);
+  }
+  if (n_named > MOST_NAMED)
+    g_string_append_printf(text, " and %u more", n_named - MOST_NAMED);
+  if (n_kernel_calls > 0) {
+    fsc_append_count(g_string_append_c(text, '\n'), n_kernel_calls, "call");
+    g_string_append(text, " of kernels: patterns of operators must run before LegalizeOps.");
+  }
+  fsc_print(terminal, FSC_STYLE_STRONG, "%s",
+            text->len > 0 ? "\nOn the host, and in no pattern\n" : "");
+  fsc_print_indented(terminal, text);
+}
+
 static void print_host_calls(FscTerminal terminal, const FscOutcome *outcome) {
   static const FscColumn columns[] = {{"operator", FSC_STYLE_NAME, FALSE},
                                       {"calls", FSC_STYLE_PLAIN, TRUE},
@@ -142,17 +168,20 @@ static void print_host_calls(FscTerminal terminal, const FscOutcome *outcome) {
   g_autoptr(FscTable) table = fsc_table_new(columns, G_N_ELEMENTS(columns));
   g_autoptr(GArray) rows = fold_host_calls(outcome);
   g_autoptr(GString) text = g_string_new(NULL);
-  for (guint i = 0; i < rows->len; i++) {
-    const Row *row = &g_array_index(rows, Row, i);
+  guint n_near = 0;
+  for (; n_near < rows->len && g_array_index(rows, Row, n_near).first->miss.entry; n_near++) {
+    const Row *row = &g_array_index(rows, Row, n_near);
     fsc_table_add(table, fsc_call_target(row->first->call->expr));
     fsc_table_addf(table, "%u", row->count);
     fsc_append_unique_name(g_string_truncate(text, 0), outcome->decisions, row->first->call);
     fsc_table_add(table, text->str);
-    append_cause(g_string_truncate(text, 0), row->first->call, &row->first->miss);
+    append_miss(g_string_truncate(text, 0), &row->first->miss);
     fsc_table_add(table, text->str);
   }
-  fsc_print(terminal, FSC_STYLE_STRONG, "%s", rows->len > 0 ? "\nOn the host\n" : "");
+  fsc_print(terminal, FSC_STYLE_STRONG, "%s",
+            n_near > 0 ? "\nOn the host, with the nearest miss\n" : "");
   fsc_table_flush(table, terminal);
+  print_unmatched(terminal, rows, n_near);
 }
 
 static void print_crossings(FscTerminal terminal, const FscOutcome *outcome) {
@@ -231,6 +260,7 @@ static void json_host_call(FscJson *json, const FscDecisions *decisions, const F
 
 void fsc_json_outcome(FscJson *json, const FscOutcome *outcome) {
   g_autoptr(GString) text = g_string_new(NULL);
+  fsc_json_boolean(json, "predicted", outcome->decisions->fusion->prediction != NULL);
   fsc_json_integer(json, "offloaded_calls", outcome->n_offloaded);
   fsc_json_integer(json, "offloaded_groups", outcome->n_groups);
   fsc_json_integer(json, "offloaded_earlier", outcome->n_earlier);
@@ -264,6 +294,26 @@ static gboolean is_beaten_by(const FscNearMiss *miss, const FscMatchRecord *take
          (miss->kind != FSC_MISS_PRIORITY || miss->last->id <= taker->root->id);
 }
 
+/* The most telling, each text once. Those before `first` are told elsewhere. */
+static void append_misses(GString *out, const GArray *misses, const FscMatchRecord *taker,
+                          guint first, const char *separator) {
+  g_autoptr(GHashTable) told = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < misses->len; i++) {
+    const FscNearMiss *miss = &g_array_index(misses, FscNearMiss, i);
+    guint most = miss->kind < FSC_MISS_NODE ? MOST_MISSES : MOST_PARTIAL;
+    if (g_hash_table_size(told) < most && !is_beaten_by(miss, taker) &&
+        g_hash_table_add(told, (gpointer)miss->text) && i >= first)
+      append_miss(g_string_append(out, separator), miss);
+  }
+}
+
+void fsc_print_further_misses(FscTerminal terminal, const FscDecisions *decisions,
+                              const FscValue *value) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  append_misses(text, fsc_misses_of(decisions, value), NULL, 1, "\n");
+  fsc_print_paragraph(terminal, "Also", text);
+}
+
 void fsc_print_matches_of(FscTerminal terminal, const FscDecisions *decisions,
                           const FscValue *value) {
   const FscOffload *offload = decisions->fusion->offload;
@@ -273,6 +323,10 @@ void fsc_print_matches_of(FscTerminal terminal, const FscDecisions *decisions,
   const GArray *misses = fsc_misses_of(decisions, value);
   g_autoptr(GString) text = g_string_new(NULL);
   fsc_append_value(text, value);
+  if (!taker && fsc_calls_offloaded(decisions->fusion->module, value->expr)) {
+    fsc_print_paragraph(terminal, "Patterns", g_string_append(text, " is offloaded already."));
+    return;
+  }
   if (!taker)
     g_string_append(text, fsc_outermost_composite(offload, value) ? " is in a region."
                                                                   : " stays on the host.");
@@ -281,18 +335,9 @@ void fsc_print_matches_of(FscTerminal terminal, const FscDecisions *decisions,
                            taker->root->name);
   if (taker && taker->is_conditional)
     g_string_append_printf(text, " This is conditional: %s.", taker->text);
-  if (!taker && misses->len == 0) {
-    fsc_append_no_pattern(g_string_append(text, " No pattern has "), value);
-    g_string_append_c(text, '.');
-  }
-  g_autoptr(GHashTable) told = g_hash_table_new(NULL, NULL);
-  for (guint i = 0; i < misses->len; i++) {
-    const FscNearMiss *miss = &g_array_index(misses, FscNearMiss, i);
-    guint most = miss->kind < FSC_MISS_NODE ? MOST_MISSES : MOST_PARTIAL;
-    if (g_hash_table_size(told) < most && !is_beaten_by(miss, taker) &&
-        g_hash_table_add(told, (gpointer)miss->text))
-      append_miss(g_string_append(text, "\n  "), miss);
-  }
+  if (!taker && misses->len == 0)
+    fsc_append_no_pattern(g_string_append_c(text, ' '), value);
+  append_misses(text, misses, taker, 0, "\n  ");
   fsc_print_paragraph(terminal, "Patterns", text);
 }
 

@@ -13,3 +13,6 @@ void fsc_json_outcome(FscJson *json, const FscOutcome *outcome);
 void fsc_print_matches_of(FscTerminal terminal, const FscDecisions *decisions,
                           const FscValue *value);
 void fsc_json_matches_of(FscJson *json, const FscDecisions *decisions, const FscValue *value);
+/* For a call on the host: its near misses after the first. */
+void fsc_print_further_misses(FscTerminal terminal, const FscDecisions *decisions,
+                              const FscValue *value);

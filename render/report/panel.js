@@ -121,7 +121,7 @@ function cutPanel(cut) {
     part("Rule", make("p", {}, reason.rule, " ", make("code", { className: "faint" }, cut.code))),
     part("In the way", blockers.length > 0 && make("p", {}, valueLinks(blockers))),
     part("Kinds", ends.map(kindLine)),
-    part("In TVM", reason.advice && make("p", {}, reason.advice)),
+    part("Advice", reason.advice && make("p", {}, reason.advice)),
     part("For a remedy, ask", make("code", {}, `fusescope why FILE ${ends.map(keyOf).join(" ")}`)),
     inputLines(ends),
     ends.map((value) => fusedLines(groupOf(value))),

@@ -1,7 +1,8 @@
 #include "render/text/dumps.h"
 
 enum {
-  LONGEST_CAPTION = 60
+  LONGEST_CAPTION = 60,
+  LONGEST_TIR_RUN = 3, /* that is listed one by one */
 };
 
 static const struct {
@@ -73,6 +74,15 @@ void fsc_append_choice(GString *out, const FscDumps *dumps, FscChoice choice) {
     g_string_append_printf(out, " in the largest of its %u runs", choice.n_runs);
 }
 
+/* FoldConstant builds each kernel that it runs, and a dump folder gets every pass of that. */
+static guint32 end_of_tir_run(const FscDumps *dumps, guint32 first, guint32 chosen) {
+  guint32 end = first;
+  while (end < dumps->len && end != chosen &&
+         fsc_dump_stage(fsc_dump_at(dumps, end)) == FSC_STAGE_ONLY_TIR)
+    end++;
+  return end;
+}
+
 void fsc_print_dumps(FscTerminal terminal, const FscDumps *dumps, FscChoice choice) {
   static const FscColumn columns[] = {
       {"module", FSC_STYLE_STRONG, TRUE},
@@ -84,6 +94,15 @@ void fsc_print_dumps(FscTerminal terminal, const FscDumps *dumps, FscChoice choi
   g_autoptr(GString) text = g_string_new(NULL);
   for (guint32 i = 0; i < dumps->len; i++) {
     const FscDump *dump = fsc_dump_at(dumps, i);
+    guint32 end = end_of_tir_run(dumps, i, choice.index);
+    if (end - i > LONGEST_TIR_RUN) {
+      fsc_table_addf(table, "%u-%u", i + 1, end);
+      fsc_table_addf(table, "%u modules, which --json lists", end - i);
+      fsc_table_add(table, stages[FSC_STAGE_ONLY_TIR].words);
+      fsc_table_add(table, "");
+      i = end - 1;
+      continue;
+    }
     g_autofree char *file = g_path_get_basename(dump->source->name);
     append_label(g_string_truncate(text, 0), dump);
     fsc_table_addf(table, "%s%u", i == choice.index ? "* " : "", i + 1);

@@ -3,21 +3,8 @@
 #include "render/text/views.h"
 #include "render/words.h"
 
-static const char *describe(const FscNode *node) {
-  static const char *const forms[] = {
-      [FSC_EXPR_VALUE] = "(alias)", [FSC_EXPR_CONSTANT] = "(constant)",
-      [FSC_EXPR_TUPLE] = "(tuple)", [FSC_EXPR_FIELD] = "(field)",
-      [FSC_EXPR_SHAPE] = "(shape)", [FSC_EXPR_MATCH_CAST] = "(match_cast)",
-      [FSC_EXPR_IF] = "(if)",       [FSC_EXPR_FUNCTION] = "(function)",
-  };
-  const FscExpr *expr = fsc_node_value(node) ? node->expr->value->expr : node->expr;
-  if (!expr)
-    return "(parameter)";
-  if (fsc_expr_is_call(expr))
-    return fsc_call_target(expr);
-  if (expr->kind == FSC_EXPR_FORM)
-    return expr->name;
-  return expr->kind < G_N_ELEMENTS(forms) && forms[expr->kind] ? forms[expr->kind] : "(other)";
+static const char *role_of(const FscNode *node) {
+  return fsc_node_value(node) ? fsc_value_role(fsc_node_value(node)) : "constant";
 }
 
 static gboolean starts_function(const FscGraph *graph, FscNodeId id) {
@@ -35,7 +22,8 @@ static void add_row(FscTable *table, const FscFusion *fusion, FscNodeId id) {
                     fsc_node_name(&nodes[node->readers[i].node]));
   fsc_table_addf(table, "%u", id);
   fsc_table_add(table, fsc_node_name(node));
-  fsc_table_add(table, describe(node));
+  gboolean is_call = fsc_node_value(node) && fsc_expr_is_call(fsc_node_value(node)->expr);
+  fsc_table_addf(table, is_call ? "%s" : "(%s)", role_of(node));
   fsc_table_add(table, node->origin == FSC_ORIGIN_FOLDED   ? "(folded)"
                        : node->origin == FSC_ORIGIN_UNUSED ? "(unused)"
                                                            : fsc_kind_name(node->kind));
@@ -58,7 +46,7 @@ void fsc_print_graph(FscTerminal terminal, const FscFusion *fusion) {
   for (FscNodeId id = 0; id < graph->n_nodes; id++) {
     if (starts_function(graph, id))
       fsc_print(terminal, FSC_STYLE_STRONG, "%s%s%s\n", id > 0 ? "\n" : "",
-                graph->nodes[id].function->name, fusion->prediction ? " (predicted)" : "");
+                graph->nodes[id].function->name, fsc_predicted_mark(fusion->prediction));
     add_row(table, fusion, id);
     if (starts_function(graph, id + 1))
       fsc_table_flush(table, terminal);
@@ -70,7 +58,7 @@ static void json_node(FscJson *json, const FscFusion *fusion, FscNodeId id) {
   fsc_json_object(json, NULL);
   fsc_json_id(json, "id", id);
   fsc_json_string(json, "name", fsc_node_name(node));
-  fsc_json_string(json, "runs", describe(node));
+  fsc_json_string(json, "runs", role_of(node));
   if (fsc_node_value(node) && fsc_value_layer(fsc_node_value(node)))
     fsc_json_string(json, "layer", fsc_value_layer(fsc_node_value(node)));
   fsc_json_string(json, "kind", fsc_kind_name(node->kind));

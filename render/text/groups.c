@@ -21,8 +21,7 @@ static void print_heading(FscTerminal terminal, const FscFusion *fusion, const F
     n_kernels += group->name != NULL;
   }
   g_autoptr(GString) text = g_string_new(NULL);
-  fsc_append_count(text, n_calls, "call");
-  fsc_append_count(g_string_append(text, " in "), n_kernels, "kernel");
+  fsc_append_calls_in_kernels(text, n_calls, n_kernels);
   fsc_append_predicted(text, fusion->prediction, first->function);
   fsc_print(terminal, FSC_STYLE_STRONG, "%s", first->function->name);
   fsc_print(terminal, FSC_STYLE_PLAIN, ": %s\n", text->str);

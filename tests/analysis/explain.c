@@ -5,6 +5,7 @@
 #include "analysis/explain/missed.h"
 #include "analysis/explain/names.h"
 #include "ir/validate.h"
+#include "render/explain/remedy.h"
 #include "render/explain/sentences.h"
 #include "tests/support/support.h"
 

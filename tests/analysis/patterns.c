@@ -219,7 +219,7 @@ static void test_backends(void) {
       {"x: (2, 4, 2, 8)", "o = R.nn.attention(x, x, x); return o", "cudnn",
        "'o' reads 'x' (a parameter), where the pattern has reshape("},
       {"x: (2, 4, 2, 8)", "o = R.nn.attention(x, x, x); return o", "cublas",
-       "no pattern has nn.attention"},
+       "in no pattern nn.attention"},
       {"x: (1, 4, 4, 4)",
        "a = R.image.resize2d(x, R.shape([8, 8]), method=\"nearest_neighbor\"); return a",
        "tensorrt", "rounding_method is round"},

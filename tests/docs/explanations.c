@@ -1,7 +1,7 @@
 /* Keeps docs/reasons.md and docs/debugging.md true: each transcript in them is what the program
  * prints, and each reason has its entry. With FSC_UPDATE_DOCS set, it writes the pages instead. */
 
-#include "analysis/explain/reasons.h"
+#include "render/explain/reasons.h"
 #include "tests/support/support.h"
 
 #define MODULES "docs/dumps/reasons"

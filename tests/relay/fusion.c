@@ -2,6 +2,7 @@
 
 #include "analysis/explain/names.h"
 #include "analysis/explain/why.h"
+#include "render/explain/reasons.h"
 #include "tests/relay/support.h"
 
 static FscFusionOptions with_max_args(guint32 max_args) {

@@ -49,13 +49,12 @@ static gboolean check_assertions(const FscArguments *arguments, const FscFusion 
 static void print_all_clear(const FscRun *run, const FscFusion *fusion) {
   const FscArguments *given = &run->arguments;
   g_autoptr(GString) text = g_string_new(NULL);
-  fsc_append_count(text, fusion->groups->n_calls, "call");
-  fsc_append_count(g_string_append(text, " in "), fusion->groups->n_kernels, "kernel");
+  fsc_append_calls_in_kernels(text, fusion->groups->n_calls, fusion->groups->n_kernels);
   fsc_print(run->out, FSC_STYLE_GOOD, "No hazard found%s: %s%s.\n",
             given->max_kernels || given->max_kernel_args || given->together || given->apart
                 ? ", and every assertion holds"
                 : "",
-            text->str, fusion->prediction ? " (predicted)" : "");
+            text->str, fsc_predicted_mark(fusion->prediction));
 }
 
 static FscStatus run_check(FscRun *run, GError **error) {

@@ -1,6 +1,7 @@
 #include "analysis/explain/extract.h"
 
 #include "ir/rewrite/excerpt.h"
+#include "render/explain/reasons.h"
 #include "tools/cli/study.h"
 
 static FscStatus run_extract(FscRun *run, GError **error) {

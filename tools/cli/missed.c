@@ -1,9 +1,19 @@
 #include "render/explain/views.h"
+#include "render/words.h"
 #include "tools/cli/study.h"
 
 enum {
   DEFAULT_ROWS = 20
 };
+
+static void print_answer(FscTerminal out, const FscMissed *missed, guint most_rows) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  fsc_append_bytes(text, missed->passed);
+  if (missed->rows->len > 0)
+    fsc_print(out, FSC_STYLE_STRONG, "Passed between kernels%s: %s\n",
+              fsc_predicted_mark(missed->decisions->fusion->prediction), text->str);
+  fsc_print_missed(out, missed, most_rows);
+}
 
 static FscStatus run_missed(FscRun *run, GError **error) {
   /* JSON is for scripts, which get every row unless they ask for fewer. */
@@ -17,7 +27,7 @@ static FscStatus run_missed(FscRun *run, GError **error) {
   if (json)
     fsc_json_missed(json, missed, most_rows);
   else
-    fsc_print_missed(run->out, missed, most_rows);
+    print_answer(run->out, missed, most_rows);
   return FSC_STATUS_DONE;
 }
 

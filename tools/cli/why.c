@@ -35,6 +35,8 @@ static FscStatus run_why(FscRun *run, GError **error) {
   }
   if (!why)
     return FSC_STATUS_FAILED;
+  if (run->arguments.convert_dataflow)
+    why->min_size = (guint32)run->arguments.min_size;
   fsc_why_find_remedy(why);
   return answer(run, why, error);
 }

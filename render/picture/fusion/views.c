@@ -3,6 +3,7 @@
 
 #include "render/picture/fusion/views.h"
 
+#include "render/explain/reasons.h"
 #include "render/picture/fusion/labels.h"
 #include "render/words.h"
 

@@ -5,7 +5,7 @@
  * Constants are left out, since a dump does not identify them. Aliases, casts and fields hand on
  * hashes linearly, so it does not matter how many of them a rewrite makes. */
 
-#include "analysis/explain/match.h"
+#include "analysis/explain/pairing.h"
 
 typedef struct {
   guint64 own;
@@ -209,9 +209,9 @@ typedef struct {
   const FscValue ***partners;
   Hashes *hashes[2][2]; /* by whether they are exact, and by side */
   gboolean by_function;
-} Matcher;
+} Pairer;
 
-static void pair(Matcher *self, const FscValue *left, const FscValue *right) {
+static void pair(Pairer *self, const FscValue *left, const FscValue *right) {
   self->partners[0][left->id] = right;
   self->partners[1][right->id] = left;
 }
@@ -223,7 +223,7 @@ static gboolean is_alone(const GArray *candidates, guint index) {
 }
 
 /* Returns whether there was anything to pair. */
-static gboolean pair_by(Matcher *self, Evidence by, gboolean breaks_ties) {
+static gboolean pair_by(Pairer *self, Evidence by, gboolean breaks_ties) {
   Hashes **hashes = self->hashes[(by & BY_EXACT) != 0];
   g_autoptr(GArray) left =
       list_candidates(self->sides[0], hashes[0], self->partners[0], by, self->by_function);
@@ -240,12 +240,12 @@ static gboolean pair_by(Matcher *self, Evidence by, gboolean breaks_ties) {
   return left->len > 0 && right->len > 0;
 }
 
-static gboolean is_free(const Matcher *self, guint side, const FscValue *value) {
+static gboolean is_free(const Pairer *self, guint side, const FscValue *value) {
   return !self->partners[side][value->id] && fsc_is_compared(self->sides[side], value);
 }
 
 /* The operands of a pair are pairs too, if they run the same. */
-static void pair_operands(Matcher *self) {
+static void pair_operands(Pairer *self) {
   g_autoptr(GPtrArray) left = g_ptr_array_new();
   g_autoptr(GPtrArray) right = g_ptr_array_new();
   const GPtrArray *values = self->sides[0]->values;
@@ -278,9 +278,9 @@ static gboolean keeps_operators(const FscDecisions *decisions) {
   return FALSE;
 }
 
-void fsc_match(const FscDecisions *const sides[2], const FscValue **partners[2]) {
-  Matcher self = {sides, partners,
-                  .by_function = !has_one_function(sides[0]) || !has_one_function(sides[1])};
+void fsc_pair_bindings(const FscDecisions *const sides[2], const FscValue **partners[2]) {
+  Pairer self = {sides, partners,
+                 .by_function = !has_one_function(sides[0]) || !has_one_function(sides[1])};
   gboolean as_written = keeps_operators(sides[0]) || keeps_operators(sides[1]);
   for (guint side = 0; side < 2; side++) {
     const FscKinds *kinds = as_written ? NULL : sides[side]->fusion->kinds;

@@ -1,6 +1,6 @@
 /* An anchor is a call of the kind out-elemwise-fusable, such as a matmul or a convolution. */
 
-#include "analysis/explain/reasons.h"
+#include "render/explain/reasons.h"
 
 static const FscReasonRow rows[FSC_N_REASONS] = {
     [FSC_REASON_FUSED] = {"fused", "fused", "{producer} and {reader} are in one kernel.",
@@ -139,18 +139,17 @@ static const FscReasonRow rows[FSC_N_REASONS] = {
 
     [FSC_REASON_CHECK_FAILS] =
         {"check-fails", "pattern's check fails",
-         "A pattern fits both, and its check says no. {detail}.",
+         "A pattern fits {them}, and its check says no. {detail}.",
          "A match that its check rejects leaves its calls to the later patterns.",
          "Change the model so that the condition holds, or give the pattern another check."},
     [FSC_REASON_LOST_OVERLAP] =
-        {"lost-overlap", "match lost an overlap", "A pattern fits both, and lost a part. {detail}.",
+        {"lost-overlap", "match lost an overlap",
+         "A pattern fits {them}, and lost a part. {detail}.",
          "Patterns run in the order of their list. Of two matches of one pattern, the earlier "
-         "keeps "
-         "its root, and the later gets any other call that they share.",
+         "keeps its root, and the later gets any other call that they share.",
          "Put the longer pattern first. With register_patterns, that means registering it last."},
     [FSC_REASON_NEAR_MISS] =
-        {"near-miss", "pattern nearly fits",
-         "A pattern has both operators, and does not take them. {detail}.",
+        {"near-miss", "pattern nearly fits", "The nearest pattern does not take {them}. {detail}.",
          "Every node of a pattern must fit. Only add and multiply are tried with their operands "
          "swapped.",
          "Change that node of the pattern, or add an alternative to it with |."},
@@ -167,12 +166,12 @@ static const FscReasonRow rows[FSC_N_REASONS] = {
         {"two-composites", "two composites", "{producer} passes {detail}",
          "Each match is a function of its own.",
          "MergeCompositeFunctions (--merge-composites) joins the composites of one backend."},
-    [FSC_REASON_REGION_SPLIT] = {"region-split", "regions stay apart",
-                                 "{producer} and {reader} are in two regions of one backend.",
-                                 "A composite joins a region that it reads only if none of its "
-                                 "other inputs depends on that "
-                                 "region, and only within one dataflow block.",
-                                 "Offload the calls on the other path between the two as well."},
+    [FSC_REASON_REGION_SPLIT] =
+        {"region-split", "regions stay apart",
+         "{producer} and {reader} are in two regions of one backend.",
+         "A composite joins a region that it reads only if none of its other inputs depends on "
+         "that region, and only within one dataflow block.",
+         "Offload the calls on the other path between the two as well."},
 
     [FSC_REASON_LET] =
         {"let", "bound by let", "{blocker} is bound by a let.",

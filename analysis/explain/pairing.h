@@ -10,7 +10,7 @@ gboolean fsc_is_compared(const FscDecisions *decisions, const FscValue *value);
 
 /* For each side, an array by value id: the value of the other side that stands for it, or NULL.
  * The caller frees both with g_free(). */
-void fsc_match(const FscDecisions *const sides[2], const FscValue **partners[2]);
+void fsc_pair_bindings(const FscDecisions *const sides[2], const FscValue **partners[2]);
 
 /* A hash of a kernel's name without its digits, which depend on the other kernels. */
 guint64 fsc_hash_stem(const char *name);
