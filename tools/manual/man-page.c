@@ -27,12 +27,26 @@ static void write_command(FILE *file, const FscCommand *command) {
   g_string_printf(text, "%s. %s", command->summary, command->description);
   fprintf(file, ".TP\n\\fB%s\\fR \\fI%s\\fR\n", command->name, command->operands);
   write_text(file, text->str);
-  g_string_assign(text, "Options:");
-  for (const FscOption *option = fsc_options; option->name; option++)
-    if (fsc_command_takes(command, option))
-      g_string_append_printf(text, " `--%s`", option->name);
+  g_autofree char *options = fsc_options_sentence(command);
   fputs(".IP\n", file);
-  write_text(file, text->str);
+  write_text(file, options);
+}
+
+static void write_heading(FILE *file, const char *text) {
+  g_autofree char *heading = g_ascii_strup(text, -1);
+  fprintf(file, ".SH %s\n", heading);
+}
+
+static void write_options(FILE *file, const FscOptionGroup *group) {
+  write_heading(file, group->heading);
+  for (const FscOption *option = fsc_options; option->name; option++) {
+    if (fsc_option_group(option) != group)
+      continue;
+    g_autofree char *usage = fsc_option_usage(option);
+    fputs(".TP\n.B ", file);
+    write_text(file, usage);
+    write_text(file, option->help);
+  }
 }
 
 void fsc_write_man_page(FILE *file) {
@@ -44,16 +58,10 @@ void fsc_write_man_page(FILE *file) {
           fsc_commands[0]->name);
   for (const FscCommand *const *command = fsc_commands; *command; command++)
     write_command(file, *command);
-  fputs(".SH OPTIONS\n", file);
-  for (const FscOption *option = fsc_options; option->name; option++) {
-    g_autofree char *usage = fsc_option_usage(option);
-    fputs(".TP\n.B ", file);
-    write_text(file, usage);
-    write_text(file, option->help);
-  }
+  for (const FscOptionGroup *group = fsc_option_groups; group->heading; group++)
+    write_options(file, group);
   for (const FscManualSection *section = fsc_manual_sections; section->heading; section++) {
-    g_autofree char *heading = g_ascii_strup(section->heading, -1);
-    fprintf(file, ".SH %s\n", heading);
+    write_heading(file, section->heading);
     write_text(file, section->text);
   }
 }

@@ -20,6 +20,8 @@ static inline gboolean fsc_command_takes(const FscCommand *command, const FscOpt
 
 /* "-o, --output PATH". The caller frees it. */
 char *fsc_option_usage(const FscOption *option);
+/* "Options: `--json` `--top`; and all options for fusion, for patterns". The caller frees it. */
+char *fsc_options_sentence(const FscCommand *command);
 
 void fsc_write_man_page(FILE *file);
 void fsc_write_reference(FILE *file);

@@ -24,11 +24,18 @@ static void write_row(FILE *file, const char *first, const char *second) {
 static void write_command(FILE *file, const FscCommand *command) {
   fprintf(file, "\n### `%s %s`\n\n%s.\n", command->name, command->operands, command->summary);
   write_text(file, command->description, FALSE);
-  fputs("\n\nOptions:", file);
-  for (const FscOption *option = fsc_options; option->name; option++)
-    if (fsc_command_takes(command, option))
-      fprintf(file, " `--%s`", option->name);
-  fputc('\n', file);
+  g_autofree char *options = fsc_options_sentence(command);
+  fprintf(file, "\n\n%s\n", options);
+}
+
+static void write_options(FILE *file, const FscOptionGroup *group) {
+  fprintf(file, "\n## %s\n\n| Option | Meaning |\n|---|---|\n", group->heading);
+  for (const FscOption *option = fsc_options; option->name; option++) {
+    g_autofree char *usage = fsc_option_usage(option);
+    g_autofree char *code = g_strdup_printf("`%s`", usage);
+    if (fsc_option_group(option) == group)
+      write_row(file, code, option->help);
+  }
 }
 
 void fsc_write_reference(FILE *file) {
@@ -45,10 +52,6 @@ void fsc_write_reference(FILE *file) {
   fputs("\n## Commands\n", file);
   for (const FscCommand *const *command = fsc_commands; *command; command++)
     write_command(file, *command);
-  fputs("\n## Options\n\n| Option | Meaning |\n|---|---|\n", file);
-  for (const FscOption *option = fsc_options; option->name; option++) {
-    g_autofree char *usage = fsc_option_usage(option);
-    g_autofree char *code = g_strdup_printf("`%s`", usage);
-    write_row(file, code, option->help);
-  }
+  for (const FscOptionGroup *group = fsc_option_groups; group->heading; group++)
+    write_options(file, group);
 }
