@@ -4,12 +4,12 @@ import io
 import os
 import re
 import shutil
-import subprocess
 import textwrap
 import time
 from pathlib import Path
 from unittest import mock
 
+from fusescope import _tool
 from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace
 from support import TINY, InFolder
@@ -30,7 +30,7 @@ class Site(InFolder):
 
     def build(self, builder: str = "html", jobs: int = 1) -> None:
         warnings = io.StringIO()
-        with docutils_namespace(), mock.patch("subprocess.run", wraps=subprocess.run) as run:
+        with docutils_namespace(), mock.patch.object(_tool, "run", wraps=_tool.run) as run:
             folders = "site", "site", builder, "doctrees"
             Sphinx(*folders, builder, status=None, warning=warnings, parallel=jobs).build()
         self.runs = run.call_count
@@ -65,6 +65,11 @@ class Site(InFolder):
         self.assertIn('fused_matmul_add_relu_transpose"', second)
         self.assertRegex(page, 'alt="[^"]*7 calls')
         self.assertNotIn(os.getcwd(), page + first + second)
+
+    def test_what_is_wide_can_be_read(self) -> None:
+        page = self.page(".. fusescope:: part/tiny.py\n.. fusescope-why:: part/tiny.py hidden\n")
+        self.assertRegex(page, r'<a [^>]*href="(_images/[^"]*)"><img [^>]*src="\1"')
+        self.assertRegex(page, r'(?s)\.fusescope-why pre .*class="fusescope-why ')
 
     def test_paths_are_as_for_other_files(self) -> None:
         Path("site/index.rst").write_text(".. toctree::\n\n   part/page\n")

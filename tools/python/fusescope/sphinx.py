@@ -24,6 +24,7 @@ from sphinx.transforms import SphinxTransform
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 from sphinx.util.i18n import search_image_for_language
+from sphinx.util.images import get_image_size
 
 from fusescope import _tool
 
@@ -237,6 +238,9 @@ def choose_formats(app: Sphinx, doctree: nodes.document, docname: str) -> None:
             node.replace_self(nodes.paragraph(text=node.get("alt", "")))
             continue
         kept = {key: node[key] for key in ("align", "alt", "width") if key in node}
+        # A theme shrinks a wide picture, and Sphinx links to the file of any that has a width.
+        if app.builder.format == "html" and (size := get_image_size(path)):
+            kept.setdefault("width", f"{size[0]}px")
         node.replace_self(nodes.image(uri=path, candidates={"*": path}, **kept))
         app.env.images.add_file(docname, path)
 
@@ -277,6 +281,18 @@ class Why(Text):
     option_spec = _option_spec(command)
     optional_arguments = 3
     final_argument_whitespace = False
+
+    def show(self, question: Question) -> nodes.Element:
+        self.options["class"] = ["fusescope-why", *self.options.get("class", [])]
+        return super().show(question)
+
+
+def wrap_long_lines(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: nodes.document | None
+) -> None:
+    """An answer of `why` is prose, and wider than the column of most themes."""
+    if "fusescope-why" in context.get("body", ""):
+        context["metatags"] += "<style>.fusescope-why pre { white-space: pre-wrap }</style>\n"
 
 
 class Table(Directive):
@@ -333,6 +349,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive("fusescope-tasks", Tasks)
     app.add_transform(DropPlainCopies)
     app.connect("doctree-resolved", choose_formats)
+    app.connect("html-page-context", wrap_long_lines)
     app.connect("env-purge-doc", forget_outputs)
     app.connect("env-merge-info", merge_outputs)
     return {
