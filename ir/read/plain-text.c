@@ -26,17 +26,6 @@ static void append_line(GString *out, FscSlice line) {
   g_string_append_c(out, '\n');
 }
 
-static gboolean has_only_returns(Text *text) {
-  FscSlice head = {text->whole.data, MIN(text->whole.length, 4096)};
-  return memchr(head.data, '\r', head.length) &&
-         !memchr(text->whole.data, '\n', text->whole.length);
-}
-
-static void replace_returns(GString *out, const Text *text) {
-  fsc_append_slice(out, text->whole);
-  g_strdelimit(out->str, "\r", '\n');
-}
-
 static gboolean is_notebook(Text *text) {
   return fsc_starts_with(text->whole, "{") && fsc_find(head_of(text->whole), "\"cells\"");
 }
@@ -259,20 +248,30 @@ static FscSource *as_utf8(FscSource *source, GError **error) {
   return bytes ? fsc_source_new(source->name, bytes) : fsc_source_ref(source);
 }
 
+static gboolean has_only_returns(FscSlice text) {
+  return memchr(text.data, '\r', MIN(text.length, 4096)) && !memchr(text.data, '\n', text.length);
+}
+
+FscSource *fsc_decoded_text(FscSource *source, GError **error) {
+  g_autoptr(FscSource) utf8 = as_utf8(source, error);
+  if (!utf8 || !has_only_returns(utf8->text))
+    return g_steal_pointer(&utf8);
+  GString *out = g_string_new_len(utf8->text.data, (gssize)utf8->text.length);
+  g_strdelimit(out->str, "\r", '\n');
+  g_autoptr(GBytes) bytes = g_string_free_to_bytes(out);
+  return fsc_source_new(source->name, bytes);
+}
+
 FscSource *fsc_plain_text(FscSource *source, const char **body, GError **error) {
   static const struct {
     gboolean (*applies)(Text *text);
     void (*undo)(GString *out, const Text *text);
   } wrappings[] = {
-      {has_only_returns, replace_returns},
-      {is_notebook, unwrap_notebook},
-      {has_colours, remove_colours},
-      {is_html, remove_html},
-      {has_no_break_spaces, replace_no_break_spaces},
-      {has_margin, remove_margin},
-      {has_underlines, remove_underlines},
+      {is_notebook, unwrap_notebook}, {has_colours, remove_colours},
+      {is_html, remove_html},         {has_no_break_spaces, replace_no_break_spaces},
+      {has_margin, remove_margin},    {has_underlines, remove_underlines},
   };
-  FscSource *plain = as_utf8(source, error);
+  FscSource *plain = fsc_decoded_text(source, error);
   if (!plain)
     return NULL;
   Text text = text_of(plain);

@@ -50,10 +50,10 @@ static void test_blocks(void) {
   g_autofree char *third = test_get_file(folder, "sub/page-3.svg");
   assert_contains(third, "fused_ew_ew");
   assert_file(folder, "sub/copy.md",
-              "# Title\n![A picture of fusion](page-1.svg)\n"
+              "# Title\n![in.py: before fusion](page-1.svg)\n"
               "````text\n```fusescope an-example.py\n```\n````\n"
               "- item\n\n  ![\\[b\\]](new/b.dot)\r\n"
-              "![A picture of fusion](page-3.svg)\n```fusescopes\n```\nEnd");
+              "![module: after fusion](page-3.svg)\n```fusescopes\n```\nEnd");
   assert_file(folder, "rule", "sub/copy.md: sub/in.py sub/page.md\n");
   expect(folder, 0, "markdown sub/page.md --depfile rule", "");
   assert_file(folder, "rule",
@@ -71,6 +71,34 @@ static void test_other_commands(void) {
   assert_file(folder, "sub/page-1.svg", why.out);
   g_auto(TestRun) diff = test_run(folder, "diff sub/in.py sub/new.py -o -");
   assert_file(folder, "sub/page-2.svg", diff.out);
+}
+
+static void put_saved(const char *folder, const char *name, const char *text,
+                      const char *const form[3]) {
+  g_autoptr(GString) saved = g_string_prepend(g_string_new(text), form[0]);
+  g_string_replace(saved, "\n", form[1], 0);
+  gsize length = 0;
+  g_autofree char *bytes = g_convert(saved->str, -1, form[2], "UTF-8", NULL, &length, NULL);
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  g_assert_true(g_file_set_contents(path, bytes, (gssize)length, NULL));
+}
+
+static void test_pages_and_patterns_as_editors_save_them(void) {
+  static const char *const forms[][3] = {
+      {"\uFEFF", "\r\n", "UTF-8"}, {"\uFEFF", "\r\n", "UTF-16LE"}, {"", "\r", "UTF-8"}};
+  g_autofree char *examples = test_path("examples");
+  g_autofree char *dump = test_get_file(examples, "offload.py");
+  g_autofree char *patterns = test_get_file(examples, "npu-patterns.py");
+  g_auto(TestRun) plain = test_run(examples, "draw offload.py --patterns npu-patterns.py");
+  for (gsize i = 0; i < G_N_ELEMENTS(forms); i++) {
+    g_autoptr(TestFolder) folder = test_folder_new();
+    put_saved(folder, "offload.py", dump, forms[i]);
+    put_saved(folder, "npu-patterns.py", patterns, forms[i]);
+    put_saved(folder, "page.md", "```fusescope offload.py\n:patterns: npu-patterns.py\n```\n",
+              forms[i]);
+    expect(folder, 0, "markdown page.md", "");
+    assert_file(folder, "page-1.svg", plain.out);
+  }
 }
 
 static void test_check(void) {
@@ -156,5 +184,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/doc-builds/unchanged-picture", test_unchanged_picture_keeps_its_time);
   g_test_add_func("/doc-builds/faults", test_faults);
   g_test_add_func("/doc-builds/depfile", test_depfile);
+  g_test_add_func("/doc-builds/as-editors-save", test_pages_and_patterns_as_editors_save_them);
   return g_test_run();
 }

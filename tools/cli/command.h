@@ -133,6 +133,7 @@ typedef struct {
   FscTerminal out;          /* for results */
   FscTerminal notes;        /* standard error */
   GHashTable *noted;        /* the notes so far, since none is said twice */
+  char *picture_title;      /* of the picture that it has drawn, if any */
   GArray *kind_overrides;
   FscPatternList *patterns;
   const GArray *callbacks; /* FscNamedPattern: the library's checks and getters; may be NULL */

@@ -1,6 +1,7 @@
 /* Draws the fusescope blocks of a Markdown page, each by a run of a command inside this one. */
 
 #include "ir/read/lines.h"
+#include "ir/read/plain-text.h"
 #include "tools/cli/fences.h"
 #include "tools/cli/files.h"
 #include "tools/cli/inner.h"
@@ -127,9 +128,10 @@ static gboolean holds(const char *path, const FscInnerRun *inner) {
          fsc_slice_equal((FscSlice){content, length}, (FscSlice){inner->out, inner->out_length});
 }
 
-static void append_link(GString *out, const FscFence *fence, const char *name) {
+static void append_link(GString *out, const FscFence *fence, const char *name, const char *title) {
   FscSlice alt = option_of(fence, option_of(fence, "alt").data ? "alt" : "caption");
-  g_string_append(out, alt.data ? "![" : "![A picture of fusion");
+  alt = alt.data || !title ? alt : fsc_slice(title);
+  g_string_append(out, "![");
   for (gsize i = 0; i < alt.length; i++)
     g_string_append_c(g_string_append(out, strchr("[]\\", alt.data[i]) ? "\\" : ""), alt.data[i]);
   g_string_append_uri_escaped(g_string_append(out, "]("), name, "/", TRUE);
@@ -155,6 +157,7 @@ static gboolean add_picture(Page *page, const FscFence *fence, const char *name,
     explain_failure(page, fence, arguments, error);
     return FALSE;
   }
+  append_link(page->copy, fence, name, inner.run.picture_title);
   if (page->run->arguments.check) {
     gboolean is_stale = !holds(path, &inner);
     page->n_stale += is_stale;
@@ -175,10 +178,9 @@ static gboolean add_page(Page *page, GError **error) {
   for (guint i = 0; fences && i < fences->len; i++) {
     const FscFence *fence = &g_array_index(fences, FscFence, i);
     g_autofree char *name = picture_name(page, fence, i + 1);
+    fsc_append_slice(page->copy, fsc_slice_between(copied, fence->whole.data));
     if (!add_picture(page, fence, name, error))
       return FALSE;
-    fsc_append_slice(page->copy, fsc_slice_between(copied, fence->whole.data));
-    append_link(page->copy, fence, name);
     copied = fsc_slice_end(fence->whole);
   }
   fsc_append_slice(page->copy, fsc_slice_between(copied, fsc_slice_end(page->source->text)));
@@ -204,7 +206,8 @@ static FscStatus run_markdown(FscRun *run, GError **error) {
   g_autoptr(GString) copy = g_string_new(NULL);
   Page page = {.run = run, .files = files, .paths = paths, .copy = copy};
   for (guint i = 0; i < run->n_operands; i++) {
-    g_autoptr(FscSource) source = fsc_source_read(run->operands[i], error);
+    g_autoptr(FscSource) file = fsc_source_read(run->operands[i], error);
+    g_autoptr(FscSource) source = file ? fsc_decoded_text(file, error) : NULL;
     g_autofree char *folder = g_path_get_dirname(run->operands[i]);
     page.source = source;
     page.folder = folder;

@@ -305,6 +305,7 @@ void fsc_run_clear(FscRun *run) {
       g_strfreev(G_STRUCT_MEMBER(char **, &run->arguments, option->offset));
   }
   g_strfreev(run->operands);
+  g_free(run->picture_title);
   g_clear_pointer(&run->noted, g_hash_table_unref);
   g_clear_pointer(&run->patterns, fsc_pattern_list_free);
   g_clear_pointer(&run->kind_overrides, g_array_unref);

@@ -4,6 +4,7 @@
 #include "analysis/pattern/fusion.h"
 #include "ir/lookup.h"
 #include "ir/pattern/file/file.h"
+#include "ir/read/plain-text.h"
 
 static gboolean check_combination(const FscRun *run, GError **error) {
   const FscArguments *given = &run->arguments;
@@ -60,8 +61,9 @@ gboolean fsc_run_read_patterns(FscRun *run, GError **error) {
   if (!check_combination(run, error))
     return FALSE;
   if (given->patterns) {
-    g_autoptr(FscSource) source = run->pattern_input ? fsc_source_ref(run->pattern_input)
-                                                     : fsc_source_read(given->patterns, error);
+    g_autoptr(FscSource) file = run->pattern_input ? fsc_source_ref(run->pattern_input)
+                                                   : fsc_source_read(given->patterns, error);
+    g_autoptr(FscSource) source = file ? fsc_decoded_text(file, error) : NULL;
     if (!source || !(run->patterns = fsc_read_pattern_file(source, fsc_add_backend, error)))
       return FALSE;
   } else if (given->backends) {

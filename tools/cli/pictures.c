@@ -48,6 +48,7 @@ FscStatus fsc_run_write_scene(FscRun *run, FscScene *scene, GError **error) {
   guint format = 0;
   if (!fsc_run_picture_options(run, &options, error) || !read_format(run, &format, error))
     return FSC_STATUS_FAILED;
+  run->picture_title = g_strdup(scene->title);
   g_autoptr(FscPicture) picture = fsc_picture_new(scene, options);
   g_autoptr(FscFiles) files = fsc_files_new(run);
   FILE *file = fsc_files_open(files, run->arguments.output, error);
