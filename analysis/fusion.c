@@ -37,11 +37,7 @@ static void rewrite(FscFusion *fusion) {
   fusion->outline = fusion->prediction ? fsc_outline_predicted(fusion->prediction, annotated, &plan)
                                        : fsc_outline(annotated, &plan);
   fusion->groups = fsc_groups_new(fusion->module, &plan, fusion->outline, fusion->prediction);
-  for (guint i = 0; i < fusion->module->functions->len; i++) {
-    const FscFunction *function = fsc_module_function(fusion->module, i);
-    if (fsc_function_is_fusable(function))
-      fsc_body_visit(&function->body, check_has_node, fusion);
-  }
+  fsc_visit_fusable(fusion->module, check_has_node, fusion);
 }
 
 FscPartitionOptions fsc_fusion_partition(FscFusion *fusion) {

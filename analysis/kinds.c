@@ -79,16 +79,6 @@ void fsc_kinds_free(FscKinds *kinds) {
   g_free(kinds);
 }
 
-/* A function's parameters have consecutive ids. */
-static gboolean is_weight(const FscFunction *function, const FscExpr *tuple) {
-  gint64 n_inputs = 0;
-  if (tuple->kind != FSC_EXPR_VALUE || function->n_parameters == 0 ||
-      !fsc_term_to_integer(fsc_attribute(function->attributes, "num_input"), &n_inputs))
-    return FALSE;
-  guint32 position = tuple->value->id - function->parameters[0]->id;
-  return position < function->n_parameters && position >= n_inputs;
-}
-
 FscKindFinding fsc_value_kind(const FscKinds *kinds, const FscFunction *function,
                               const FscValue *value) {
   if (kinds->module->store->dialect.is_relay)
@@ -115,7 +105,7 @@ FscKindFinding fsc_value_kind(const FscKinds *kinds, const FscFunction *function
     return (FscKindFinding){FSC_KIND_OPAQUE, FSC_ORIGIN_OTHER_CALL};
   if (!expr || expr->kind != FSC_EXPR_FIELD)
     return (FscKindFinding){FSC_KIND_OPAQUE, FSC_ORIGIN_NOT_A_CALL};
-  if (is_weight(function, expr->items[0]) && !kinds->module->store->dialect.predates_0_18)
+  if (fsc_is_weight(function, expr->items[0]) && !kinds->module->store->dialect.predates_0_18)
     return (FscKindFinding){FSC_KIND_OPAQUE, FSC_ORIGIN_PACKED_WEIGHT};
   return (FscKindFinding){FSC_KIND_INJECTIVE, FSC_ORIGIN_FIELD};
 }

@@ -107,6 +107,17 @@ gboolean fsc_function_is_fusable(const FscFunction *function) {
          !fsc_attribute(function->attributes, "Codegen");
 }
 
+/* A function's parameters have consecutive ids. */
+gboolean fsc_is_weight(const FscFunction *function, const FscExpr *expr) {
+  if (expr->kind != FSC_EXPR_VALUE || function->n_parameters == 0)
+    return FALSE;
+  guint32 position = expr->value->id - function->parameters[0]->id;
+  gint64 n_inputs = 0;
+  return position < function->n_parameters &&
+         fsc_term_to_integer(fsc_attribute(function->attributes, "num_input"), &n_inputs) &&
+         position >= n_inputs;
+}
+
 FscValue *fsc_value_new(FscStore *store, const char *name, const FscType *type,
                         const FscExpr *expr) {
   FscValue *value = FSC_NEW(store->arena, FscValue, 1);

@@ -187,6 +187,9 @@ FscAttributes fsc_attributes_with(FscStore *store, FscAttributes attributes, con
 /* Whether FuseOps works on it: a graph that is neither Primitive nor Codegen. */
 gboolean fsc_function_is_fusable(const FscFunction *function);
 
+/* Whether `expr` is one of the parameters behind the function's `num_input`. */
+gboolean fsc_is_weight(const FscFunction *function, const FscExpr *expr);
+
 /* `name` must be interned. The caller fills in the rest before anything reads it. */
 FscValue *fsc_value_new(FscStore *store, const char *name, const FscType *type,
                         const FscExpr *expr);

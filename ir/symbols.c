@@ -24,6 +24,21 @@ void fsc_expr_visit_symbols(const FscExpr *expr, FscSymbolVisitor visit, gpointe
   fsc_expr_visit(expr, visit_symbols_of_part, &(SymbolWalk){visit, data});
 }
 
+void fsc_binding_visit_symbols(const FscValue *binding, FscSymbolVisitor visit, gpointer data) {
+  fsc_expr_visit_symbols(binding->expr, visit, data);
+  fsc_type_visit_symbols(binding->type, visit, data);
+}
+
+static void visit_symbols_of_binding(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                                     gpointer data) {
+  const SymbolWalk *walk = data;
+  fsc_binding_visit_symbols(binding, walk->visit, walk->data);
+}
+
+void fsc_body_visit_symbols(const FscBody *body, FscSymbolVisitor visit, gpointer data) {
+  fsc_body_visit(body, visit_symbols_of_binding, &(SymbolWalk){visit, data});
+}
+
 static const FscTerm *keep_if_defined(const FscTerm *dim, gpointer defined) {
   return fsc_term_is_closed(dim, defined) ? dim : NULL;
 }

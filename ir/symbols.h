@@ -9,6 +9,10 @@ void fsc_define_symbols(FscStore *store, const FscValue *value, GHashTable *symb
 
 /* Visits the symbols that are written in `expr`, in order. */
 void fsc_expr_visit_symbols(const FscExpr *expr, FscSymbolVisitor visit, gpointer data);
+/* The same for a binding's expression, and then its type. */
+void fsc_binding_visit_symbols(const FscValue *binding, FscSymbolVisitor visit, gpointer data);
+/* The same for each binding of `body`, as fsc_body_visit() takes them. */
+void fsc_body_visit_symbols(const FscBody *body, FscSymbolVisitor visit, gpointer data);
 
 /* `type` as seen from outside `function`: a shape that its parameters do not define keeps only
  * its rank. */

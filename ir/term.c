@@ -145,6 +145,17 @@ void fsc_term_visit_symbols(const FscTerm *term, FscSymbolVisitor visit, gpointe
     fsc_term_visit_symbols(term->items[i], visit, data);
 }
 
+void fsc_add_symbol(const FscTerm *symbol, gpointer set) {
+  g_hash_table_add(set, (gpointer)symbol);
+}
+
+void fsc_list_symbol(const FscTerm *symbol, gpointer list) {
+  FscSymbolList *self = list;
+  if (symbol != self->last && g_hash_table_add(self->seen, (gpointer)symbol))
+    g_ptr_array_add(self->symbols, (gpointer)symbol);
+  self->last = symbol;
+}
+
 gboolean fsc_term_is_closed(const FscTerm *term, GHashTable *symbols) {
   for (guint32 i = 0; term->has_symbols && i < term->n_items; i++)
     if (!fsc_term_is_closed(term->items[i], symbols))

@@ -48,6 +48,15 @@ static inline gboolean fsc_is_symbol(const char *name) {
 typedef void (*FscSymbolVisitor)(const FscTerm *symbol, gpointer data);
 void fsc_term_visit_symbols(const FscTerm *term, FscSymbolVisitor visit, gpointer data);
 
+/* Two visitors: one adds to a set of symbols, and one to a list without repeats. */
+typedef struct {
+  GHashTable *seen; /* what is in it from the start stays out of the list */
+  GPtrArray *symbols;
+  const FscTerm *last; /* most functions have one symbol, and meet it often */
+} FscSymbolList;
+void fsc_add_symbol(const FscTerm *symbol, gpointer set);
+void fsc_list_symbol(const FscTerm *symbol, gpointer list);
+
 /* Whether each of its symbols is a key of `symbols`. */
 gboolean fsc_term_is_closed(const FscTerm *term, GHashTable *symbols);
 

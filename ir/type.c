@@ -113,28 +113,17 @@ static const char *intern_optional(FscStore *store, const char *text) {
   return text ? fsc_intern_string(store, text) : NULL;
 }
 
-typedef struct {
-  GHashTable *seen;
-  GPtrArray *symbols;
-} SymbolList;
-
-static void list_symbol(const FscTerm *symbol, gpointer data) {
-  const SymbolList *list = data;
-  if (g_hash_table_add(list->seen, (gpointer)symbol))
-    g_ptr_array_add(list->symbols, (gpointer)symbol);
-}
-
 static void list_symbols(FscStore *store, FscType *type) {
   type->n_symbols = 0;
   if (!type->has_symbols || type->kind == FSC_TYPE_FUNCTION)
     return;
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) symbols = g_ptr_array_new();
-  SymbolList list = {seen, symbols};
+  FscSymbolList list = {seen, symbols, NULL};
   for (int i = 0; type->dims && i < type->rank; i++)
-    fsc_term_visit_symbols(type->dims[i], list_symbol, &list);
+    fsc_term_visit_symbols(type->dims[i], fsc_list_symbol, &list);
   for (guint32 i = 0; i < type->n_fields; i++)
-    fsc_type_visit_symbols(type->fields[i], list_symbol, &list);
+    fsc_type_visit_symbols(type->fields[i], fsc_list_symbol, &list);
   type->n_symbols = symbols->len;
   type->symbols = fsc_arena_copy(store->arena, symbols->pdata, symbols->len * sizeof(gpointer));
 }

@@ -58,13 +58,9 @@ static const FscType *substitute(const Shapes *self, const FscType *type) {
   return fsc_substitute_type(self->store, type, self->scope.values);
 }
 
-static void add_symbol(const FscTerm *symbol, gpointer symbols) {
-  g_hash_table_add(symbols, (gpointer)symbol);
-}
-
 static void find_run_time_uses(const FscExpr *part, gpointer symbols) {
   if (part->kind == FSC_EXPR_TERM || part->kind == FSC_EXPR_WRAPPED)
-    fsc_term_visit_symbols(part->term, add_symbol, symbols);
+    fsc_term_visit_symbols(part->term, fsc_add_symbol, symbols);
 }
 
 /* Of two dimensions for one variable in one cast, TVM keeps the last. `symbols` is in text order.

@@ -14,16 +14,9 @@ FscModule *fsc_read_dump(const FscDump *dump, GError **error) {
   return NULL;
 }
 
-static FscModule *read_chosen(const FscDumps *dumps, GError **error) {
-  return fsc_read_dump(fsc_dump_at(dumps, fsc_choose_dump(dumps, FSC_GOAL_FUSE_OPS).index), error);
-}
-
 FscModule *fsc_read_module(FscSource *source, GError **error) {
   g_autoptr(FscDumps) dumps = fsc_dumps_new(source, error);
-  return dumps ? read_chosen(dumps, error) : NULL;
-}
-
-FscModule *fsc_open_module(const char *path, GError **error) {
-  g_autoptr(FscDumps) dumps = fsc_dumps_open(path, fsc_source_open, error);
-  return dumps ? read_chosen(dumps, error) : NULL;
+  return dumps ? fsc_read_dump(fsc_dump_at(dumps, fsc_choose_dump(dumps, FSC_GOAL_FUSE_OPS).index),
+                               error)
+               : NULL;
 }

@@ -6,7 +6,5 @@
 
 FscModule *fsc_read_dump(const FscDump *dump, GError **error);
 
-/* Of several modules, these read the input of FuseOps, or else the nearest stage before it. */
+/* Of several modules, this reads the input of FuseOps, or else the nearest stage before it. */
 FscModule *fsc_read_module(FscSource *source, GError **error);
-/* The path may be a folder of dumps, or "-" for standard input. */
-FscModule *fsc_open_module(const char *path, GError **error);

@@ -87,18 +87,21 @@ static const FscTerm *captured_item(const Context *context, const FscPyExpr *sub
 
 static const FscTerm *read_term(const Context *context, const FscPyExpr *syntax) {
   static const char *const constants[] = {"True", "False", "None", "...", NULL};
+  const FscTerm *captured = NULL;
   gint64 integer = 0;
   if ((context->is_dim || syntax->kind != FSC_PY_CALL) && fsc_py_integer(syntax, &integer))
     return fsc_term_integer(context->store, integer);
 
   switch ((FscPyKind)syntax->kind) {
   case FSC_PY_SUBSCRIPT:
-    if (captured_item(context, syntax))
-      return captured_item(context, syntax);
+    captured = captured_item(context, syntax);
+    if (captured)
+      return captured;
     break;
   case FSC_PY_NAME:
-    if (!context->is_quoted && fsc_captured(context->store, syntax))
-      return fsc_captured(context->store, syntax);
+    captured = context->is_quoted ? NULL : fsc_captured(context->store, syntax);
+    if (captured)
+      return captured;
     return read_verbatim(
         context, fsc_slice_is_any(syntax->word, constants) ? FSC_TERM_VERBATIM : FSC_TERM_SYMBOL,
         syntax->word);

@@ -83,7 +83,8 @@ static FscSlice name_of_target(FscScriptReader *reader, const FscPyExpr *target)
   return target->word;
 }
 
-gboolean fsc_script_is_declaration(const FscPyExpr *syntax) {
+/* T.int64() or the like. */
+static gboolean is_declaration(const FscPyExpr *syntax) {
   static const char *const types[] = {"int64",  "int32",   "int16",   "int8",    "uint64",
                                       "uint32", "float64", "float32", "float16", "bool",
                                       "handle", "SizeVar", NULL};
@@ -95,14 +96,14 @@ gboolean fsc_script_is_declaration(const FscPyExpr *syntax) {
 static gboolean read_declarations(FscScriptReader *reader, const FscPyExpr *target,
                                   const FscPyExpr *value) {
   if (target->kind == FSC_PY_TUPLE && value->kind == FSC_PY_TUPLE && value->first &&
-      target->n_children == value->n_children && fsc_script_is_declaration(value->first)) {
+      target->n_children == value->n_children && is_declaration(value->first)) {
     for (target = target->first, value = value->first; target && value;
          target = target->next, value = value->next)
       if (!read_declarations(reader, target, value))
         fsc_py_fail(reader->parser, value->text, "expected a declaration such as T.int64()");
     return TRUE;
   }
-  if (target->kind != FSC_PY_NAME || !fsc_script_is_declaration(value))
+  if (target->kind != FSC_PY_NAME || !is_declaration(value))
     return FALSE;
   const char *name = fsc_script_name(reader, target->word);
   g_hash_table_add(reader->symbols, (gpointer)name);

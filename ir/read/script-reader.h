@@ -115,5 +115,3 @@ const FscPyExpr *fsc_script_decorator(const FscPyStmt *stmt, const char *name);
 /* Adds the entries of the dictionary in a call of func_attr. */
 void fsc_script_read_attributes(FscScriptReader *reader, const FscPyExpr *call,
                                 FscFunction *function);
-/* Whether this is T.int64() or the like. */
-gboolean fsc_script_is_declaration(const FscPyExpr *syntax);

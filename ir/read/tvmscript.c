@@ -167,15 +167,10 @@ static void read_class(FscScriptReader *reader, const FscPyStmt *header, const F
 
 /* The comment with which TVM ends a dump that lacks its metadata. */
 static FscSlice find_trailer(const char *start, const char *end) {
-  static const char opening[] = "# Metadata omitted";
-  const char *cursor = start;
-  while (cursor < end && g_ascii_isspace(*cursor))
-    cursor++;
-  if ((gsize)(end - cursor) < strlen(opening) || memcmp(cursor, opening, strlen(opening)) != 0)
+  FscSlice rest = fsc_trim_start(fsc_slice_between(start, end));
+  if (!fsc_starts_with(rest, "# Metadata omitted"))
     return (FscSlice){start, 0};
-  while (cursor < end && *cursor != '\n' && *cursor != '\r')
-    cursor++;
-  return fsc_slice_between(start, cursor);
+  return fsc_slice_between(start, fsc_slice_end(fsc_trim_end(fsc_take_line(&rest))));
 }
 
 /* Reads the class, or one of the functions without a class. Each has a parser of its own, since

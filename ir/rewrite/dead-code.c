@@ -65,10 +65,8 @@ static gboolean mark_body(Sweeper *self, const FscBody *body) {
       guint8 *is_needed = &self->is_needed[binding->id];
       *is_needed = *is_needed || must_stay(self, binding, block);
       has_dead |= !*is_needed || mark_expr(self, binding->expr);
-      if (!*is_needed)
-        continue;
-      fsc_type_visit_symbols(binding->type, mark_symbol, self->symbols);
-      fsc_expr_visit_symbols(binding->expr, mark_symbol, self->symbols);
+      if (*is_needed)
+        fsc_binding_visit_symbols(binding, mark_symbol, self->symbols);
     }
   }
   return has_dead;

@@ -4,6 +4,7 @@
 #include "ir/rewrite/inline.h"
 #include "ir/rewrite/rewriter.h"
 #include "ir/symbols.h"
+#include "ir/visit.h"
 
 typedef struct {
   const FscModule *module;
@@ -28,10 +29,6 @@ static void visit_top(Excerpter *self, TopVisitor visit) {
   for (const FscBlock *block = body->blocks; block < body->blocks + body->n_blocks; block++)
     for (guint32 i = 0; i < block->n_bindings; i++)
       visit(self, block->bindings[i]);
-}
-
-static void visit_within(const FscValue *binding, FscBindingVisitor visit, gpointer data) {
-  fsc_body_visit(&(FscBody){1, &(FscBlock){FALSE, 1, &binding}, NULL}, visit, data);
 }
 
 static void note_wanted(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
@@ -72,7 +69,7 @@ static gboolean unpacks_result(const Excerpter *self, const FscExpr *expr) {
 /* An inner function comes along with its calls, and a fused call with its results. */
 static void choose(Excerpter *self, const FscValue *binding) {
   self->found = unpacks_result(self, binding->expr);
-  visit_within(binding, note_wanted, self);
+  fsc_visit_within(binding, note_wanted, self);
   if (!self->found)
     return;
   take(self, binding);
@@ -103,8 +100,7 @@ static void note_uses(Excerpter *self, const FscValue *binding) {
 
 static void copy_block(FscRewriter *rewriter, const FscBlock *block, FscBuilder *builder) {
   Excerpter *self = rewriter->data;
-  const FscBody *body = &self->function->body;
-  gboolean is_top = (guintptr)block - (guintptr)body->blocks < body->n_blocks * sizeof *block;
+  gboolean is_top = fsc_body_has_block(&self->function->body, block);
   for (guint32 i = 0; i < block->n_bindings; i++) {
     const FscValue *binding = block->bindings[i];
     if (!g_hash_table_contains(self->inside, binding))
@@ -120,48 +116,32 @@ static void copy_block(FscRewriter *rewriter, const FscBlock *block, FscBuilder 
 }
 
 static gboolean is_packed_weights(const Excerpter *self, const FscExpr *input) {
-  gint64 n_inputs = 0;
-  return input->kind == FSC_EXPR_VALUE && !input->value->expr &&
-         fsc_type_is(input->value->type, FSC_TYPE_TUPLE) &&
-         fsc_term_to_integer(fsc_attribute(self->function->attributes, "num_input"), &n_inputs) &&
-         input->value->id - self->function->parameters[0]->id >= n_inputs;
+  return fsc_is_weight(self->function, input) && fsc_type_is(input->value->type, FSC_TYPE_TUPLE);
 }
 
-typedef struct {
-  GHashTable *known;
-  GPtrArray *free;
-} Symbols;
-
-static void note_symbol(const FscTerm *symbol, gpointer data) {
-  Symbols *symbols = data;
-  if (g_hash_table_add(symbols->known, (gpointer)symbol))
-    g_ptr_array_add(symbols->free, (gpointer)symbol);
-}
-
-static void note_symbols(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
-                         gpointer data) {
-  fsc_expr_visit_symbols(binding->expr, note_symbol, data);
-  fsc_type_visit_symbols(binding->type, note_symbol, data);
+static void list_symbols(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                         gpointer list) {
+  fsc_binding_visit_symbols(binding, fsc_list_symbol, list);
 }
 
 /* The type of a parameter for the shape variables that no input defines; NULL if there is none. */
 static const FscType *type_of_free_symbols(Excerpter *self) {
   g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) free = g_ptr_array_new();
-  Symbols symbols = {known, free};
+  FscSymbolList symbols = {known, free, NULL};
   for (guint i = 0; i < self->inputs->len; i++) {
     const FscExpr *input = self->inputs->pdata[i];
     if (input->kind == FSC_EXPR_VALUE)
       fsc_define_symbols(self->store, input->value, known);
   }
   for (guint i = 0; i < self->inputs->len; i++)
-    fsc_type_visit_symbols(fsc_infer_type(self->module, self->inputs->pdata[i]), note_symbol,
+    fsc_type_visit_symbols(fsc_infer_type(self->module, self->inputs->pdata[i]), fsc_list_symbol,
                            &symbols);
   const FscBody *body = &self->function->body;
   for (const FscBlock *block = body->blocks; block < body->blocks + body->n_blocks; block++)
     for (guint32 i = 0; i < block->n_bindings; i++)
       if (g_hash_table_contains(self->inside, block->bindings[i]))
-        visit_within(block->bindings[i], note_symbols, &symbols);
+        fsc_visit_within(block->bindings[i], list_symbols, &symbols);
   return free->len == 0
              ? NULL
              : fsc_type_shape(self->store, (const FscTerm *const *)free->pdata, (int)free->len);

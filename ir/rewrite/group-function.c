@@ -53,7 +53,6 @@ struct FscGroupMaker {
   GPtrArray *parameters;
   GPtrArray *arguments;
   GHashTable *symbols;
-  const FscTerm *last_symbol; /* most groups have one, and meet it often */
   GPtrArray *free_symbols;
 };
 
@@ -116,7 +115,6 @@ static void forget_group(FscGroupMaker *self) {
   fsc_arena_reset(self->scratch);
   g_string_assign(self->name, "fused");
   self->n_unnamed = 0;
-  self->last_symbol = NULL;
 }
 
 static const Seen *find_seen(const FscGroupMaker *self, const FscExpr *expr) {
@@ -324,22 +322,18 @@ static void add_field_parameters(FscGroupMaker *self, const Input *input) {
                          g_hash_table_lookup(last, GUINT_TO_POINTER(read->binding->expr->index)));
 }
 
-static void add_symbol(const FscTerm *symbol, gpointer symbols) {
-  g_hash_table_add(symbols, (gpointer)symbol);
-}
-
 /* The symbols in the types of the parameters and of the results. */
 static GHashTable *find_boundary_symbols(const FscGroupMaker *self, const FscGroupBindings *group) {
   GHashTable *symbols = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < self->inputs->len; i++) {
     const Input *input = self->inputs->pdata[i];
     if (input->is_read_whole)
-      fsc_type_visit_symbols(input->type, add_symbol, symbols);
+      fsc_type_visit_symbols(input->type, fsc_add_symbol, symbols);
     for (const FieldRead *read = input->first_field; read; read = read->next)
-      fsc_type_visit_symbols(read->binding->type, add_symbol, symbols);
+      fsc_type_visit_symbols(read->binding->type, fsc_add_symbol, symbols);
   }
   for (guint32 i = 0; i < group->n_outputs; i++)
-    fsc_type_visit_symbols(group->outputs[i]->type, add_symbol, symbols);
+    fsc_type_visit_symbols(group->outputs[i]->type, fsc_add_symbol, symbols);
   return symbols;
 }
 
@@ -380,11 +374,12 @@ static void make_parameters(FscGroupMaker *self, const FscGroupBindings *group) 
 }
 
 /* TVM reads the size of a resize only where it is written out. */
-static gboolean resizes_to_parameter(const FscValue *old, const FscValue *new) {
+static gboolean resizes_to_parameter(const FscValue *old, const FscValue *renewed) {
   const FscExpr *call = old->expr;
   return call->kind == FSC_EXPR_OPERATOR && g_str_has_prefix(call->name, "image.resize") &&
          call->n_arguments > 1 && call->items[1]->kind == FSC_EXPR_SHAPE &&
-         new->expr->items[1]->kind == FSC_EXPR_VALUE &&fsc_type_is(new->type, FSC_TYPE_TENSOR);
+         renewed->expr->items[1]->kind == FSC_EXPR_VALUE &&
+         fsc_type_is(renewed->type, FSC_TYPE_TENSOR);
 }
 
 /* A shape that is a variable of the function is not known to its caller. */
@@ -424,31 +419,17 @@ static FscBody make_body(FscGroupMaker *self, const FscGroupBindings *group) {
       group->n_outputs == 1 ? results[0] : fsc_expr_tuple(self->store, results, group->n_outputs));
 }
 
-static void note_symbol(const FscTerm *symbol, gpointer data) {
-  FscGroupMaker *self = data;
-  if (symbol == self->last_symbol)
-    return;
-  self->last_symbol = symbol;
-  if (g_hash_table_add(self->symbols, (gpointer)symbol))
-    g_ptr_array_add(self->free_symbols, (gpointer)symbol);
-}
-
-static void note_symbols_of_binding(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
-                                    gpointer data) {
-  fsc_expr_visit_symbols(binding->expr, note_symbol, data);
-  fsc_type_visit_symbols(binding->type, note_symbol, data);
-}
-
 static void add_symbol_parameter(FscGroupMaker *self, const FscBody *body) {
+  FscSymbolList free = {self->symbols, self->free_symbols, NULL};
   for (guint i = 0; i < self->parameters->len; i++)
-    fsc_define_symbols(self->store, self->parameters->pdata[i], self->symbols);
+    fsc_define_symbols(self->store, self->parameters->pdata[i], free.seen);
   for (guint i = 0; i < self->parameters->len; i++)
-    fsc_type_visit_symbols(((FscValue *)self->parameters->pdata[i])->type, note_symbol, self);
-  fsc_body_visit(body, note_symbols_of_binding, self);
-  if (self->free_symbols->len == 0)
+    fsc_type_visit_symbols(((FscValue *)self->parameters->pdata[i])->type, fsc_list_symbol, &free);
+  fsc_body_visit_symbols(body, fsc_list_symbol, &free);
+  if (free.symbols->len == 0)
     return;
-  const FscType *type = fsc_type_shape(
-      self->store, (const FscTerm *const *)self->free_symbols->pdata, (int)self->free_symbols->len);
+  const FscType *type = fsc_type_shape(self->store, (const FscTerm *const *)free.symbols->pdata,
+                                       (int)free.symbols->len);
   add_parameter(self, fsc_intern_string(self->store, "tir_vars"), type,
                 fsc_expr_new(self->store, (FscExpr){.kind = FSC_EXPR_SHAPE, .type = type}), NULL);
 }

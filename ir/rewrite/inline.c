@@ -77,9 +77,7 @@ static void look_for_call(const FscValue *binding, const FscBlock *block G_GNUC_
 
 gboolean fsc_has_fused_calls(const FscModule *module) {
   Search search = {module, FALSE};
-  for (guint i = 0; i < module->functions->len; i++)
-    if (fsc_function_is_fusable(fsc_module_function(module, i)))
-      fsc_body_visit(&fsc_module_function(module, i)->body, look_for_call, &search);
+  fsc_visit_fusable(module, look_for_call, &search);
   return search.found;
 }
 

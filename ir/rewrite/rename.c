@@ -8,20 +8,10 @@ typedef struct {
   GHashTable *symbols; /* old -> new */
 } Renamer;
 
-static void add_symbol(const FscTerm *symbol, gpointer symbols) {
-  g_hash_table_add(symbols, (gpointer)symbol);
-}
-
-static void add_symbols_of(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
-                           gpointer symbols) {
-  fsc_type_visit_symbols(binding->type, add_symbol, symbols);
-  fsc_expr_visit_symbols(binding->expr, add_symbol, symbols);
-}
-
 void fsc_collect_symbols(const FscFunction *function, GHashTable *symbols) {
   for (guint32 i = 0; i < function->n_parameters; i++)
-    fsc_type_visit_symbols(function->parameters[i]->type, add_symbol, symbols);
-  fsc_body_visit(&function->body, add_symbols_of, symbols);
+    fsc_type_visit_symbols(function->parameters[i]->type, fsc_add_symbol, symbols);
+  fsc_body_visit_symbols(&function->body, fsc_add_symbol, symbols);
 }
 
 static void choose_name(const FscTerm *symbol, gpointer data) {

@@ -45,13 +45,13 @@ const FscExpr *fsc_rewriter_replacement(const FscRewriter *rewriter, const FscEx
                                                  : NULL;
 }
 
-static void note_respellings(FscRewriter *rewriter, const FscType *old, const FscType *new) {
-  if (!old || !new || old == new)
+static void note_respellings(FscRewriter *rewriter, const FscType *old, const FscType *renewed) {
+  if (!old || !renewed || old == renewed)
     return;
-  for (int i = 0; old->dims && new->dims &&i < MIN(old->rank, new->rank); i++)
-    g_hash_table_insert(rewriter->respelled, (gpointer)old->dims[i], (gpointer) new->dims[i]);
-  for (guint32 i = 0; i < MIN(old->n_fields, new->n_fields); i++)
-    note_respellings(rewriter, old->fields[i], new->fields[i]);
+  for (int i = 0; old->dims && renewed->dims && i < MIN(old->rank, renewed->rank); i++)
+    g_hash_table_insert(rewriter->respelled, (gpointer)old->dims[i], (gpointer)renewed->dims[i]);
+  for (guint32 i = 0; i < MIN(old->n_fields, renewed->n_fields); i++)
+    note_respellings(rewriter, old->fields[i], renewed->fields[i]);
 }
 
 static const FscTerm *respell(const FscTerm *dim, gpointer respelled) {
@@ -115,9 +115,9 @@ static const FscExpr *rewrite_parts(FscRewriter *rewriter, const FscExpr *expr) 
 }
 
 static const FscType *renew_type(FscRewriter *rewriter, const FscType *type, const FscExpr *old,
-                                 const FscExpr *new) {
+                                 const FscExpr *renewed) {
   const FscModule *module = rewriter->module;
-  const FscType *inferred = fsc_infer_type(module, new);
+  const FscType *inferred = fsc_infer_type(module, renewed);
   gboolean gains_shape = fsc_type_is(type, FSC_TYPE_TENSOR) && type->rank != 0 && !type->dims &&
                          fsc_type_is(inferred, FSC_TYPE_TENSOR) && inferred->dims;
   if (gains_shape || (inferred && fsc_infer_type(module, old) == type))
@@ -140,13 +140,13 @@ void fsc_rewrite_bindings(FscRewriter *rewriter, const FscBlock *block, FscBuild
     fsc_builder_add(builder, fsc_rewrite_binding(rewriter, block->bindings[i]), block->is_dataflow);
 }
 
-gboolean fsc_type_loses_shape(const FscType *old, const FscType *new) {
-  if (!old || !new)
+gboolean fsc_type_loses_shape(const FscType *old, const FscType *renewed) {
+  if (!old || !renewed)
     return FALSE;
-  for (guint32 i = 0; i < MIN(old->n_fields, new->n_fields); i++)
-    if (fsc_type_loses_shape(old->fields[i], new->fields[i]))
+  for (guint32 i = 0; i < MIN(old->n_fields, renewed->n_fields); i++)
+    if (fsc_type_loses_shape(old->fields[i], renewed->fields[i]))
       return TRUE;
-  return old->dims && !new->dims &&new->kind == FSC_TYPE_TENSOR;
+  return old->dims && !renewed->dims && renewed->kind == FSC_TYPE_TENSOR;
 }
 
 FscFunction *fsc_rewrite_function(FscRewriter *rewriter, const FscFunction *function) {

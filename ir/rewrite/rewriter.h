@@ -35,7 +35,7 @@ FscValue *fsc_rewrite_binding(FscRewriter *rewriter, const FscValue *binding);
 void fsc_rewrite_bindings(FscRewriter *rewriter, const FscBlock *block, FscBuilder *builder);
 FscFunction *fsc_rewrite_function(FscRewriter *rewriter, const FscFunction *function);
 
-/* Whether some tensor has dimensions in `old`, and none in `new`. Takes NULL. */
-gboolean fsc_type_loses_shape(const FscType *old, const FscType *new);
+/* Whether some tensor has dimensions in `old`, and none in `renewed`. Takes NULL. */
+gboolean fsc_type_loses_shape(const FscType *old, const FscType *renewed);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FscRewriter, fsc_rewriter_clear)

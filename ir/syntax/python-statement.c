@@ -207,6 +207,8 @@ static const Opener *find_opener(FscSlice word) {
       {KEYWORD("raise"), FSC_PY_STMT_OTHER, FALSE},
       {KEYWORD("del"), FSC_PY_STMT_OTHER, FALSE},
       {KEYWORD("global"), FSC_PY_STMT_OTHER, FALSE},
+      {KEYWORD("nonlocal"), FSC_PY_STMT_OTHER, FALSE},
+      {KEYWORD("yield"), FSC_PY_STMT_OTHER, FALSE},
   };
   /* No keyword ends in a digit, and most names of a dump do. */
   if (word.length == 0 || g_ascii_isdigit(word.data[word.length - 1]))

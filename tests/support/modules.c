@@ -29,7 +29,9 @@ char *test_path(const char *path) {
 FscModule *test_open(const char *path) {
   g_autofree char *whole = test_path(path);
   g_autoptr(GError) error = NULL;
-  FscModule *module = fsc_open_module(whole, &error);
+  g_autoptr(FscSource) source = fsc_source_open(whole, &error);
+  g_assert_no_error(error);
+  FscModule *module = fsc_read_module(source, &error);
   g_assert_no_error(error);
   return module;
 }
