@@ -362,20 +362,6 @@ static void test_random_groups(void) {
   g_assert_cmpuint(n_offloaded, >, 300);
 }
 
-/* Each transcript is what the program prints. */
-static void test_manual(void) {
-  g_autofree char *folder = test_path("docs");
-  g_autofree char *page = test_get_file(folder, "patterns.md");
-  g_auto(GStrv) parts = g_strsplit(page, "\n$ fusescope ", -1);
-  g_assert_cmpuint(g_strv_length(parts), >, 2);
-  for (char **part = parts + 1; *part; part++) {
-    char *output = strchr(*part, '\n') + 1;
-    *strstr(output, "```") = output[-1] = '\0';
-    g_auto(TestRun) run = test_run(NULL, "%s", *part);
-    g_assert_cmpstr(run.out, ==, output);
-  }
-}
-
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/patterns/matcher", test_matcher);
@@ -388,6 +374,5 @@ int main(int argc, char **argv) {
   g_test_add_func("/patterns/blocks", test_blocks);
   g_test_add_func("/patterns/usage", test_usage);
   g_test_add_func("/patterns/random-groups", test_random_groups);
-  g_test_add_func("/patterns/manual", test_manual);
   return g_test_run();
 }

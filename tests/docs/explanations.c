@@ -1,5 +1,5 @@
-/* Keeps docs/reasons.md and docs/debugging.md true: each transcript in them is what the program
- * prints, and each reason has its entry. With FSC_UPDATE_DOCS set, it writes the pages instead. */
+/* Keeps the manual true: each transcript is what the program prints, and each reason has its entry
+ * in docs/reasons.md. With FSC_UPDATE_DOCS set, it writes the pages instead. */
 
 #include "render/explain/reasons.h"
 #include "tests/support/support.h"
@@ -83,10 +83,9 @@ static void test_reasons(void) {
 }
 
 /* Each command is followed by its standard output, up to the next command or the fence. */
-static void test_debugging(void) {
+static void test_transcripts(gconstpointer path) {
   static const char prompt[] = "$ fusescope ";
-  g_autofree char *folder = test_path("docs/dumps");
-  g_autofree char *text = read_page("docs/debugging.md");
+  g_autofree char *text = read_page(path);
   g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
   g_autoptr(GString) page = g_string_new(NULL);
   gboolean is_output = FALSE;
@@ -98,19 +97,24 @@ static void test_debugging(void) {
       g_string_append_c(g_string_append(page, *line), '\n');
     if (!is_command)
       continue;
-    g_auto(TestRun) run = test_run(folder, "%s", *line + strlen(prompt));
+    g_auto(TestRun) run = test_run(NULL, "%s", *line + strlen(prompt));
     g_assert_cmpint(run.status, <, 2);
     g_string_append(page, run.out);
     is_output = TRUE;
     n_commands++;
   }
-  g_assert_cmpuint(n_commands, >, 3);
-  check_page("docs/debugging.md", page->str);
+  g_assert_cmpuint(n_commands, >, 0);
+  check_page(path, page->str);
 }
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/docs/reasons", test_reasons);
-  g_test_add_func("/docs/debugging", test_debugging);
+  static const char *const pages[] = {"docs/dataflow.md",   "docs/debugging.md", "docs/patterns.md",
+                                      "docs/prediction.md", "docs/relay.md",     "docs/tasks.md"};
+  for (gsize i = 0; i < G_N_ELEMENTS(pages); i++) {
+    g_autofree char *name = g_strconcat("/", pages[i], NULL);
+    g_test_add_data_func(name, pages[i], test_transcripts);
+  }
   return g_test_run();
 }
