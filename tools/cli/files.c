@@ -127,7 +127,7 @@ static gboolean make_folders(GPtrArray *made, const char *path) {
 }
 
 gboolean fsc_files_make_folder(FscFiles *files, const char *path, GError **error) {
-  g_auto(FscSignalHold) hold = fsc_hold_signals();
+  FSC_HOLD_SIGNALS();
   set_unfinished(files, TRUE);
   return make_folders(files->new_folders, path) || fail(path, error);
 }
@@ -167,7 +167,7 @@ static gboolean open_temporary(FscFiles *files, Output *output, const GStatBuf *
   if (!g_hash_table_add(files->output_ids, id_of(&status, entry)))
     return refuse("two outputs would be written to '%s'", output, error);
 
-  g_auto(FscSignalHold) hold = fsc_hold_signals();
+  FSC_HOLD_SIGNALS();
   int descriptor = g_mkstemp_full(temporary, O_RDWR | O_CLOEXEC, 0666);
   if (descriptor < 0)
     return fail(output->name, error);
@@ -195,7 +195,7 @@ static gboolean open_output(FscFiles *files, Output *output, GError **error) {
 }
 
 static Output *add_output(FscFiles *files, const char *path) {
-  g_auto(FscSignalHold) hold = fsc_hold_signals();
+  FSC_HOLD_SIGNALS();
   Output *output = g_new0(Output, 1);
   output->name = g_strdup(path);
   g_ptr_array_add(files->outputs, output);
@@ -293,7 +293,7 @@ static void settle(const Output *output, gboolean may_stay) {
 }
 
 static gboolean take_places(FscFiles *files, GError **error) {
-  g_auto(FscSignalHold) hold = fsc_hold_signals();
+  FSC_HOLD_SIGNALS();
   gboolean is_whole = TRUE;
   for (guint i = 0; is_whole && i < files->outputs->len; i++) {
     Output *output = files->outputs->pdata[i];

@@ -57,18 +57,18 @@ void fsc_handle_signals(void) {
 }
 
 void fsc_undo_on_signal(void (*undo)(gconstpointer data), gconstpointer data) {
-  g_auto(FscSignalHold) hold = fsc_hold_signals();
+  FSC_HOLD_SIGNALS();
   process.undo = undo;
   process.data = data;
 }
 
-FscSignalHold fsc_hold_signals(void) {
+sigset_t fsc_hold_signals(void) {
   sigset_t all, usual;
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, &usual);
   return usual;
 }
 
-void fsc_release_signals(FscSignalHold *hold) {
-  pthread_sigmask(SIG_SETMASK, hold, NULL);
+void fsc_release_signals(const sigset_t *usual) {
+  pthread_sigmask(SIG_SETMASK, usual, NULL);
 }

@@ -10,10 +10,10 @@ void fsc_handle_signals(void);
 /* `undo` runs in a signal handler, and so may only make system calls. NULL withdraws it. */
 void fsc_undo_on_signal(void (*undo)(gconstpointer data), gconstpointer data);
 
-/* With g_auto(), keeps signals from this thread until the end of a block. */
-typedef sigset_t FscSignalHold;
+/* Keeps signals from this thread until the end of the block. */
+#define FSC_HOLD_SIGNALS()                                                                         \
+  G_GNUC_UNUSED __attribute__((cleanup(fsc_release_signals))) sigset_t usual_signals =             \
+      fsc_hold_signals()
 
-FscSignalHold fsc_hold_signals(void);
-void fsc_release_signals(FscSignalHold *hold);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FscSignalHold, fsc_release_signals)
+sigset_t fsc_hold_signals(void);
+void fsc_release_signals(const sigset_t *usual);
