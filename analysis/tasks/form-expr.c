@@ -1,6 +1,7 @@
 /* The tokens of a kernel's variables, buffers and expressions. */
 
 #include "analysis/tasks/form-writer.h"
+#include "ir/read/lines.h"
 
 typedef FscFormWriter Writer;
 typedef FscFormVariable Variable;
@@ -36,9 +37,7 @@ static Variable *new_variable(Writer *self, FscSlice name) {
 
 /* T.Buffer, T.match_buffer, T.alloc_buffer and so on. */
 static gboolean makes_buffer(FscSlice head) {
-  FscSlice ending = {fsc_slice_end(head) - MIN(head.length, strlen("buffer")),
-                     MIN(head.length, strlen("buffer"))};
-  return fsc_slice_is(ending, "Buffer") || fsc_slice_is(ending, "buffer");
+  return fsc_ends_with(head, "Buffer") || fsc_ends_with(head, "buffer");
 }
 
 Variable *fsc_form_declare(Writer *self, FscSlice name, const FscPyExpr *type) {
@@ -159,7 +158,7 @@ static gboolean write_constant(Writer *self, const FscPyExpr *expr) {
     return TRUE;
   }
   const FscPyExpr *digits = value->kind == FSC_PY_UNARY ? value->first : value;
-  if (digits->kind != FSC_PY_NUMBER || (is_call && !memmem(head.data, head.length, "float", 5)))
+  if (digits->kind != FSC_PY_NUMBER || (is_call && !fsc_find(head, "float")))
     return FALSE;
   double real =
       g_ascii_strtod(fsc_arena_strndup(self->arena, value->text.data, value->text.length), NULL);

@@ -4,6 +4,7 @@
 #include "analysis/tasks/anchor.h"
 #include "ir/lookup.h"
 #include "ir/read/kernel.h"
+#include "ir/read/lines.h"
 
 static const char *const equality_names[] = {"structural", "ignore-tensor", "anchor-block"};
 
@@ -24,20 +25,18 @@ gboolean fsc_equality_parse(const char *name, FscEquality *equality, GError **er
   return FALSE;
 }
 
-static gboolean text_has(FscSlice text, const char *part) {
-  return text.length > 0 && memmem(text.data, text.length, part, strlen(part));
-}
-
 /* TVM 0.26 prints what 0.27 prints, so it is taken for 0.27. Only older ones say out_sinfo. */
 static gboolean is_from_0_27(const FscModule *module) {
   gboolean has_sblock = FALSE;
   for (guint i = 0; i < module->functions->len; i++) {
     const FscFunction *function = fsc_module_function(module, i);
+    if (function->text.length == 0)
+      continue;
     if (function->kind == FSC_FUNCTION_KERNEL)
-      has_sblock = has_sblock || text_has(function->text, ".sblock(");
-    else if (text_has(function->text, "out_ty="))
+      has_sblock = has_sblock || fsc_find(function->text, ".sblock(");
+    else if (fsc_find(function->text, "out_ty="))
       return TRUE;
-    else if (text_has(function->text, "out_sinfo="))
+    else if (fsc_find(function->text, "out_sinfo="))
       return FALSE;
   }
   return has_sblock;

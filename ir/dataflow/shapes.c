@@ -1,5 +1,5 @@
 /* One walk in text order, with a table of what the casts so far have told about shape variables.
- * A branch and an inner function each work on a copy of the table. */
+ * What is learnt in a branch or an inner function is undone at its end. */
 
 #include "ir/dataflow/rewrites.h"
 
@@ -12,50 +12,59 @@ enum {
   MOST_EXPANSIONS = 200 /* of variables within the arithmetic for one variable */
 };
 
+/* An entry of a table as it was before a change. */
 typedef struct {
-  GHashTable *values;   /* symbol -> the dimension that replaces it */
-  GHashTable *formulas; /* symbol -> the arithmetic that a cast gave it, as the input has it */
-  GHashTable *defined;  /* the symbols in scope */
-} Scope;
+  GHashTable *table;
+  gpointer symbol;
+  gpointer value; /* NULL if there was none */
+} Undo;
 
 typedef struct {
   FscRewriter rewriter;
   FscStore *store;
-  Scope scope;
+  GHashTable *values;      /* symbol -> the dimension that replaces it */
+  GHashTable *formulas;    /* symbol -> the arithmetic that a cast gave it, as the input has it */
+  GHashTable *in_formulas; /* the symbols that any formula so far has had */
+  GHashTable *defined;     /* the symbols in scope, in the function at hand */
   GHashTable *at_run_time; /* the symbols that the function uses as values */
+  GArray *undos;
   GError *error;
 } Shapes;
 
 static FscBody rewrite_body(Shapes *self, const FscBody *body, const FscType *cast,
                             const char *cast_name);
 
-static GHashTable *copy_table(GHashTable *table) {
-  GHashTable *copy = g_hash_table_new(NULL, NULL);
-  GHashTableIter entries;
-  gpointer key = NULL;
-  gpointer value = NULL;
-  for (g_hash_table_iter_init(&entries, table); g_hash_table_iter_next(&entries, &key, &value);)
-    g_hash_table_insert(copy, key, value);
-  return copy;
+static void set(Shapes *self, GHashTable *table, const FscTerm *symbol, const FscTerm *value) {
+  Undo undo = {table, (gpointer)symbol, g_hash_table_lookup(table, symbol)};
+  if (undo.value != value)
+    g_array_append_val(self->undos, undo);
+  g_hash_table_insert(table, (gpointer)symbol, (gpointer)value);
 }
 
-/* Returns the scope to go back to. */
-static Scope enter_scope(Shapes *self) {
-  Scope outer = self->scope;
-  self->scope =
-      (Scope){copy_table(outer.values), copy_table(outer.formulas), copy_table(outer.defined)};
-  return outer;
+/* Takes back all that was set since `undos` had the length `mark`. */
+static void leave_scope(Shapes *self, guint mark) {
+  for (guint i = self->undos->len; i-- > mark;) {
+    Undo undo = g_array_index(self->undos, Undo, i);
+    if (undo.value)
+      g_hash_table_insert(undo.table, undo.symbol, undo.value);
+    else
+      g_hash_table_remove(undo.table, undo.symbol);
+  }
+  g_array_set_size(self->undos, mark);
 }
 
-static void leave_scope(Shapes *self, Scope outer) {
-  g_hash_table_unref(self->scope.values);
-  g_hash_table_unref(self->scope.formulas);
-  g_hash_table_unref(self->scope.defined);
-  self->scope = outer;
+static void define_symbol(gpointer symbol, gpointer value G_GNUC_UNUSED, gpointer self) {
+  set(self, ((Shapes *)self)->defined, symbol, symbol);
+}
+
+static void define_symbols(Shapes *self, const FscValue *cast) {
+  g_autoptr(GHashTable) symbols = g_hash_table_new(NULL, NULL);
+  fsc_define_symbols(self->store, cast, symbols);
+  g_hash_table_foreach(symbols, define_symbol, self);
 }
 
 static const FscType *substitute(const Shapes *self, const FscType *type) {
-  return fsc_substitute_type(self->store, type, self->scope.values);
+  return fsc_substitute_type(self->store, type, self->values);
 }
 
 static void find_run_time_uses(const FscExpr *part, gpointer symbols) {
@@ -91,9 +100,9 @@ static const FscTerm *expand(const Shapes *self, const FscTerm *term, guint *bud
   if (!term->has_symbols)
     return term;
   if (term->kind == FSC_TERM_SYMBOL) {
-    const FscTerm *formula = g_hash_table_lookup(self->scope.formulas, term);
+    const FscTerm *formula = g_hash_table_lookup(self->formulas, term);
     if (!formula)
-      return fsc_term_substitute(self->store, term, self->scope.values);
+      return fsc_term_substitute(self->store, term, self->values);
     return (*budget)-- > 0 ? expand(self, formula, budget) : NULL;
   }
   g_autofree const FscTerm **items = g_new(const FscTerm *, term->n_items);
@@ -103,22 +112,33 @@ static const FscTerm *expand(const Shapes *self, const FscTerm *term, guint *bud
   return fsc_term_new(self->store, term->kind, term->word, items, term->n_items);
 }
 
+/* FALSE if the formula of `symbol` does not come to an end. */
+static gboolean renew_value(Shapes *self, const FscTerm *symbol) {
+  const FscTerm *value = expand(self, symbol, &(guint){MOST_EXPANSIONS});
+  if (value)
+    set(self, self->values, symbol, value);
+  return value != NULL;
+}
+
 static void learn(Shapes *self, const FscValue *cast, const FscTerm *symbol, const FscTerm *dim) {
-  g_hash_table_insert(self->scope.values, (gpointer)symbol, (gpointer)dim);
-  if (dim->has_symbols && dim->kind != FSC_TERM_SYMBOL)
-    g_hash_table_insert(self->scope.formulas, (gpointer)symbol, (gpointer)dim);
-  GHashTableIter formulas;
-  g_hash_table_iter_init(&formulas, self->scope.formulas);
-  for (gpointer key = NULL; !self->error && g_hash_table_iter_next(&formulas, &key, NULL);) {
-    const FscTerm *value = expand(self, key, &(guint){MOST_EXPANSIONS});
-    if (value)
-      g_hash_table_insert(self->scope.values, key, (gpointer)value);
-    else
-      fsc_source_error(self->store->source, &self->error, cast->where,
-                       "this match_cast makes %s %s, which leads back to itself, so that TVM's "
-                       "CanonicalizeBindings crashes; or else through more than %d variables",
-                       symbol->text, dim->text, MOST_EXPANSIONS);
+  gboolean is_formula = dim->has_symbols && dim->kind != FSC_TERM_SYMBOL;
+  set(self, self->values, symbol, dim);
+  if (is_formula) {
+    set(self, self->formulas, symbol, dim);
+    fsc_term_visit_symbols(dim, add_symbol, self->in_formulas);
   }
+  gboolean ends = self->error || !is_formula || renew_value(self, symbol);
+  if (!self->error && g_hash_table_contains(self->in_formulas, symbol)) {
+    GHashTableIter formulas;
+    g_hash_table_iter_init(&formulas, self->formulas);
+    for (gpointer other = NULL; ends && g_hash_table_iter_next(&formulas, &other, NULL);)
+      ends = renew_value(self, other);
+  }
+  if (!ends)
+    fsc_source_error(self->store->source, &self->error, cast->where,
+                     "this match_cast makes %s %s, which leads back to itself, so that TVM's "
+                     "CanonicalizeBindings crashes; or else through more than %d variables",
+                     symbol->text, dim->text, MOST_EXPANSIONS);
 }
 
 /* Returns whether the cast must stay as it is, to define a variable for its uses as a value. */
@@ -133,8 +153,8 @@ static gboolean learn_from_cast(Shapes *self, const FscValue *binding) {
   for (guint i = 0; i < symbols->len; i++) {
     const FscTerm *symbol = symbols->pdata[i];
     const FscTerm *dim = g_hash_table_lookup(dims, symbol);
-    const FscTerm *earlier = g_hash_table_lookup(self->scope.formulas, symbol);
-    earlier = earlier ? earlier : g_hash_table_lookup(self->scope.values, symbol);
+    const FscTerm *earlier = g_hash_table_lookup(self->formulas, symbol);
+    earlier = earlier ? earlier : g_hash_table_lookup(self->values, symbol);
     must_stay |= g_hash_table_contains(self->at_run_time, symbol);
     if (!earlier)
       learn(self, binding, symbol, dim);
@@ -151,9 +171,9 @@ static FscFunction *rewrite_function(Shapes *self, const FscFunction *function) 
   const FscModule *module = self->rewriter.module;
   FscFunction *copy = fsc_arena_copy(self->store->arena, function, sizeof *function);
   const FscValue **parameters = FSC_NEW(self->store->arena, const FscValue *, copy->n_parameters);
-  Scope outer = enter_scope(self);
   /* To TVM, an inner function has in scope only the shape variables of its own parameters. */
-  g_hash_table_remove_all(self->scope.defined);
+  GHashTable *outer_defined = self->defined;
+  g_autoptr(GHashTable) defined = self->defined = g_hash_table_new(NULL, NULL);
   GHashTable *outer_uses = self->at_run_time;
   g_autoptr(GHashTable) uses = self->at_run_time = g_hash_table_new(NULL, NULL);
   fsc_expr_visit(&(FscExpr){.kind = FSC_EXPR_FUNCTION, .function = function}, find_run_time_uses,
@@ -167,7 +187,7 @@ static FscFunction *rewrite_function(Shapes *self, const FscFunction *function) 
       copy->result_type = substitute(self, function->result_type);
       parameters[i] = retyped;
     }
-    fsc_define_symbols(self->store, parameters[i], self->scope.defined);
+    fsc_define_symbols(self->store, parameters[i], self->defined);
   }
   copy->parameters = parameters;
   copy->text = (FscSlice){0};
@@ -176,7 +196,7 @@ static FscFunction *rewrite_function(Shapes *self, const FscFunction *function) 
   if (result && result != fsc_infer_type(module, function->body.result))
     copy->result_type = fsc_type_outside(self->store, copy, result);
   self->at_run_time = outer_uses;
-  leave_scope(self, outer);
+  self->defined = outer_defined;
   return copy;
 }
 
@@ -191,7 +211,7 @@ static void rewrite_if(Shapes *self, const FscValue *binding, FscValue *copy) {
   for (int i = 0; i < 2 && !is_new; i++) {
     const FscExpr *result = fsc_rewrite_expr(&self->rewriter, old->branches[i].result);
     is_new = self->rewriter.n_retyped > n_retyped ||
-             fsc_substitute_expr(self->store, result, self->scope.values, FALSE) != result;
+             fsc_substitute_expr(self->store, result, self->values, FALSE) != result;
   }
   FscBody *branches = FSC_NEW(self->store->arena, FscBody, 2);
   copy->type = is_new ? substitute(self, binding->type) : binding->type;
@@ -227,10 +247,10 @@ static const FscValue *rewrite_binding(Shapes *self, const FscValue *binding) {
     gboolean stays = expr->kind == FSC_EXPR_MATCH_CAST && learn_from_cast(self, binding);
     guint n_retyped = self->rewriter.n_retyped;
     expr = fsc_rewrite_expr(&self->rewriter, expr);
-    copy->expr = stays ? expr : fsc_substitute_expr(self->store, expr, self->scope.values, FALSE);
+    copy->expr = stays ? expr : fsc_substitute_expr(self->store, expr, self->values, FALSE);
     if (expr->kind == FSC_EXPR_MATCH_CAST) {
       copy->type = copy->expr->type;
-      fsc_define_symbols(self->store, copy, self->scope.defined);
+      define_symbols(self, copy);
     } else if (copy->expr != expr || self->rewriter.n_retyped > n_retyped) {
       copy->type = renew_type(self, binding, copy->expr);
     } else if (fsc_expr_is_call(expr) && !self->store->dialect.predates_0_18) {
@@ -248,23 +268,23 @@ static const FscTerm *keep_if_defined(const FscTerm *dim, gpointer defined) {
 static FscBody rewrite_body(Shapes *self, const FscBody *body, const FscType *cast,
                             const char *cast_name) {
   g_auto(FscBuilder) builder = fsc_builder_new(self->store);
-  Scope outer = enter_scope(self);
+  guint mark = self->undos->len;
   for (guint32 i = 0; i < body->n_blocks; i++)
     for (guint32 j = 0; j < body->blocks[i].n_bindings; j++)
       fsc_builder_add(&builder, rewrite_binding(self, body->blocks[i].bindings[j]),
                       body->blocks[i].is_dataflow);
   const FscExpr *result = fsc_substitute_expr(
-      self->store, fsc_rewrite_expr(&self->rewriter, body->result), self->scope.values, FALSE);
+      self->store, fsc_rewrite_expr(&self->rewriter, body->result), self->values, FALSE);
 
   const FscType *type = cast ? fsc_infer_type(self->rewriter.module, result) : NULL;
-  if (type && fsc_type_map_dims(self->store, type, keep_if_defined, self->scope.defined) != cast) {
+  if (type && fsc_type_map_dims(self->store, type, keep_if_defined, self->defined) != cast) {
     FscExpr draft = {.kind = FSC_EXPR_MATCH_CAST, .items = &result, .n_items = 1, .type = cast};
     FscValue *value = fsc_value_new(self->store, fsc_intern_string(self->store, cast_name), cast,
                                     fsc_expr_new(self->store, draft));
     fsc_builder_add(&builder, value, FALSE);
     result = &value->use;
   }
-  leave_scope(self, outer);
+  leave_scope(self, mark);
   return fsc_builder_finish(&builder, result);
 }
 
@@ -276,10 +296,16 @@ static void find_work(const FscValue *binding, const FscBlock *block G_GNUC_UNUS
 
 FscModule *fsc_canonicalize_shapes(const FscModule *module, GError **error) {
   g_autoptr(FscModule) result = fsc_module_copy(module);
-  g_autoptr(GHashTable) nothing = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) formulas = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) in_formulas = g_hash_table_new(NULL, NULL);
+  g_autoptr(GArray) undos = g_array_new(FALSE, FALSE, sizeof(Undo));
   Shapes self = {.rewriter = fsc_rewriter_new(module, fsc_rewrite_bindings, NULL),
                  .store = module->store,
-                 .scope = {nothing, nothing, nothing}};
+                 .values = values,
+                 .formulas = formulas,
+                 .in_formulas = in_formulas,
+                 .undos = undos};
   for (guint i = 0; i < module->functions->len; i++) {
     gboolean has_work = FALSE;
     fsc_body_visit(&fsc_module_function(module, i)->body, find_work, &has_work);

@@ -1,5 +1,6 @@
 /* Reads what Relay's expressions are made of: variables, constants and attributes. */
 
+#include "ir/read/lines.h"
 #include "ir/relay/reader.h"
 #include "ir/relay/types.h"
 
@@ -50,8 +51,7 @@ FscValue *fsc_relay_read_declaration(Reader *self) {
     fsc_scan_fail_expected(scanner, "a variable");
   FscSlice name = fsc_scan_name(scanner);
   const char *rest = scanner->next;
-  gboolean is_shared =
-      name.length > strlen(mark) && memcmp(rest - strlen(mark), mark, strlen(mark)) == 0;
+  gboolean is_shared = name.length > strlen(mark) && fsc_ends_with(name, mark);
   name.length -= is_shared ? strlen(mark) : 0;
   FscValue *variable =
       fsc_value_new(self->scanner.store, fsc_intern(self->scanner.store, name), NULL, NULL);

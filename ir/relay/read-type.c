@@ -1,5 +1,6 @@
 /* Reads Relay's types, and the comments that hold most of them. */
 
+#include "ir/read/lines.h"
 #include "ir/relay/scanner.h"
 #include "ir/relay/types.h"
 
@@ -126,9 +127,7 @@ static void read_comment(FscScanner *scanner, FscSlice content, gboolean may_be_
   const char *next = scanner->next;
   const char *end = scanner->end;
   scanner->next = content.data;
-  scanner->end = fsc_slice_end(content);
-  while (scanner->end > scanner->next && g_ascii_isspace(scanner->end[-1]))
-    scanner->end--;
+  scanner->end = fsc_slice_end(fsc_trim_end(content));
   if (fsc_scan_accept(scanner, "ty="))
     comments->type = fsc_scan_type(scanner);
   gboolean is_span = fsc_scan_accept(scanner, "span=");

@@ -1,5 +1,6 @@
 #include "ir/relay/scanner.h"
 
+#include "ir/read/lines.h"
 #include "ir/relay/text.h"
 
 enum {
@@ -160,10 +161,7 @@ static FscSlice scan_balanced(FscScanner *scanner, gboolean is_item) {
   }
   if (n_open > 0)
     fsc_scan_fail(scanner, (FscSlice){start, 1}, "a bracket here is never closed");
-  FscSlice text = fsc_slice_between(start, scanner->error ? start : scanner->next);
-  while (text.length > 0 && g_ascii_isspace(text.data[text.length - 1]))
-    text.length--;
-  return text;
+  return fsc_trim_end(fsc_slice_between(start, scanner->error ? start : scanner->next));
 }
 
 FscSlice fsc_scan_brackets(FscScanner *scanner) {

@@ -54,6 +54,10 @@ static void test_blocks(void) {
            "n") "); "
                 "d = R.exp(z); R.print(b, d); return x",
        9, "e a d _", "d: R.Tensor((m,)"},
+      /* What a cast in a branch tells of n ends with the branch. */
+      {"if c:;   a = R.match_cast(x, " SIZED(
+           "n") ");   r = x; else:;   r = x; d = R.exp(z); return d",
+       9, "r{}{} d", "d: R.Tensor((n,)"},
       {"a = R.exp(x); return a", 0, "[A]", ""},
       {"with R.dataflow():;   a = R.exp(x);   R.output(a); b = R.exp(a); return b", 9, "[a B]", ""},
       {"a = R.exp(x); b = a; return b", 2, "[B]", "b: "},

@@ -1,6 +1,7 @@
 /* Python's operators, on numbers, dimensions, strings, sequences and patterns. */
 
 #include "ir/pattern/file/evaluator.h"
+#include "ir/read/lines.h"
 
 static FscObject *contains(FscEvaluator *self, FscObject *holder, FscObject *item) {
   if (holder->kind == FSC_OBJECT_STRING)
@@ -165,9 +166,8 @@ FscObject *fsc_eval_binary(FscEvaluator *self, FscSlice word, FscObject *left, F
   if (fsc_slice_is(word, "==") || fsc_slice_is(word, "!="))
     return fsc_object_bool(self, fsc_objects_equal(self, left, right) == (*word.data == '='));
   if (g_ascii_isalpha(*word.data)) {
-    FscObject *answer = fsc_slice_is((FscSlice){word.data, 2}, "is")
-                            ? is_identical(self, left, right)
-                            : contains(self, right, left);
+    FscObject *answer =
+        fsc_starts_with(word, "is") ? is_identical(self, left, right) : contains(self, right, left);
     return word.length > 2 ? fsc_object_bool(self, !fsc_object_truth(self, answer)) : answer;
   }
   if (fsc_object_is_number(left) && fsc_object_is_number(right))
