@@ -6,7 +6,7 @@
 
 #include "analysis/relay/causes.h"
 #include "analysis/explain/decisions.h"
-#include "analysis/pattern/outcome.h"
+#include "analysis/pattern/causes.h"
 
 enum {
   MOST_PATHS = 256 /* that are followed to their ends, for each cut */

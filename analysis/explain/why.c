@@ -1,6 +1,6 @@
 #include "analysis/explain/why.h"
 
-#include "analysis/pattern/outcome.h"
+#include "analysis/pattern/causes.h"
 #include "analysis/relay/causes.h"
 
 /* How a value is reached from another with the fewest cuts. */

@@ -1,5 +1,6 @@
 sources += files(
   'backends.c',
+  'causes.c',
   'conditions.c',
   'cublas.c',
   'cudnn.c',

@@ -1,17 +1,7 @@
-/* What the patterns came to: for the edges between groups, and for the module as a whole. */
+/* What the patterns came to in the module as a whole. */
 #pragma once
 
-#include "analysis/explain/decisions.h"
-#include "analysis/pattern/near-misses.h"
-
-/* The explainer for an edge that is the business of the patterns; see explain/causes.c. */
-gboolean fsc_explain_by_patterns(const FscDecisions *decisions, FscCut *cut);
-/* Whether it calls a function that an earlier pass has made for a backend. */
-gboolean fsc_calls_offloaded(const FscModule *module, const FscExpr *call);
-/* Why no pattern took `call`, as a record with no reader. */
-FscCut fsc_explain_host_call(const FscDecisions *decisions, const FscValue *call);
-/* fsc_near_misses() for one binding of a fusion by patterns. */
-const GArray *fsc_misses_of(const FscDecisions *decisions, const FscValue *call);
+#include "analysis/pattern/causes.h"
 
 typedef struct {
   const FscNamedPattern *entry;
@@ -47,9 +37,6 @@ typedef struct {
   guint n_earlier;    /* calls of functions that the input has offloaded already */
   guint n_groups;     /* composites or regions that the host calls */
 } FscOutcome;
-
-/* The sentence for a call with no near miss. */
-void fsc_append_no_pattern(GString *out, const FscValue *call);
 
 /* Of a fusion by patterns. `decisions` must outlive the result. */
 FscOutcome *fsc_outcome_new(const FscDecisions *decisions);
