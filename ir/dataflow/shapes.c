@@ -125,7 +125,7 @@ static void learn(Shapes *self, const FscValue *cast, const FscTerm *symbol, con
   set(self, self->values, symbol, dim);
   if (is_formula) {
     set(self, self->formulas, symbol, dim);
-    fsc_term_visit_symbols(dim, add_symbol, self->in_formulas);
+    fsc_term_visit_symbols(dim, fsc_add_symbol, self->in_formulas);
   }
   gboolean ends = self->error || !is_formula || renew_value(self, symbol);
   if (!self->error && g_hash_table_contains(self->in_formulas, symbol)) {
