@@ -152,7 +152,8 @@ def relay(network: Network) -> str:
 
 def te(network: Network) -> str:
     """Each operation that only the next one reads is computed at that."""
-    lines, last_reader = ["from tvm import te"], {}
+    lines = ["from tvm import te"]
+    last_reader: dict[int, int] = {}
     for i, node in enumerate(network.nodes):
         last_reader |= dict.fromkeys(node.operands, i)
         if not node.operands:

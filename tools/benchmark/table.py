@@ -6,7 +6,8 @@ from tools.benchmark.harness import Case, Cost
 
 MOST_GROWTH = 12
 HEAD = (
-    "| Input | Command | Small | Usual | Tenfold | MB | Growth | Peer | Peer's ms | Ratio | Target |\n"
+    "| Input | Command | Small | Usual | Tenfold | MB | Growth "
+    "| Peer | Peer's ms | Ratio | Target |\n"
     "|---|---|--:|--:|--:|--:|--:|---|--:|--:|---|"
 )
 
