@@ -17,6 +17,7 @@ enum {
   LONGEST_PAGE = 14400,   /* the limit of PDF readers */
   MOST_MEGAPIXELS = 4000,
   WIDEST_PNG = 1000000, /* the limit of libpng's readers, and a band must fit in memory */
+  LEAST_TEXT = 3,       /* in pixels; smaller letters would be a smear */
   OVERHANG = 24,        /* how far ink reaches beyond a mark's bounds, as text does */
 };
 
@@ -145,12 +146,15 @@ static cairo_status_t paint_window(Painter *self, cairo_surface_t *surface, cons
   cairo_t *cairo = cairo_create(surface);
   FscRect visible = {window.x / scale, window.y / scale, window.width / scale,
                      window.height / scale};
+  gboolean has_pixels = cairo_surface_get_type(surface) == CAIRO_SURFACE_TYPE_IMAGE;
   set_colour(cairo, self->drawing->palette->page);
   cairo_paint(cairo);
   cairo_translate(cairo, -window.x, -window.y);
   cairo_scale(cairo, scale, scale);
   for (guint i = 0; i < marks->len; i++) {
     const FscMark *mark = marks->pdata[i];
+    if (mark->kind == FSC_MARK_TEXT && has_pixels && mark->font.size * scale < LEAST_TEXT)
+      continue;
     if (touches(mark->bounds, visible))
       (mark->kind == FSC_MARK_TEXT ? paint_text(self, cairo, mark)
                                    : paint_shape(self, cairo, mark));

@@ -1,6 +1,7 @@
 #include "render/picture/formats.h"
 
 #include <dlfcn.h>
+#include <math.h>
 
 struct FscPicture {
   const FscScene *scene;
@@ -29,7 +30,11 @@ static const char *paint(const FscPicture *picture, FscFormat format, FILE *file
   FscPaint *entry = NULL;
   if (module)
     *(void **)&entry = dlsym(module, "fsc_paint");
-  return entry ? entry(picture->drawing, format, picture->options.scale, file) : dlerror();
+  double scale = picture->options.scale;
+  FscSize size = picture->drawing->size;
+  if (format == FSC_FORMAT_PNG && picture->options.most_pixels > 0)
+    scale = MIN(scale, sqrt(picture->options.most_pixels / size.width / size.height));
+  return entry ? entry(picture->drawing, format, scale, file) : dlerror();
 }
 
 gboolean fsc_picture_write(FscPicture *picture, FscFormat format, FILE *file, GError **error) {

@@ -27,7 +27,8 @@ typedef enum {
 typedef struct {
   FscTheme theme;
   FscDirection direction;
-  double scale; /* pixels to a point; 0 is 1 */
+  double scale;       /* pixels to a point; 0 is 1 */
+  double most_pixels; /* a PNG with more is scaled down to so many; 0 leaves it as it is */
 } FscPictureOptions;
 
 /* A scene that is laid out once, to be written in any number of formats. */

@@ -264,6 +264,26 @@ static void test_worker_fails_alone(void) {
   }
 }
 
+static double png_pixels(FscScene *scene, double most_pixels) {
+  g_autoptr(FscPicture) picture =
+      fsc_picture_new(scene, (FscPictureOptions){.most_pixels = most_pixels});
+  FILE *file = tmpfile();
+  guint32 head[6];
+  g_assert_true(fsc_picture_write(picture, FSC_FORMAT_PNG, file, NULL));
+  g_assert_cmpint(fseek(file, 0, SEEK_SET), ==, 0);
+  g_assert_cmpuint(fread(head, sizeof head, 1, file), ==, 1);
+  fclose(file);
+  return (double)GUINT32_FROM_BE(head[4]) * GUINT32_FROM_BE(head[5]);
+}
+
+static void test_png_is_only_scaled_down(void) {
+  g_autoptr(FscScene) scene = fsc_scene_new("test", "Title", NULL);
+  fsc_scene_add_box(scene, (FscBox){.title = "box"});
+  double whole = png_pixels(scene, 0);
+  g_assert_cmpfloat(png_pixels(scene, 2 * whole), ==, whole);
+  g_assert_cmpfloat_with_epsilon(png_pixels(scene, whole / 4), whole / 4, whole / 100);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/layout/random-scenes", test_random_scenes);
@@ -274,5 +294,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/layout/stays-one-column", test_stays_one_column);
   g_test_add_func("/layout/dot-untangles", test_dot_untangles);
   g_test_add_func("/layout/worker-fails-alone", test_worker_fails_alone);
+  g_test_add_func("/layout/png-is-only-scaled-down", test_png_is_only_scaled_down);
   return g_test_run();
 }

@@ -78,6 +78,8 @@ gboolean fsc_picture_set_open(FscPictureSet *set, const FscRun *run, FscFiles *f
                               GError **error) {
   if (!fsc_run_picture_options(run, &set->options, error))
     return FALSE;
+  /* Few viewers open more, and a large model must not wait or fail for a file that nobody named. */
+  set->options.most_pixels = run->arguments.scale ? 0 : 80e6;
   for (int i = 0; i < FSC_N_SET_FORMATS; i++) {
     g_autofree char *name = g_strconcat(stem, ".", formats[set_formats[i]], NULL);
     g_autofree char *path = g_build_filename(folder, name, NULL);
