@@ -46,6 +46,7 @@ static PangoLayout *layout_of(Painter *self, const FscMark *mark) {
   pango_font_description_set_weight(self->description,
                                     mark->font.is_bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
   pango_layout_set_font_description(layout, self->description);
+  pango_layout_set_single_paragraph_mode(layout, TRUE); /* or U+2028 would end the line */
   pango_layout_set_text(layout, mark->text.data, (int)mark->text.length);
   g_hash_table_insert(self->layouts, g_steal_pointer(&key), layout);
   return layout;

@@ -193,6 +193,15 @@ static void test_names_stay_text(void) {
   assert_contains(laid_out, ">\\N\\</text>");
 }
 
+static void test_separators_cut_no_text(void) {
+  g_autoptr(TestFolder) folder =
+      folder_with("a = call_pure_packed('first\u2028second\u2029third', x); return a");
+  draw(folder, "-o out.pdf");
+  g_autofree char *printed = read_with(folder, "pdftotext out.pdf -");
+  assert_contains(printed, "second");
+  assert_contains(printed, "third");
+}
+
 static void test_answers_draw(void) {
   g_autoptr(TestFolder) folder = folder_with(PROGRAM);
   g_auto(TestRun) why = test_run(folder, "why model.py b c -o why.svg");
@@ -217,6 +226,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/pictures/any-length", test_any_length);
   g_test_add_func("/pictures/limits-of-breadth", test_limits_of_breadth);
   g_test_add_func("/pictures/names-stay-text", test_names_stay_text);
+  g_test_add_func("/pictures/separators", test_separators_cut_no_text);
   g_test_add_func("/pictures/answers-draw", test_answers_draw);
   return g_test_run();
 }
