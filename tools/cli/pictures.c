@@ -21,6 +21,7 @@ gboolean fsc_run_picture_options(const FscRun *run, FscPictureOptions *options, 
       [FSC_THEME_LIGHT] = "light", [FSC_THEME_DARK] = "dark", NULL};
   static const char *const directions[] = {
       [FSC_DIRECTION_DOWN] = "TB", [FSC_DIRECTION_RIGHT] = "LR", NULL};
+  *options = (FscPictureOptions){0};
   guint theme = FSC_THEME_LIGHT;
   guint direction = FSC_DIRECTION_DOWN;
   gboolean is_valid =
