@@ -24,6 +24,7 @@ gboolean fsc_run_picture_options(const FscRun *run, FscPictureOptions *options, 
   *options = (FscPictureOptions){0};
   guint theme = FSC_THEME_LIGHT;
   guint direction = FSC_DIRECTION_DOWN;
+  *options = (FscPictureOptions){0};
   gboolean is_valid =
       fsc_read_choice("--theme", run->arguments.theme, themes, &theme, error) &&
       fsc_read_choice("--direction", run->arguments.direction, directions, &direction, error) &&
