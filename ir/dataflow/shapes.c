@@ -173,7 +173,8 @@ static FscFunction *rewrite_function(Shapes *self, const FscFunction *function) 
   const FscValue **parameters = FSC_NEW(self->store->arena, const FscValue *, copy->n_parameters);
   /* To TVM, an inner function has in scope only the shape variables of its own parameters. */
   GHashTable *outer_defined = self->defined;
-  g_autoptr(GHashTable) defined = self->defined = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) defined = g_hash_table_new(NULL, NULL);
+  self->defined = defined;
   GHashTable *outer_uses = self->at_run_time;
   g_autoptr(GHashTable) uses = self->at_run_time = g_hash_table_new(NULL, NULL);
   fsc_expr_visit(&(FscExpr){.kind = FSC_EXPR_FUNCTION, .function = function}, find_run_time_uses,
