@@ -37,6 +37,10 @@ void fsc_groups_free(FscGroups *groups);
 /* The layers of the imported model that its members come from, each once. The caller frees it. */
 GPtrArray *fsc_group_layers(const FscGroup *group);
 
+static inline const FscValue *fsc_group_last(const FscGroup *group) {
+  return group->members[group->n_members - 1];
+}
+
 /* NULL for a value in no group. */
 static inline const FscGroup *fsc_group_of(const FscGroups *groups, const FscValue *value) {
   FscGroupId id = value->id < groups->n_values ? groups->group_of[value->id] : FSC_NONE;

@@ -46,7 +46,7 @@ static const FscCut *find_new_cut(const FscDiff *diff, guint side, const GPtrArr
   const FscDecisions *decisions = diff->sides[side];
   for (guint i = 0; i < groups->len; i++) {
     const FscGroup *group = groups->pdata[i];
-    const FscValue *last = group->members[group->n_members - 1];
+    const FscValue *last = fsc_group_last(group);
     const FscPlace *place = fsc_place(decisions, last);
     for (guint32 j = 0; j < place->n_cuts; j++) {
       const FscCut *cut = &decisions->cuts[place->first_cut + j];

@@ -60,16 +60,12 @@ static gboolean has_shape(const FscType *type) {
   return !fsc_type_is(type, FSC_TYPE_TENSOR) || type->rank == 0 || type->dims;
 }
 
-static gboolean is_number(const FscTerm *dim, gint64 *number) {
-  return fsc_term_to_integer(dim, number);
-}
-
 /* Equal up to the names of their variables. */
 static gboolean are_alike(const FscTerm *a, const FscTerm *b) {
   gint64 left = 0;
   gint64 right = 0;
-  if (is_number(a, &left) || is_number(b, &right))
-    return is_number(a, &left) && is_number(b, &right) && left == right;
+  if (fsc_term_to_integer(a, &left) || fsc_term_to_integer(b, &right))
+    return fsc_term_to_integer(a, &left) && fsc_term_to_integer(b, &right) && left == right;
   if (a->kind != b->kind || a->n_items != b->n_items ||
       (a->kind != FSC_TERM_SYMBOL && a->word != b->word))
     return FALSE;
@@ -93,7 +89,7 @@ static gboolean check_buffer(Checker *self, const FscValue *call, const FscValue
   gint64 number = 0;
   for (int i = 0; fits && i < buffer->rank; i++)
     fits = (!earlier || are_alike(earlier->dims[i], buffer->dims[i])) &&
-           (!type->dims || !is_number(buffer->dims[i], &number) ||
+           (!type->dims || !fsc_term_to_integer(buffer->dims[i], &number) ||
             are_alike(type->dims[i], buffer->dims[i]));
   g_hash_table_insert(self->declared, (gpointer)tensor, (gpointer)buffer);
   return fits || fail(self, FSC_HAZARD_BUFFER_MISMATCH, call, tensor);

@@ -34,13 +34,3 @@ typedef struct {
 GArray *fsc_find_hazards(const FscFusion *fusion);
 /* Only those that make the fused module ill-formed. */
 GArray *fsc_find_flaws(const FscFusion *fusion);
-
-/* A call of the fused module, and the tensors that it takes and gives. */
-typedef struct {
-  const FscValue *binding;
-  const char *name;
-  guint32 n_buffers;
-} FscWideCall;
-
-/* FscWideCall: the first call of each kernel with more than `most` buffers. */
-GArray *fsc_find_wide_calls(const FscFusion *fusion, guint32 most);

@@ -14,4 +14,5 @@ sources += files(
   'remedy.c',
   'trial.c',
   'why.c',
+  'wide-calls.c',
 )

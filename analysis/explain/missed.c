@@ -73,7 +73,7 @@ static void sum_saved(Ranker *self) {
     const FscGroup *group = fsc_group_of(decisions->fusion->groups, value);
     if (!group || !fsc_expr_is_call(value->expr) || !value->is_local ||
         fsc_place(decisions, value)->n_cuts > 0 || group->n_calls < 2 ||
-        value == group->members[group->n_members - 1])
+        value == fsc_group_last(group))
       continue;
     gpointer size = (gpointer)fsc_value_bytes(decisions, value);
     guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, size));

@@ -33,7 +33,7 @@ static const char *kernel_name(const FscDecisions *decisions G_GNUC_UNUSED, cons
 
 static const char *group_name(const FscDecisions *decisions, const FscValue *value) {
   const FscGroup *group = fsc_group_of(decisions->fusion->groups, value);
-  return group && group->members[group->n_members - 1] == value ? group->name : NULL;
+  return group && fsc_group_last(group) == value ? group->name : NULL;
 }
 
 static const char *predicted_name(const FscDecisions *decisions, const FscValue *value) {

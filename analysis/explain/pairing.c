@@ -70,7 +70,7 @@ gboolean fsc_is_compared(const FscDecisions *decisions, const FscValue *value) {
   if (decisions->fusion->module->store->dialect.is_relay)
     return value->expr->kind > FSC_EXPR_TERM;
   if (group->n_calls == 0)
-    return value == group->members[group->n_members - 1];
+    return value == fsc_group_last(group);
   const FscExpr *tuple = value->expr->kind == FSC_EXPR_FIELD ? value->expr->items[0] : NULL;
   return fsc_expr_is_call(value->expr) ||
          (tuple && tuple->kind == FSC_EXPR_VALUE && fsc_expr_is_call(tuple->value->expr) &&

@@ -170,7 +170,7 @@ static void explain_last(FscWhy *why, const FscValue *last) {
 static void explain_one(FscWhy *why) {
   const FscDecisions *decisions = why->decisions;
   const FscGroup *group = group_of(decisions, why->first);
-  const FscValue *last = group ? group->members[group->n_members - 1] : why->first;
+  const FscValue *last = group ? fsc_group_last(group) : why->first;
   why->is_fused = group && group->is_fused;
   if (group)
     add_merges(why);

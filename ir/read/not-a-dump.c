@@ -115,6 +115,8 @@ static const char *describe_text(const FscSource *source) {
                        "print(mod) to a file"},
       {"__global__ void", "this is generated GPU code, " TOO_LATE},
       {"target triple = ", "this is LLVM code, " TOO_LATE},
+      {"tvm.relax.dpl", "this script has patterns and no module; give it with --patterns, beside a "
+                        "dump of the module"},
       {"import tvm", "this script has no module written out in TVMScript, and fusescope runs no "
                      "Python; add print(mod) to it, and save what it prints"},
       {"from tvm", "this script has no module written out in TVMScript, and fusescope runs no "

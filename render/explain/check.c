@@ -194,7 +194,7 @@ void fsc_findings_add_hazards(FscFindings *findings, const GArray *hazards) {
 void fsc_findings_add_kernel_count(FscFindings *findings, guint32 most) {
   fsc_append_count(g_string_append(findings->text, "The module has "),
                    findings->fusion->groups->n_kernels, "kernel");
-  g_string_append_printf(findings->text, ", and at most %u are allowed.", most);
+  g_string_append_printf(findings->text, ", and the limit is %u.", most);
   Finding finding = {"max-kernels",
                      "--max-kernels does not hold",
                      take_text(findings),

@@ -3,6 +3,7 @@
 
 #include "analysis/explain/hazards.h"
 #include "analysis/explain/why.h"
+#include "analysis/explain/wide-calls.h"
 #include "render/text/json.h"
 #include "render/text/terminal.h"
 
