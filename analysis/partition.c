@@ -99,6 +99,9 @@ static void walk_region(Partitioner *self, FscAttempt *attempt, FscNodeId start,
   self->region[0] = start;
   self->n_region = 1;
   for (guint32 i = 0; i < self->n_region; i++) {
+    /* With all the witnesses that it keeps, a first try has failed. */
+    if (attempt->is_partial && !attempt->was_postponed)
+      break;
     if (i > (guint64)self->options.max_depth + LOOK_AHEAD && !self->options.in_full) {
       attempt->is_partial = TRUE;
       break;

@@ -339,8 +339,10 @@ static FscValue *read_if(FscScriptReader *reader, const FscPyStmt *stmt, FscPyBl
 /* Its name is bound first, since it may call itself. */
 static FscValue *read_inner_function(FscScriptReader *reader, const FscPyStmt *def,
                                      FscPyBlock *parent) {
-  if (!fsc_script_decorator(def, "function"))
+  if (!fsc_script_decorator(def, "function") || !def->target) {
     fsc_py_fail(reader->parser, def->word, "an inner function needs the decorator R.function");
+    return NULL;
+  }
   FscValue *value = fsc_value_new(reader->store, fsc_script_name(reader, def->word), NULL, NULL);
   value->where = def->word;
   value->is_local = (guint8)reader->in_dataflow;

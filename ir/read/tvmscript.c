@@ -1,7 +1,7 @@
 /* The outer layer of TVMScript: the class and its members, or functions without a class.
  *
- * A kernel is read only as far as its attributes. Most of a dump is kernels, and fusion needs
- * no more of one that has its op_pattern. */
+ * Of a kernel, only the name and the attributes are read. Most of a dump is kernels, and fusion
+ * needs no more of one that has its op_pattern. */
 
 #include "ir/read/tvmscript.h"
 
@@ -178,6 +178,7 @@ static FscSlice find_trailer(const char *start, const char *end) {
 static gboolean read_piece(FscScriptReader *reader, FscSlice text, GError **error) {
   g_autoptr(FscPyParser) parser = reader->parser = fsc_py_parser_new(reader->store->source, text);
   fsc_py_skip_known_calls(parser, reader->types);
+  fsc_py_skip_parameters(parser, "prim_func");
   FscPyBlock block = fsc_py_top_block();
   const FscPyStmt *stmt = fsc_py_next(parser, &block);
   if (stmt && stmt->kind == FSC_PY_STMT_CLASS && fsc_script_decorator(stmt, "ir_module"))

@@ -196,7 +196,8 @@ void fsc_py_advance(FscPyParser *parser) {
   lexer->token.text = fsc_slice_between(start, end);
 }
 
-void fsc_py_skip_line(FscPyParser *parser) {
+/* Goes to the end of the logical line, or just past the bracket that leaves `least` open. */
+static inline void skip_text(FscPyParser *parser, gssize least) {
   enum {
     PLAIN,
     OPEN,
@@ -221,6 +222,8 @@ void fsc_py_skip_line(FscPyParser *parser) {
     if (G_LIKELY(byte_class != SPECIAL)) {
       depth += depth_changes[byte_class];
       cursor++;
+      if (depth == least)
+        break;
     } else if (*cursor == '\n') {
       if (depth <= 0)
         break;
@@ -239,6 +242,15 @@ void fsc_py_skip_line(FscPyParser *parser) {
   lexer->open_brackets = 0;
   lexer->cursor = lexer->previous_end = cursor;
   lexer->token = (FscPyToken){.kind = TOKEN_END, .text = {cursor, 0}};
+}
+
+void fsc_py_skip_line(FscPyParser *parser) {
+  skip_text(parser, G_MINSSIZE);
+}
+
+void fsc_py_skip_brackets(FscPyParser *parser) {
+  skip_text(parser, 0);
+  fsc_py_advance(parser);
 }
 
 void fsc_py_skip_known_calls(FscPyParser *parser, GHashTable *known) {

@@ -122,6 +122,10 @@ static void parse_decorators(FscPyParser *parser, FscPyStmt *stmt) {
   }
 }
 
+void fsc_py_skip_parameters(FscPyParser *parser, const char *decorator) {
+  parser->opaque_decorator = decorator;
+}
+
 static void parse_definition(FscPyParser *parser, FscPyStmt *stmt) {
   parse_decorators(parser, stmt);
   if (fsc_py_accept_keyword(parser, "class"))
@@ -138,9 +142,13 @@ static void parse_definition(FscPyParser *parser, FscPyStmt *stmt) {
       fsc_py_expression(parser);
     return;
   }
-  if (!fsc_py_accept(parser, '('))
+  if (parser->lexer.token.kind == '(' && parser->opaque_decorator &&
+      fsc_slice_is(fsc_py_head(stmt->decorators->last), parser->opaque_decorator))
+    fsc_py_skip_brackets(parser);
+  else if (fsc_py_accept(parser, '('))
+    stmt->target = fsc_py_parameters(parser, ')');
+  else
     fsc_py_expected(parser, "'('");
-  stmt->target = fsc_py_parameters(parser, ')');
   if (fsc_py_accept(parser, TOKEN_ARROW))
     stmt->annotation = fsc_py_expression(parser);
 }

@@ -108,6 +108,9 @@ void fsc_py_parser_free(FscPyParser *parser);
  * caller fills with what it has read. These are most of a dump's text, and few of them differ. */
 void fsc_py_skip_known_calls(FscPyParser *parser, GHashTable *known);
 
+/* From now on a def whose last decorator ends in this name has no `target`. */
+void fsc_py_skip_parameters(FscPyParser *parser, const char *decorator);
+
 FscPyBlock fsc_py_top_block(void);
 /* The body of `header`, which must be the statement last read, from `parent`. */
 FscPyBlock fsc_py_open_block(FscPyParser *parser, const FscPyBlock *parent,

@@ -68,6 +68,7 @@ static void test_mistakes_are_placed(void) {
       {"a = M.none(x)", "5:9: error: the module has no function 'none'"},
       {"a = twice(x)", "5:9: error: the module has no function 'twice'; if it is a macro"},
       {"a = R.call_tir(M.later, x, " ROW ")", "5:20: error: call_tir takes a T.prim_func"},
+      {"@T.prim_func; def f(y: T.handle):;   pass", "6:9: error: an inner function needs the"},
       {"a = t[2]", "5:11: error: the tuple has no such field"},
       {"a = x[0]", "5:9: error: only a tuple has fields"},
       {"a, b, d = t", "5:5: error: the value is not a tuple of 3"},
