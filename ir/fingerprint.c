@@ -187,3 +187,30 @@ FscSlice fsc_fingerprint(FscFingerprinter *fingerprinter, const FscFunction *fun
   add_function(fingerprinter, function);
   return (FscSlice){fingerprinter->words->data, fingerprinter->n_words * sizeof(gsize)};
 }
+
+static void add_wire(const FscExpr *part, gpointer self) {
+  if (part->kind == FSC_EXPR_VALUE)
+    add_value(self, part->value);
+  else if (part->kind == FSC_EXPR_CONSTANT && part->constant->scalar)
+    add_number(self, NULL);
+  else if (part->kind == FSC_EXPR_CONSTANT)
+    add_name(self, part->constant->text);
+  else if (part->kind == FSC_EXPR_FIELD)
+    add(self, part->index);
+}
+
+static void add_wires(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED, gpointer self) {
+  fsc_expr_visit(binding->expr, add_wire, self);
+  add_value(self, binding);
+}
+
+FscSlice fsc_fingerprint_wiring(FscFingerprinter *fingerprinter, const FscFunction *function,
+                                const char *kernels) {
+  fingerprinter->n_words = 0;
+  fingerprinter->base = fingerprinter->count;
+  add(fingerprinter, G_MAXSIZE);
+  add_address(fingerprinter, kernels);
+  fsc_body_visit(&function->body, add_wires, fingerprinter);
+  fsc_expr_visit(function->body.result, add_wire, fingerprinter);
+  return (FscSlice){fingerprinter->words->data, fingerprinter->n_words * sizeof(gsize)};
+}

@@ -10,5 +10,9 @@ FscFingerprinter *fsc_fingerprinter_new(void);
 void fsc_fingerprinter_free(FscFingerprinter *fingerprinter);
 /* Valid until the next call, and comparable within one store. */
 FscSlice fsc_fingerprint(FscFingerprinter *fingerprinter, const FscFunction *function);
+/* Of a group's function, only `kernels`, an interned name for its calls, and which tensors each
+ * reads. A constant counts as a parameter would. It equals no fingerprint of the other sort. */
+FscSlice fsc_fingerprint_wiring(FscFingerprinter *fingerprinter, const FscFunction *function,
+                                const char *kernels);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FscFingerprinter, fsc_fingerprinter_free)

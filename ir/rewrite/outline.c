@@ -119,8 +119,8 @@ static void note_use(const FscExpr *expr, gpointer data) {
 }
 
 /* Returns the function that equals `function`: one that is known, or else itself. */
-static const FscFunction *remember_function(Outliner *self, const FscFunction *function) {
-  FscSlice fingerprint = fsc_fingerprint(self->fingerprinter, function);
+static const FscFunction *remember_function(Outliner *self, const FscFunction *function,
+                                            FscSlice fingerprint) {
   const FscFunction *equal = g_hash_table_lookup(self->functions, &fingerprint);
   if (equal)
     return equal;
@@ -131,16 +131,32 @@ static const FscFunction *remember_function(Outliner *self, const FscFunction *f
   return function;
 }
 
-static const char *add_function(Outliner *self, const FscGroupFunction *made) {
+static void add_function(Outliner *self, FscFunction *function, const char *name_hint) {
   FscModule *module = self->result->module;
-  const FscFunction *function = remember_function(self, made->function);
-  if (function == made->function) {
-    do
-      made->function->name = fsc_fresh_name(self->store, self->names, made->name_hint);
-    while (fsc_module_find(module, function->name));
-    fsc_module_put(module, function);
+  const FscFunction *equal =
+      remember_function(self, function, fsc_fingerprint(self->fingerprinter, function));
+  if (equal != function) {
+    function->name = equal->name;
+    return;
   }
-  return function->name;
+  do
+    function->name = fsc_fresh_name(self->store, self->names, name_hint);
+  while (fsc_module_find(module, function->name));
+  fsc_module_put(module, function);
+}
+
+/* Returns the name of TVM's function. A predicted one holds the weights of unknown type, which
+ * TVM passes, so a group that would share another's function may need a copy of it. */
+static const char *add_group_function(Outliner *self, const FscGroupFunction *made) {
+  const FscFunction *first = made->function;
+  if (self->plan->kernel_names) {
+    const char *kernels = fsc_intern_string(self->store, made->name_hint);
+    first =
+        remember_function(self, first, fsc_fingerprint_wiring(self->fingerprinter, first, kernels));
+  }
+  g_autofree char *copy = first == made->function ? NULL : g_strconcat(first->name, "_copy", NULL);
+  add_function(self, made->function, copy ? copy : made->name_hint);
+  return first->name;
 }
 
 /* A new binding that stands for `origin`. */
@@ -202,8 +218,8 @@ static void emit_group(FscRewriter *rewriter, FscBuilder *builder, const Unit *u
   if (self->plan->attributes)
     group.attributes = self->plan->attributes[unit->group];
   FscGroupFunction made = fsc_make_group_function(self->maker, &group);
-  const char *name = self->result->function_names[unit->group] = add_function(self, &made);
-  const FscExpr *call = make_call(rewriter, builder, &made, name);
+  self->result->function_names[unit->group] = add_group_function(self, &made);
+  const FscExpr *call = make_call(rewriter, builder, &made, made.function->name);
   const FscType *type = lost_a_shape(made.function, call)
                             ? fsc_infer_type(self->result->module, call)
                             : fsc_type_simplify(self->store, made.function->result_type);
@@ -337,7 +353,7 @@ FscOutline *fsc_outline(const FscModule *module, const FscOutlinePlan *plan) {
   for (guint i = 0; i < sorted->len; i++) {
     const FscFunction *function = sorted->pdata[i];
     if (function->kind == FSC_FUNCTION_GRAPH && !fsc_function_is_fusable(function))
-      remember_function(&self, function);
+      remember_function(&self, function, fsc_fingerprint(fingerprinter, function));
   }
   const GPtrArray *chosen = plan->functions ? plan->functions : sorted;
   for (guint i = 0; i < chosen->len; i++) {
