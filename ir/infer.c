@@ -15,6 +15,23 @@ static const FscType *type_of_items(const FscModule *module, const FscExpr *expr
   return fsc_type_tuple(module->store, fields, expr->n_items);
 }
 
+static const char *dtype_of_number(const FscTerm *number) {
+  gint64 truth = 0;
+  if (number->kind == FSC_TERM_INTEGER || number->has_symbols)
+    return "int64";
+  if (number->kind == FSC_TERM_CALL && strchr(number->word, '.'))
+    return strrchr(number->word, '.') + 1;
+  return fsc_term_to_integer(number, &truth) ? "bool" : "float64";
+}
+
+/* TVM 0.27 prints T.int64 for R.Prim("int64"), but cannot read that in a tuple. */
+static const FscType *type_of_prim_value(FscStore *store, const FscTerm *const *value) {
+  if (store->dialect.scalars_hold_values)
+    return fsc_type_new(store, (FscType){.kind = FSC_TYPE_SCALAR, .rank = 1, .dims = value});
+  g_autofree char *name = g_strdup_printf(".Prim(\"%s\")", dtype_of_number(*value));
+  return spelled_type(store, FSC_TYPE_SCALAR, store->dialect.relax_prefix, name);
+}
+
 static const FscType *type_of_term(FscStore *store, const FscExpr *expr) {
   const FscDialect *dialect = &store->dialect;
   const FscTerm *term = expr->term;
@@ -23,7 +40,7 @@ static const FscType *type_of_term(FscStore *store, const FscExpr *expr) {
                ? spelled_type(store, FSC_TYPE_SCALAR, dialect->tir_prefix, ".int64")
                : NULL;
   if (g_str_has_suffix(term->word, "prim_value") && term->n_items == 1)
-    return fsc_type_new(store, (FscType){.kind = FSC_TYPE_SCALAR, .rank = 1, .dims = term->items});
+    return type_of_prim_value(store, term->items);
   return spelled_type(store, FSC_TYPE_OTHER, dialect->relax_prefix, ".Object");
 }
 

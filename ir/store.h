@@ -29,15 +29,16 @@ typedef struct {
   gboolean brackets_forms; /* Relay: a match or let that is bound stands in brackets */
   gboolean is_excerpt;     /* Relay: each %N keeps its number, and names are such as TVM parses */
   FscSymbolStyle symbol_style;
-  gboolean flags_are_integers; /* "Primitive": 1 */
-  gboolean predates_0_18;      /* so that fields of packed weights are fused */
-  gboolean has_local_scalars;  /* in a kernel, t: T.float32 = v is a store; from TVM 0.25 */
-  FscSlice preamble;           /* the text above the module */
-  FscSlice class_header;       /* empty if the input has only functions */
-  FscSlice trailer;            /* the comments below the module */
-  GHashTable *type_vars;       /* the names that the preamble declares */
-  GHashTable *declarations;    /* symbol -> its declaration, such as T.int32() */
-  GHashTable *captured;        /* name -> term: the constants of the script around the module */
+  gboolean flags_are_integers;  /* "Primitive": 1 */
+  gboolean predates_0_18;       /* so that fields of packed weights are fused */
+  gboolean scalars_hold_values; /* R.prim_value(3) is an R.Prim(value=3); up to TVM 0.25 */
+  gboolean has_local_scalars;   /* in a kernel, t: T.float32 = v is a store; from TVM 0.25 */
+  FscSlice preamble;            /* the text above the module */
+  FscSlice class_header;        /* empty if the input has only functions */
+  FscSlice trailer;             /* the comments below the module */
+  GHashTable *type_vars;        /* the names that the preamble declares */
+  GHashTable *declarations;     /* symbol -> its declaration, such as T.int32() */
+  GHashTable *captured;         /* name -> term: the constants of the script around the module */
 } FscDialect;
 
 typedef struct FscNameSlot FscNameSlot;

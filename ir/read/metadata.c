@@ -195,3 +195,11 @@ gboolean fsc_metadata_describe(FscMetadata *metadata, const char *key, gint64 nu
   }
   return node != NULL;
 }
+
+int fsc_metadata_release(const FscMetadata *metadata) {
+  yajl_val value = member(member(metadata->root, "attrs"), "tvm_version");
+  const char *version = YAJL_GET_STRING(value);
+  return version && g_str_has_prefix(version, "0.")
+             ? (int)MIN(g_ascii_strtoull(version + strlen("0."), NULL, 10), G_MAXINT)
+             : 0;
+}

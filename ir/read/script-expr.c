@@ -135,7 +135,28 @@ static const FscExpr *read_stored_constant(FscScriptReader *reader, const FscPyE
   return expr;
 }
 
-/* R.const(0.5), or R.const([[1, 2]], "int64"). Without a dtype, NumPy's is narrowed to 32 bits. */
+/* NumPy's, narrowed to 32 bits. */
+static const char *implied_dtype(const FscTerm *element) {
+  gint64 integer = 0;
+  return element->kind == FSC_TERM_INTEGER        ? "int32"
+         : fsc_term_to_integer(element, &integer) ? "bool"
+                                                  : "float32";
+}
+
+const FscExpr *fsc_script_number_constant(FscScriptReader *reader, const FscTerm *number,
+                                          FscSlice where) {
+  FscStore *store = reader->store;
+  g_autofree char *word = g_strconcat(store->dialect.relax_prefix, ".const", NULL);
+  return new_constant(reader,
+                      (FscConstant){
+                          .text = fsc_term_new(store, FSC_TERM_CALL, word, &number, 1)->text,
+                          .scalar = number,
+                          .type = fsc_type_tensor(store, NULL, 0, implied_dtype(number)),
+                          .where = where,
+                      });
+}
+
+/* R.const(0.5), or R.const([[1, 2]], "int64"). */
 static const FscExpr *read_written_constant(FscScriptReader *reader, const FscPyExpr *call) {
   FscStore *store = reader->store;
   const FscPyExpr *value = fsc_py_argument(call, 0, "value");
@@ -149,11 +170,7 @@ static const FscExpr *read_written_constant(FscScriptReader *reader, const FscPy
     element = element->items[0];
   }
   const char *dtype = fsc_read_string(store, fsc_py_argument(call, 1, "dtype"));
-  gint64 integer = 0;
-  if (!dtype)
-    dtype = element->kind == FSC_TERM_INTEGER        ? "int32"
-            : fsc_term_to_integer(element, &integer) ? "bool"
-                                                     : "float32";
+  dtype = dtype ? dtype : implied_dtype(element);
   gboolean is_number = element->kind == FSC_TERM_INTEGER || element->kind == FSC_TERM_VERBATIM ||
                        (element->kind == FSC_TERM_CALL && g_str_equal(element->word, "float"));
   return new_constant(reader,
@@ -440,6 +457,8 @@ const FscExpr *fsc_script_read_field(FscScriptReader *reader, const FscPyExpr *b
     return fsc_script_fail(reader, base, "only a tuple has fields, and this is none");
   if (type && index >= type->n_fields)
     return fsc_script_fail(reader, number, "the tuple has no such field");
+  if (tuple->kind == FSC_EXPR_TUPLE && base->kind == FSC_PY_NAME && index < tuple->n_items)
+    return tuple->items[index]; /* of a Python list */
   return fsc_expr_field(reader->store, tuple, (guint32)index);
 }
 

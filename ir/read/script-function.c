@@ -15,12 +15,16 @@ typedef struct {
 
 static void read_statements(FscScriptReader *reader, FscPyBlock *block, Body *body);
 
-static void bind(FscScriptReader *reader, FscValue *value) {
-  FscShadow shadow = {value->name, fsc_name_map_get(reader->scope, value->name)};
+static inline void rebind(FscScriptReader *reader, const char *name, FscValue *value) {
+  FscShadow shadow = {name, fsc_name_map_get(reader->scope, name)};
   g_array_append_val(reader->shadows, shadow);
-  if (fsc_type_is(value->type, FSC_TYPE_SCALAR))
+  fsc_name_map_set(reader->scope, name, value);
+}
+
+static void bind(FscScriptReader *reader, FscValue *value) {
+  if (fsc_type_is(value->type, FSC_TYPE_SCALAR) || fsc_type_is(value->type, FSC_TYPE_SHAPE))
     g_hash_table_remove(reader->store->dialect.captured, value->name);
-  fsc_name_map_set(reader->scope, value->name, value);
+  rebind(reader, value->name, value);
   fsc_name_map_set(reader->bound_in, value->name, reader->function_name);
 }
 
@@ -139,27 +143,65 @@ static void forget_spellings(FscScriptReader *reader) {
   fsc_known_lines_forget(reader->lines);
 }
 
+/* From here to the end of the function, `target` stands for `expr`, and for no value. */
+static void name_in_python(FscScriptReader *reader, const FscPyExpr *target, const FscExpr *expr) {
+  GHashTable *captured = reader->store->dialect.captured;
+  const char *name = fsc_script_name(reader, target->word);
+  if (expr->kind == FSC_EXPR_TERM && strlen(expr->term->text) > FSC_LONGEST_CONSTANT) {
+    fsc_py_fail(reader->parser, target->text, "this stands for more than %d characters",
+                FSC_LONGEST_CONSTANT);
+    return;
+  }
+  g_hash_table_remove(captured, name);
+  g_hash_table_remove(reader->outer_exprs, name);
+  if (expr->kind == FSC_EXPR_TERM)
+    g_hash_table_insert(captured, (gpointer)name, (gpointer)expr->term);
+  else
+    g_hash_table_insert(reader->outer_exprs, (gpointer)name, (gpointer)expr);
+  rebind(reader, name, NULL);
+  g_ptr_array_add(reader->meta_vars, (gpointer)name);
+  forget_spellings(reader);
+}
+
 /* m = T.meta_var(n * 2) names a term, and binds nothing. */
 static gboolean read_meta_var(FscScriptReader *reader, const FscPyStmt *stmt) {
   const FscPyExpr *value = fsc_py_argument(stmt->value, 0, NULL);
   if (!value || stmt->target->kind != FSC_PY_NAME ||
       !fsc_slice_is(fsc_py_head(stmt->value), "meta_var"))
     return FALSE;
-  const char *name = fsc_script_name(reader, stmt->target->word);
   const FscTerm *term = fsc_read_term(reader->store, reader->parser, value);
-  if (strlen(term->text) > FSC_LONGEST_CONSTANT) {
-    fsc_py_fail(reader->parser, value->text, "this stands for more than %d characters",
-                FSC_LONGEST_CONSTANT);
-    return TRUE;
-  }
-  g_hash_table_insert(reader->store->dialect.captured, (gpointer)name, (gpointer)term);
-  g_ptr_array_add(reader->meta_vars, (gpointer)name);
-  forget_spellings(reader);
+  name_in_python(reader, stmt->target, &(FscExpr){.kind = FSC_EXPR_TERM, .term = term});
   return TRUE;
+}
+
+/* A type, a string or a flat list is no expression of Relax, so TVM binds nothing to it. Up to
+ * 0.25, nor was n * 2. */
+static gboolean is_python_value(const FscDialect *dialect, const FscPyExpr *syntax,
+                                const FscExpr *expr) {
+  if (expr->kind == FSC_EXPR_TERM && expr->term->has_symbols && dialect->scalars_hold_values)
+    return TRUE;
+  for (guint32 i = 0; i < expr->n_items; i++)
+    if (expr->items[i]->kind == FSC_EXPR_TUPLE || expr->items[i]->kind == FSC_EXPR_LIST)
+      return FALSE;
+  return expr->kind == FSC_EXPR_TYPE || syntax->kind == FSC_PY_LIST ||
+         syntax->kind == FSC_PY_STRING;
+}
+
+/* TVM makes a tensor of it, unless the binding has a type. */
+static gboolean is_python_number(const FscExpr *expr) {
+  return expr->kind == FSC_EXPR_TERM && !g_str_equal(expr->term->text, "None") &&
+         (expr->term->kind == FSC_TERM_INTEGER || expr->term->kind == FSC_TERM_VERBATIM);
 }
 
 static FscValue *read_binding(FscScriptReader *reader, const FscPyStmt *stmt) {
   const FscExpr *expr = fsc_script_read_expr(reader, stmt->value);
+  if (!stmt->annotation && stmt->target->kind == FSC_PY_NAME &&
+      is_python_value(&reader->store->dialect, stmt->value, expr)) {
+    name_in_python(reader, stmt->target, expr);
+    return NULL;
+  }
+  if (!stmt->annotation && is_python_number(expr))
+    expr = fsc_script_number_constant(reader, expr->term, stmt->value->text);
   const FscType *type = stmt->annotation ? fsc_script_read_type(reader, stmt->annotation) : NULL;
   FscSlice name = name_of_target(reader, stmt->target);
   if (!fsc_py_failed(reader->parser))
@@ -231,7 +273,7 @@ static void leave_dataflow(FscScriptReader *reader, guint mark) {
   for (guint i = reader->shadows->len; i-- > mark;) {
     const FscShadow *shadow = &g_array_index(reader->shadows, FscShadow, i);
     FscValue *value = fsc_name_map_get(reader->scope, shadow->name);
-    if (!value->is_local)
+    if (value && !value->is_local)
       g_ptr_array_add(outputs, value);
     fsc_name_map_set(reader->scope, shadow->name, shadow->hidden);
   }
@@ -454,8 +496,9 @@ FscFunction *fsc_script_read_function(FscScriptReader *reader, const FscPyStmt *
   reader->in_dataflow = was_in_dataflow;
   leave_scope(reader, mark);
   while (reader->meta_vars->len > n_meta_vars) {
-    g_hash_table_remove(reader->store->dialect.captured,
-                        g_ptr_array_steal_index(reader->meta_vars, reader->meta_vars->len - 1));
+    const char *name = g_ptr_array_steal_index(reader->meta_vars, reader->meta_vars->len - 1);
+    g_hash_table_remove(reader->store->dialect.captured, name);
+    g_hash_table_remove(reader->outer_exprs, name);
     forget_spellings(reader);
   }
   return function;

@@ -45,7 +45,7 @@ typedef struct {
   FscNameMap *bound_in; /* name -> the name of the last function that bound it */
   GArray *shadows;
   GHashTable *symbols;
-  GPtrArray *meta_vars; /* the names that T.meta_var added to the captured constants */
+  GPtrArray *meta_vars; /* the names that it added to `outer_exprs` or the captured constants */
   FscNameSupply *names;
   FscBuilder *builder;
   gboolean in_dataflow;
@@ -88,6 +88,8 @@ const FscValue *fsc_script_find_value(const FscScriptReader *reader, const FscPy
 const FscExpr *fsc_script_read_field(FscScriptReader *reader, const FscPyExpr *base,
                                      const FscPyExpr *number);
 /* A constant of which the text tells neither type nor content. */
+const FscExpr *fsc_script_number_constant(FscScriptReader *reader, const FscTerm *number,
+                                          FscSlice where);
 const FscExpr *fsc_script_unknown_constant(FscScriptReader *reader, const FscPyExpr *name);
 /* Reports an error, and returns a harmless expression. */
 const FscExpr *fsc_script_fail(FscScriptReader *reader, const FscPyExpr *syntax, const char *cause);

@@ -264,13 +264,16 @@ static gboolean read_module(FscScriptReader *reader, const FscScriptPlace *place
   FscDialect *dialect = &reader->store->dialect;
   if (fsc_ends_with(fsc_take_line(&(FscSlice){place->module.data, place->module.length}), "\r"))
     dialect->newline = "\r\n";
+  /* Later printers write no R.prim_value, and later scripts no out_sinfo. */
+  dialect->scalars_hold_values = place->is_printed || fsc_find(place->module, "sinfo");
   if (!fsc_script_read_context(reader, place, error) || !read_pieces(reader, place, error))
     return FALSE;
   /* TVM declares every function before it reads any. A second pass, which finds them all in the
    * module, does the same, and a dump never needs it: its bindings have their types. */
   if (reader->looked_ahead && !read_pieces(reader, place, error))
     return FALSE;
-  dialect->predates_0_18 = predates_0_18(dialect, place);
+  int release = reader->metadata ? fsc_metadata_release(reader->metadata) : 0;
+  dialect->predates_0_18 = release > 0 ? release < 18 : predates_0_18(dialect, place);
   return check_global_uses(reader, error);
 }
 

@@ -136,12 +136,22 @@ static void test_scalar_operands(void) {
   assert_contains(implied, "cls.fused_k_k(x, R.shape([n]))");
 }
 
-/* TVM 0.17 fused the fields of packed weights, and printed the float 0.0 as 0. */
+/* TVM 0.17 fused the fields of packed weights, and printed the float 0.0 as 0. Metadata names its
+ * version. */
 static void test_packed_weights_follow_the_version(void) {
-  static const char *const zeros[] = {"0", "0.0"};
-  for (gsize i = 0; i < G_N_ELEMENTS(zeros); i++) {
+#define WRITTEN_BY(version)                                                                        \
+  "metadata = tvm.ir.load_json(\"\"\"{\"attrs\": {\"tvm_version\": \"" version "\"}}\"\"\")\n"
+  static const struct {
+    const char *metadata;
+    const char *number;
+    gboolean fuses;
+  } cases[] = {{"", "0", TRUE},
+               {"", "0.0", FALSE},
+               {WRITTEN_BY("0.17.dev0"), "0.5", TRUE},
+               {WRITTEN_BY("0.18.0"), "0.5", FALSE}};
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autofree char *dump =
-        g_strdup_printf("# from tvm.script import tir as T\n"
+        g_strdup_printf("%s# from tvm.script import tir as T\n"
                         "@I.ir_module\n"
                         "class Module:\n"
                         "    @T.prim_func(private=True)\n"
@@ -157,9 +167,9 @@ static void test_packed_weights_follow_the_version(void) {
                         "            a = R.call_tir(cls.k, (w,), out_sinfo=" TENSOR ")\n"
                         "            R.output(a)\n"
                         "        return a\n",
-                        zeros[i]);
+                        cases[i].metadata, cases[i].number);
     g_autofree char *text = fuse_dump(dump);
-    g_assert_cmpint(strstr(text, "R.func_attr({\"Primitive\": 1})") != NULL, ==, i == 0);
+    g_assert_cmpint(strstr(text, "R.func_attr({\"Primitive\": 1})") != NULL, ==, cases[i].fuses);
   }
 }
 

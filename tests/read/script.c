@@ -37,6 +37,15 @@ static void test_types_are_found(void) {
       {"", "s = T.meta_var((4, 8)); a = R.match_cast(c, R.Tensor(s, \"float32\"))", ROW},
       {"", "a = R.call_dps_packed(\"f\", x, relax.TensorStructInfo([4, 8], \"float32\"))", ROW},
       {"", "if c:;   a = x; else:;   a = R.permute_dims(x)", "R.Tensor(dtype=\"float32\", ndim=2)"},
+      {"", "a = 3", "R.Tensor((), dtype=\"int32\")"},
+      {"", "a = R.prim_value(3)", "R.Prim(\"int64\")"},
+      {"", "a = R.prim_value(T.float32(1.5))", "R.Prim(\"float32\")"},
+      {"", "a = R.prim_value(3); R.call_packed(\"f\", sinfo_args=R.Object)", "R.Prim(value=3)"},
+      {"", "n = T.int64(); m = n * 2; a = R.call_packed(\"f\", sinfo_args=R.Tensor((m,)))",
+       "R.Tensor((n * 2,))"},
+      {"", "d = \"int8\"; a = R.astype(x, d)", "R.Tensor((4, 8), dtype=\"int8\")"},
+      {"", "c = [8, 4]; a = R.reshape(x, c)", "R.Tensor((8, 4), dtype=\"float32\")"},
+      {"", "row = " ROW "; a = R.match_cast(c, row)", ROW},
       {"N, d = 2, 'float32'\ns = (N * 2, 8)\n", "a = R.match_cast(c, R.Tensor(s, d))", ROW},
       {"s = [4, 4]\n", "a = R.match_cast(c, R.Tensor((s[0], s[-1] * 2), \"float32\"))", ROW},
       {"row = " ROW "\n", "a = R.match_cast(c, row)", ROW},
@@ -51,6 +60,14 @@ static void test_types_are_found(void) {
     g_assert_nonnull(test_value(module, "a")->type);
     g_assert_cmpstr(test_value(module, "a")->type->text.data, ==, cases[i][2]);
   }
+}
+
+static void test_list_is_no_binding(void) {
+  g_autofree char *text = script("", "both = [x, c]; a = R.concat(both); b = both[1]");
+  g_autoptr(FscModule) module = test_read(text);
+  g_assert_cmpuint(fsc_module_function(module, 0)->body.blocks[0].n_bindings, ==, 2);
+  g_assert_cmpint(test_value(module, "a")->expr->items[0]->kind, ==, FSC_EXPR_TUPLE);
+  g_assert_true(test_value(module, "b")->expr == test_value(module, "a")->expr->items[0]->items[1]);
 }
 
 static void test_only_needed_python_is_kept(void) {
@@ -140,6 +157,7 @@ static void test_long_chain_fuses(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/script/types-are-found", test_types_are_found);
+  g_test_add_func("/script/list-is-no-binding", test_list_is_no_binding);
   g_test_add_func("/script/only-needed-python-is-kept", test_only_needed_python_is_kept);
   g_test_add_func("/script/mistakes-are-placed", test_mistakes_are_placed);
   g_test_add_func("/script/lone-function-needs-its-kernels", test_lone_function_needs_its_kernels);
