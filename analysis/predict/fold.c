@@ -1,10 +1,9 @@
-/* Constants spread forwards in one sweep, and need spreads backwards in another. */
+/* Constants spread forwards in one sweep. What is needed then is as for DeadCodeElimination. */
 
 #include "analysis/predict/fold.h"
 
-#include "ir/infer.h"
 #include "ir/operators/operator.h"
-#include "ir/visit.h"
+#include "ir/rewrite/dead-code.h"
 
 enum {
   MOST_MADE_ELEMENTS =
@@ -104,56 +103,27 @@ guint8 *fsc_foldable_values(const FscModule *module, guint32 *n_calls) {
 }
 
 typedef struct {
-  const FscModule *module;
-  guint8 *is_needed; /* by value id */
-  gboolean has_effect;
-} Sweeper;
+  FscPrediction *prediction;
+  const guint8 *is_needed; /* by value id */
+} Removal;
 
-static void note_effect(const FscExpr *expr, gpointer data) {
-  Sweeper *self = data;
-  if (expr->kind == FSC_EXPR_OPERATOR) {
-    const FscOperator *definition = fsc_find_operator(expr->name);
-    self->has_effect |= !definition || definition->is_impure;
-  } else if (expr->kind == FSC_EXPR_CALL) {
-    const FscType *callee = fsc_infer_type(self->module, expr->callee);
-    self->has_effect |= !callee || !callee->is_pure;
-  }
-}
-
-/* A match_cast defines shape variables, and so stays. */
-static gboolean must_stay(Sweeper *self, const FscValue *binding) {
-  self->has_effect = binding->expr->kind == FSC_EXPR_MATCH_CAST;
-  if (!binding->is_local)
-    fsc_expr_visit(binding->expr, note_effect, self);
-  return self->has_effect;
-}
-
-static void need(const FscExpr *expr, gpointer data) {
-  if (expr->kind == FSC_EXPR_VALUE)
-    ((Sweeper *)data)->is_needed[expr->value->id] = TRUE;
-}
-
-static void collect(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
-                    gpointer bindings) {
-  g_ptr_array_add(bindings, (gpointer)binding);
+static void remove_if_unused(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                             gpointer data) {
+  const Removal *removal = data;
+  if (!removal->is_needed[binding->id])
+    removal->prediction->values[binding->id].fate = FSC_FATE_UNUSED;
 }
 
 static void remove_unused(FscPrediction *prediction) {
   const FscModule *module = prediction->module;
   g_autofree guint8 *is_needed = g_new0(guint8, prediction->n_values);
-  g_autoptr(GPtrArray) bindings = g_ptr_array_new();
-  Sweeper self = {module, is_needed, FALSE};
-  fsc_visit_fusable(module, collect, bindings);
+  g_autofree const FscExpr **reads = g_new(const FscExpr *, prediction->n_values);
+  for (FscValueId id = 0; id < prediction->n_values; id++)
+    reads[id] = prediction->values[id].expr;
   for (guint i = 0; i < module->functions->len; i++)
     if (fsc_function_is_fusable(fsc_module_function(module, i)))
-      fsc_expr_visit(fsc_module_function(module, i)->body.result, need, &self);
-  for (guint i = bindings->len; i-- > 0;) {
-    const FscValue *binding = bindings->pdata[i];
-    if (is_needed[binding->id] || must_stay(&self, binding))
-      fsc_visit_reads(fsc_predicted_expr(prediction, binding), need, &self);
-    else
-      prediction->values[binding->id].fate = FSC_FATE_UNUSED;
-  }
+      fsc_mark_needed(module, fsc_module_function(module, i), reads, is_needed);
+  fsc_visit_fusable(module, remove_if_unused, &(Removal){prediction, is_needed});
 }
 
 void fsc_fold_constants(FscPrediction *prediction) {

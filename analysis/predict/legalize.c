@@ -6,8 +6,6 @@
 #include "analysis/predict/refine.h"
 #include "ir/infer.h"
 
-#include <stdlib.h>
-
 typedef struct {
   const char *name;
   FscForm form;
@@ -36,7 +34,7 @@ static const Row rows[] = {
     {"bitwise_not", FSC_FORM_ELEMENTWISE, 0, "tir_bitwise_not", NULL},
     {"bitwise_or", FSC_FORM_FULL_OPERAND, FSC_HOLDS_SCALAR, "bitwise_or", fsc_refine_broadcast},
     {"bitwise_xor", FSC_FORM_FULL_OPERAND, FSC_HOLDS_SCALAR, "bitwise_xor", fsc_refine_broadcast},
-    {"broadcast_to", FSC_FORM_BROADCAST, FSC_TYPES_SUFFICE, "broadcast_to", fsc_refine_same_shape},
+    {"broadcast_to", FSC_FORM_BROADCAST, FSC_TYPES_SUFFICE, "broadcast_to", fsc_refine_broadcast_to},
     {"bucketize", FSC_FORM_LOOPS, 0, "searchsorted", NULL},
     {"ccl.allgather", FSC_FORM_OTHER_CALL, 0, NULL, NULL},
     {"ccl.allreduce", FSC_FORM_OTHER_CALL, 0, NULL, NULL},
@@ -55,12 +53,12 @@ static const Row rows[] = {
     {"dist.redistribute_replica_to_shard", FSC_FORM_SYMBOLIC_INDEX, 0, "strided_slice", NULL},
     {"divide", FSC_FORM_FULL_OPERAND, FSC_HOLDS_SCALAR, "divide", fsc_refine_broadcast},
     {"dynamic_strided_slice",
-     FSC_FORM_GATHER, 0, "dynamic_strided_slice", fsc_refine_dynamic_strided_slice},
+     FSC_FORM_GATHER, FSC_NAMES_DIMS, "dynamic_strided_slice", fsc_refine_dynamic_strided_slice},
     {"einsum", FSC_FORM_PRODUCT, 0, "einsum", fsc_refine_einsum},
     {"equal", FSC_FORM_FULL_OPERAND, FSC_HOLDS_SCALAR, "equal", fsc_refine_broadcast},
     {"erf", FSC_FORM_ELEMENTWISE, 0, "erf", NULL},
     {"exp", FSC_FORM_ELEMENTWISE, 0, "tir_exp", NULL},
-    {"expand_dims", FSC_FORM_UNIT_AXES, 0, "expand_dims", fsc_refine_same_shape},
+    {"expand_dims", FSC_FORM_UNIT_AXES, 0, "expand_dims", fsc_refine_expand_dims},
     {"eye", FSC_FORM_FILL, 0, "eye", NULL},
     {"eye_like", FSC_FORM_FILL, 0, "eye_like", NULL},
     {"flatten", FSC_FORM_MOVE, FSC_TYPES_SUFFICE, "reshape", fsc_refine_reshape},
@@ -168,7 +166,7 @@ static const Row rows[] = {
     {"outer", FSC_FORM_BROADCAST, 0, "outer", NULL},
     {"permute_dims", FSC_FORM_MOVE, 0, "transpose", fsc_refine_permute_dims},
     {"power", FSC_FORM_FULL_OPERAND, FSC_HOLDS_SCALAR, "power", fsc_refine_broadcast},
-    {"prod", FSC_FORM_REDUCTION, 0, "prod", fsc_refine_reduction},
+    {"prod", FSC_FORM_REDUCTION, 0, "prod", fsc_refine_total},
     {"quantize", FSC_FORM_ELEMENTWISE, FSC_HOLDS_SCALAR, "quantize", NULL},
     {"repeat", FSC_FORM_MOVE, 0, "repeat", fsc_refine_repeat},
     {"reshape", FSC_FORM_MOVE, FSC_TYPES_SUFFICE, "reshape", fsc_refine_reshape},
@@ -183,17 +181,17 @@ static const Row rows[] = {
     {"sign", FSC_FORM_ELEMENTWISE, 0, "tir_sign", NULL},
     {"sin", FSC_FORM_ELEMENTWISE, 0, "tir_sin", NULL},
     {"sinh", FSC_FORM_ELEMENTWISE, 0, "tir_sinh", NULL},
-    {"size", FSC_FORM_SEVERAL, 0, NULL, fsc_refine_size},
+    {"size", FSC_FORM_REDUCTION, FSC_TYPES_SUFFICE, "prod", fsc_refine_size},
     {"slice_scatter", FSC_FORM_GATHER, 0, "slice_scatter", fsc_refine_slice_scatter},
     {"split", FSC_FORM_MOVE, 0, "split", fsc_refine_split},
     {"sqrt", FSC_FORM_ELEMENTWISE, 0, "tir_sqrt", NULL},
     {"square", FSC_FORM_ELEMENTWISE, 0, "tir_square", NULL},
-    {"squeeze", FSC_FORM_UNIT_AXES, FSC_TYPES_SUFFICE, "squeeze", fsc_refine_same_shape},
+    {"squeeze", FSC_FORM_UNIT_AXES, FSC_TYPES_SUFFICE, "squeeze", fsc_refine_squeeze},
     {"stack", FSC_FORM_BROADCAST, 0, "stack", NULL},
     {"std", FSC_FORM_AFTER_REDUCTION, 0, "std", fsc_refine_reduction},
     {"strided_slice", FSC_FORM_MOVE, 0, "strided_slice", fsc_refine_strided_slice},
     {"subtract", FSC_FORM_FULL_OPERAND, FSC_HOLDS_SCALAR, "subtract", fsc_refine_broadcast},
-    {"sum", FSC_FORM_REDUCTION, 0, "sum", fsc_refine_reduction},
+    {"sum", FSC_FORM_REDUCTION, 0, "sum", fsc_refine_total},
     {"take", FSC_FORM_GATHER, FSC_READS_TABLE, "take", fsc_refine_take},
     {"tan", FSC_FORM_ELEMENTWISE, 0, "tir_tan", NULL},
     {"tanh", FSC_FORM_ELEMENTWISE, 0, "tir_tanh", NULL},
@@ -207,17 +205,13 @@ static const Row rows[] = {
     {"vision.get_valid_counts", FSC_FORM_LOOPS, 0, "get_valid_counts", NULL},
     {"vision.multibox_transform_loc", FSC_FORM_AFTER_REDUCTION, 0, "multibox_transform_loc", NULL},
     {"vision.non_max_suppression", FSC_FORM_LOOPS, 0, "non_max_suppression", NULL},
-    {"vision.roi_align", FSC_FORM_GATHER, 0, "roi_align", NULL},
+    {"vision.roi_align", FSC_FORM_GATHER, 0, "roi_align", fsc_refine_roi_align},
     {"vision.roi_pool", FSC_FORM_WINDOW, 0, "roi_pool", NULL},
     {"where", FSC_FORM_FULL_OPERAND, 0, "where", fsc_refine_broadcast},
     {"zeros", FSC_FORM_FILL, FSC_TYPES_SUFFICE, "zeros", NULL},
     {"zeros_like", FSC_FORM_FILL, FSC_TYPES_SUFFICE, "zeros", NULL},
 };
 /* clang-format on */
-
-static int compare_with_name(gconstpointer name, gconstpointer row) {
-  return strcmp(name, ((const Row *)row)->name);
-}
 
 /* Whether TVM itself does not know a shape. A type that is only missing from the file is not that.
  */
@@ -232,19 +226,18 @@ static gboolean lacks_shape(const FscType *type) {
   return type->kind != FSC_TYPE_TUPLE;
 }
 
-static gboolean has_unknown_shape(const FscCall *call, const FscType *result) {
+static gboolean has_unknown_shape(const Row *row, const FscCall *call, const FscType *result) {
   for (guint32 i = 0; i < call->expr->n_items; i++)
     if (lacks_shape(fsc_infer_type(call->module, call->expr->items[i])))
       return TRUE;
-  return lacks_shape(result) && !fsc_expr_is_operator(call->expr, "dynamic_strided_slice");
+  return lacks_shape(result) && !(row->flags & FSC_NAMES_DIMS);
 }
 
 FscLegalization fsc_legalize(const FscCall *call, const FscType *result) {
-  const Row *row =
-      bsearch(call->expr->name, rows, G_N_ELEMENTS(rows), sizeof *rows, compare_with_name);
+  const Row *row = fsc_find_row(call->expr->name, rows, G_N_ELEMENTS(rows), sizeof *rows);
   if (!row)
     return (FscLegalization){.form = FSC_FORM_NO_RULE};
-  if (!(row->flags & FSC_ANY_SHAPE) && has_unknown_shape(call, result))
+  if (!(row->flags & FSC_ANY_SHAPE) && has_unknown_shape(row, call, result))
     return (FscLegalization){.form = FSC_FORM_UNKNOWN_SHAPE};
   FscLegalization legalization = {row->form, row->kernel, row->flags, NULL};
   if (row->refine)

@@ -56,6 +56,8 @@ typedef enum {
   FSC_TYPES_SUFFICE = 1 << 1, /* calls with equal types share a kernel, whatever their attributes */
   FSC_ANY_SHAPE = 1 << 2,     /* it is legalized even where shapes are unknown */
   FSC_READS_TABLE = 1 << 3,   /* two constants of unknown type are taken to differ in length */
+  FSC_NAMES_DIMS = 1 << 4,    /* the dimensions of its result become new shape variables */
+  FSC_SWAPS_AXES = 1 << 5,    /* the kernel has the first two axes of its results the other way */
 } FscLegalizationFlags;
 
 /* A kernel that the call needs beside its own. It is named and listed, but is no node. */
@@ -75,4 +77,4 @@ typedef struct {
 FscLegalization fsc_legalize(const FscCall *call, const FscType *result);
 
 /* The same computation, with only the operands that its kernel reads; NULL if `call` is that. */
-const FscExpr *fsc_kernel_operands(const FscCall *call, const FscType *result);
+const FscExpr *fsc_kernel_operands(const FscCall *call, FscForm form, const FscType *result);

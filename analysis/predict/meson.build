@@ -1,4 +1,5 @@
 sources += files(
+  'doubt.c',
   'fold.c',
   'forms.c',
   'legalize.c',
@@ -8,4 +9,6 @@ sources += files(
   'prediction.c',
   'refine-moves.c',
   'refine.c',
+  'retype.c',
+  'unknown-operators.c',
 )

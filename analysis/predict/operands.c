@@ -8,6 +8,15 @@ static const FscExpr *term_expr(FscStore *store, const FscTerm *term) {
   return fsc_expr_new(store, (FscExpr){.kind = FSC_EXPR_TERM, .term = term});
 }
 
+static const FscExpr *shape_expr(FscStore *store, const FscType *tensor) {
+  return fsc_expr_new(store, (FscExpr){.kind = FSC_EXPR_SHAPE,
+                                       .type = fsc_type_shape(store, tensor->dims, tensor->rank)});
+}
+
+static const FscExpr *dtype_expr(FscStore *store, const FscType *tensor) {
+  return term_expr(store, fsc_term_word(store, FSC_TERM_STRING, tensor->dtype));
+}
+
 static const FscExpr *new_call(FscStore *store, const char *name, const FscExpr *const *arguments,
                                guint32 n_arguments) {
   return fsc_expr_new(store, (FscExpr){.kind = FSC_EXPR_OPERATOR,
@@ -22,14 +31,10 @@ static const FscExpr *without_model(const FscCall *call, const FscType *result) 
   const char *name = call->expr->name;
   if (!fsc_has_dims(result) || !result->dtype)
     return NULL;
-  const FscExpr *shape =
-      fsc_expr_new(store, (FscExpr){.kind = FSC_EXPR_SHAPE,
-                                    .type = fsc_type_shape(store, result->dims, result->rank)});
-  const FscExpr *dtype = term_expr(store, fsc_term_word(store, FSC_TERM_STRING, result->dtype));
+  const FscExpr *shape = shape_expr(store, result);
+  const FscExpr *dtype = dtype_expr(store, result);
   const FscExpr *first = fsc_argument_at(call, 0);
   const FscExpr *second = fsc_argument_at(call, 1);
-  if (g_str_equal(name, "zeros_like") || g_str_equal(name, "ones_like"))
-    return new_call(store, *name == 'z' ? "zeros" : "ones", (const FscExpr *[]){shape, dtype}, 2);
   if (g_str_equal(name, "full_like") && second)
     return new_call(store, "full", (const FscExpr *[]){shape, second, dtype}, 3);
   if (g_str_equal(name, "collapse_sum_like") && first)
@@ -67,11 +72,34 @@ static const FscExpr *with_plain_shape(const FscCall *call) {
              : NULL;
 }
 
-const FscExpr *fsc_kernel_operands(const FscCall *call, const FscType *result) {
+static const FscExpr *product_of_dims(const FscCall *call) {
+  const FscType *operand = fsc_tensor_at(call, 0);
+  if (!fsc_has_dims(operand))
+    return NULL;
+  const FscExpr *shape = shape_expr(call->store, operand);
+  const FscExpr *dims = new_call(call->store, "shape_to_tensor", &shape, 1);
+  return new_call(call->store, "prod", &dims, 1);
+}
+
+static const FscExpr *filled(FscStore *store, const char *name, const FscType *result) {
+  if (!fsc_has_dims(result) || !result->dtype)
+    return NULL;
+  return new_call(store, name,
+                  (const FscExpr *[]){shape_expr(store, result), dtype_expr(store, result)}, 2);
+}
+
+const FscExpr *fsc_kernel_operands(const FscCall *call, FscForm form, const FscType *result) {
   static const char *const joiners[] = {"concat", "einsum", "meshgrid", "stack", NULL};
-  if (g_str_has_suffix(call->expr->name, "_like"))
+  const char *name = call->expr->name;
+  if (g_str_equal(name, "zeros_like") || (g_str_equal(name, "sum") && form == FSC_FORM_FILL))
+    return filled(call->store, "zeros", result);
+  if (g_str_equal(name, "ones_like") || (g_str_equal(name, "prod") && form == FSC_FORM_FILL))
+    return filled(call->store, "ones", result);
+  if (g_str_equal(name, "size"))
+    return product_of_dims(call);
+  if (g_str_has_suffix(name, "_like"))
     return without_model(call, result);
-  if (fsc_expr_is_operator(call->expr, "shape_to_tensor"))
+  if (g_str_equal(name, "shape_to_tensor"))
     return with_plain_shape(call);
-  return g_strv_contains(joiners, call->expr->name) ? with_fields(call) : NULL;
+  return g_strv_contains(joiners, name) ? with_fields(call) : NULL;
 }

@@ -7,7 +7,7 @@
 #include "analysis/predict/prediction.h"
 
 #include "analysis/predict/fold.h"
-#include "analysis/predict/legalize.h"
+#include "analysis/predict/retype.h"
 #include "ir/builder.h"
 #include "ir/fingerprint.h"
 #include "ir/infer.h"
@@ -19,6 +19,7 @@ typedef struct {
   FscFingerprinter *fingerprinter;
   GHashTable *kernels; /* fingerprint -> kernel */
   FscNameSupply *names;
+  FscRetyper *retyper;
   GArray *traits;      /* FscExpr: what tells the kernel at hand from others */
   gboolean is_fusable; /* the function at hand */
 } Predictor;
@@ -96,8 +97,9 @@ static FscSlice fingerprint_kernel(Predictor *self, const FscCall *call,
 }
 
 static FscPredictedKernel *find_kernel(Predictor *self, const FscCall *call,
-                                       FscLegalization legalization, const FscValue *binding) {
-  FscSlice fingerprint = fingerprint_kernel(self, call, legalization, binding->type);
+                                       FscLegalization legalization, const FscValue *binding,
+                                       const FscType *result) {
+  FscSlice fingerprint = fingerprint_kernel(self, call, legalization, result);
   FscPredictedKernel *kernel = g_hash_table_lookup(self->kernels, &fingerprint);
   if (kernel)
     return kernel;
@@ -130,29 +132,33 @@ static gboolean is_in_scope(const FscExpr *expr, const FscBlock *block) {
 
 static void predict_binding(const FscValue *binding, const FscBlock *block, gpointer data) {
   Predictor *self = data;
+  const FscModule *module = self->result->module;
   FscForecast *forecast = &self->result->values[binding->id];
+  const FscValue *met = fsc_retype(self->retyper, binding);
+  FscCall written;
   FscCall call;
-  if (!fsc_call_init(&call, self->result->module, binding->expr))
+  if (!fsc_call_init(&written, module, binding->expr) || !fsc_call_init(&call, module, met->expr))
     return;
-  FscLegalization legalization = fsc_legalize(&call, binding->type);
+  FscLegalization legalization = fsc_legalize(&call, met->type);
+  fsc_retype_legalized(self->retyper, binding, met, legalization);
   forecast->reason = fsc_form_facts(legalization.form)->reason;
   self->result->n_legalized += self->is_fusable && legalization.form < FSC_FORM_UNKNOWN_SHAPE;
   for (const FscHelperKernel *helper = legalization.helpers; helper && helper->kernel; helper++)
     find_kernel(self, &call, (FscLegalization){.form = helper->form, .kernel = helper->kernel},
-                binding)
+                binding, met->type)
         ->n_calls++;
   if (legalization.form == FSC_FORM_CONSTANT)
     forecast->fate = FSC_FATE_FOLDED;
   if (legalization.form == FSC_FORM_OPERAND)
-    forecast->expr = fsc_argument_at(&call, 0);
+    forecast->expr = fsc_argument_at(&written, 0);
   if (legalization.form >= FSC_FORM_CONSTANT)
     return;
-  const FscExpr *reduced = fsc_kernel_operands(&call, binding->type);
+  const FscExpr *reduced = fsc_kernel_operands(&written, legalization.form, binding->type);
   if (reduced && is_in_scope(reduced, block)) {
     forecast->expr = reduced;
-    fsc_call_init(&call, call.module, reduced);
+    fsc_call_init(&call, module, reduced);
   }
-  FscPredictedKernel *kernel = find_kernel(self, &call, legalization, binding);
+  FscPredictedKernel *kernel = find_kernel(self, &call, legalization, binding, met->type);
   kernel->n_calls++;
   forecast->fate = FSC_FATE_KERNEL;
   forecast->kernel = kernel;
@@ -192,8 +198,15 @@ static void predict_kernels(FscPrediction *prediction) {
   g_autoptr(GHashTable) kernels = fsc_slice_table_new();
   g_autoptr(FscNameSupply) names = fsc_name_supply_new();
   g_autoptr(GArray) traits = g_array_new(FALSE, FALSE, sizeof(FscExpr));
-  Predictor self = {
-      prediction, prediction->module->store, scratch, fingerprinter, kernels, names, traits, FALSE};
+  g_auto(FscRetyper) retyper = fsc_retyper_new(prediction->module);
+  Predictor self = {.result = prediction,
+                    .store = prediction->module->store,
+                    .scratch = scratch,
+                    .fingerprinter = fingerprinter,
+                    .kernels = kernels,
+                    .names = names,
+                    .retyper = &retyper,
+                    .traits = traits};
   /* RunCodegen takes a backend's functions away before LegalizeOps can see them. */
   g_autoptr(GPtrArray) functions = fsc_module_sorted(prediction->module);
   for (guint i = 0; i < functions->len; i++) {
@@ -229,25 +242,4 @@ void fsc_prediction_free(FscPrediction *prediction) {
   g_free(prediction->values);
   g_ptr_array_unref(prediction->kernels);
   g_free(prediction);
-}
-
-typedef struct {
-  GHashTable *seen;
-  GPtrArray *names;
-} Strangers;
-
-static void note_operator(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
-                          gpointer data) {
-  Strangers *strangers = data;
-  const FscExpr *expr = binding->expr;
-  if (expr->kind == FSC_EXPR_OPERATOR && !expr->calls_kernel &&
-      g_hash_table_add(strangers->seen, (gpointer)expr->name) && !fsc_find_operator(expr->name))
-    g_ptr_array_add(strangers->names, (gpointer)expr->name);
-}
-
-GPtrArray *fsc_unknown_operators(const FscModule *module) {
-  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-  Strangers strangers = {seen, g_ptr_array_new()};
-  fsc_visit_fusable(module, note_operator, &strangers);
-  return strangers.names;
 }

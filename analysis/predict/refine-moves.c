@@ -37,14 +37,26 @@ static FscForm form_by_length(const FscCall *call) {
   return dims.at[axis]->has_symbols ? FSC_FORM_SYMBOLIC_INDEX : FSC_FORM_MOVE;
 }
 
-/* The result has as many elements, so it can stand in for an operand of unknown type. */
+/* The place of an element in the result depends on each dimension but the first. */
+static gboolean has_symbolic_strides(const FscType *type) {
+  for (int i = 1; fsc_has_dims(type) && i < type->rank; i++)
+    if (type->dims[i]->has_symbols)
+      return TRUE;
+  return FALSE;
+}
+
+/* The result has as many elements, so it can stand in for an operand of unknown type. A constant
+ * has no shape variable, whatever the result has. */
 FSC_REFINE(reshape) {
   const FscType *operand = fsc_tensor_at(call, 0);
   const FscExpr *shape = fsc_argument(call, "shape");
   const FscType *model = operand ? operand : result;
   if (!model && shape && shape->kind == FSC_EXPR_SHAPE)
     model = fsc_type_tensor(call->store, shape->type->dims, shape->type->rank, NULL);
-  usual->form = form_of_wrapping(call, model);
+  gboolean is_static = !operand && fsc_is_constant_at(call, 0) && model && model->has_symbols;
+  usual->form = is_static ? FSC_FORM_MOVE : form_of_wrapping(call, model);
+  if (usual->form == FSC_FORM_MOVE && has_symbolic_strides(result))
+    usual->form = FSC_FORM_SYMBOLIC_INDEX;
   if (operand && result && operand->rank == 0 && result->rank == 0)
     usual->form = FSC_FORM_NOTHING_MOVES;
 }
@@ -62,12 +74,40 @@ FSC_REFINE(repeat) {
     usual->form = FSC_FORM_NOTHING_MOVES;
 }
 
-FSC_REFINE(same_shape) {
-  const FscType *operand = fsc_tensor_at(call, 0);
-  if (fsc_is_same_shape(call->store, operand, result))
+FSC_REFINE(expand_dims) {
+  if (fsc_is_same_shape(call->store, fsc_tensor_at(call, 0), result))
     usual->form = FSC_FORM_NOTHING_MOVES;
-  else if ((!operand || !result) && fsc_expr_is_operator(call->expr, "broadcast_to"))
+}
+
+static int count_symbolic_dims(const FscType *type) {
+  int count = 0;
+  for (int i = 0; i < type->rank; i++)
+    count += type->dims[i]->has_symbols;
+  return count;
+}
+
+/* To read at 0 is a broadcast only where the length is the number 1. */
+FSC_REFINE(squeeze) {
+  const FscType *operand = fsc_tensor_at(call, 0);
+  fsc_refine_expand_dims(call, result, usual);
+  if (fsc_has_dims(operand) && fsc_has_dims(result) &&
+      count_symbolic_dims(result) < count_symbolic_dims(operand))
+    usual->form = FSC_FORM_MOVE;
+}
+
+/* Only an axis of length 1 is spread. Any other is taken to fit. */
+FSC_REFINE(broadcast_to) {
+  FscDims before = fsc_dims_of(fsc_tensor_at(call, 0));
+  FscDims after = fsc_dims_of(result);
+  if (before.rank < 0 || after.rank < 0) {
     usual->form = FSC_FORM_FULL_OR_BROADCAST;
+    return;
+  }
+  gboolean spreads = before.rank != after.rank;
+  for (int i = 0; i < before.rank; i++)
+    spreads |= fsc_term_is(before.at[i], 1) && !fsc_term_is(after.at[i], 1);
+  if (!spreads)
+    usual->form = FSC_FORM_NOTHING_MOVES;
 }
 
 FSC_REFINE(permute_dims) {
@@ -92,9 +132,12 @@ static guint32 count_fields(const FscCall *call) {
   return tuple ? tuple->n_items : 0;
 }
 
+/* TVM infers the type of "ij" whatever the indexing. */
 FSC_REFINE(meshgrid) {
   if (count_fields(call) == 1)
     usual->form = FSC_FORM_NOTHING_MOVES;
+  else if (g_strcmp0(fsc_string_argument(call, "indexing"), "xy") == 0)
+    usual->flags |= FSC_SWAPS_AXES;
 }
 
 /* Each part is read at an offset, which is the length of the parts before it. */
@@ -103,6 +146,7 @@ FSC_REFINE(concat) {
   guint32 n_parts = count_fields(call);
   if (n_parts == 1)
     usual->form = FSC_FORM_NOTHING_MOVES;
+  gboolean has_offset = n_parts < 2;
   if (n_parts == 0 && !result)
     usual->form = FSC_FORM_MOVE_OR_OPAQUE;
   for (guint32 i = 0; i + 1 < n_parts && usual->form != FSC_FORM_SYMBOLIC_INDEX; i++) {
@@ -110,11 +154,14 @@ FSC_REFINE(concat) {
     FscDims dims =
         fsc_dims_of(part ? fsc_infer_type(call->module, part) : tuple->value->type->fields[i]);
     int axis = fsc_axis_of(fsc_term_argument(call, "axis"), dims.rank);
+    has_offset |= axis < 0 || !fsc_term_is(dims.at[axis], 0);
     if (axis >= 0 && dims.at[axis] && dims.at[axis]->has_symbols)
       usual->form = FSC_FORM_SYMBOLIC_INDEX;
     else if (dims.rank < 0 && part && part->kind != FSC_EXPR_CONSTANT)
       usual->form = FSC_FORM_MOVE_OR_OPAQUE;
   }
+  if (!has_offset)
+    usual->form = FSC_FORM_FULL_OPERAND;
 }
 
 FSC_REFINE(split) {

@@ -40,6 +40,9 @@ FSC_REFINE(cast) {
 }
 
 FSC_REFINE(full) {
+  const FscExpr *shape = fsc_argument(call, "shape");
+  if (shape && shape->kind == FSC_EXPR_VALUE)
+    usual->flags |= FSC_NAMES_DIMS;
   if (!fsc_is_constant_at(call, 1) && !(result && result->rank == 0))
     usual->form = FSC_FORM_BROADCAST;
 }
@@ -107,6 +110,18 @@ FSC_REFINE(reduction) {
     usual->form = FSC_FORM_ELEMENTWISE;
 }
 
+/* The sum or the product of no elements is a number. */
+FSC_REFINE(total) {
+  FscDims dims = fsc_dims_of(fsc_tensor_at(call, 0));
+  guint64 axes = 0;
+  fsc_refine_reduction(call, result, usual);
+  if (!fsc_axes_argument(call, "axis", dims.rank, &axes))
+    return;
+  for (int i = 0; i < dims.rank; i++)
+    if (fsc_has_axis(axes, i) && fsc_term_is(dims.at[i], 0))
+      *usual = (FscLegalization){.form = FSC_FORM_FILL, .kernel = "full"};
+}
+
 FSC_REFINE(collapse_sum) {
   if (fsc_is_same_shape(call->store, fsc_tensor_at(call, 0), result))
     usual->form = FSC_FORM_NOTHING_MOVES;
@@ -115,10 +130,13 @@ FSC_REFINE(collapse_sum) {
 /* With a vector on one side, each element of the other is used once. A factor of unknown type is
  * a vector if the result has lost an axis. */
 FSC_REFINE(matmul) {
-  int left = fsc_dims_of(fsc_tensor_at(call, 0)).rank;
+  FscDims first = fsc_dims_of(fsc_tensor_at(call, 0));
+  int left = first.rank;
   int right = fsc_dims_of(fsc_tensor_at(call, 1)).rank;
   int product = fsc_dims_of(result).rank;
-  if (left == 1 || right == 1 || (product >= 0 && product < MAX(2, MAX(left, right))))
+  if (left > 0 && fsc_term_is(first.at[left - 1], 0))
+    usual->form = FSC_FORM_FILL;
+  else if (left == 1 || right == 1 || (product >= 0 && product < MAX(2, MAX(left, right))))
     usual->form = FSC_FORM_VECTOR_PRODUCT;
   else if (MIN(left, right) < 0 && (product < 0 || MAX(left, right) < 0))
     usual->form = FSC_FORM_PRODUCT_OR_REDUCTION;
@@ -236,11 +254,18 @@ FSC_REFINE(nll_loss) {
                                                                : "nll_loss_without_weight";
 }
 
+/* Without a number of samples, the data tell how long its loops are. */
+FSC_REFINE(roi_align) {
+  if (fsc_integer_argument(call, "sample_ratio") > 0)
+    usual->form = FSC_FORM_WINDOW;
+}
+
+/* It is the product of the operand's shape as a tensor. */
 FSC_REFINE(size) {
-  static const FscHelperKernel helpers[][3] = {
-      {{FSC_FORM_FILL, "shape_to_tensor"}, {FSC_FORM_REDUCTION, "prod"}},
-      {{FSC_FORM_FILL, "shape_to_tensor"}, {FSC_FORM_FILL, "full"}}};
-  usual->helpers = helpers[fsc_dims_of(fsc_tensor_at(call, 0)).rank == 0];
+  static const FscHelperKernel helpers[] = {{FSC_FORM_FILL, "shape_to_tensor"}, {0}};
+  if (fsc_dims_of(fsc_tensor_at(call, 0)).rank == 0)
+    *usual = (FscLegalization){.form = FSC_FORM_FILL, .kernel = "full"};
+  usual->helpers = helpers;
 }
 
 FSC_REFINE(all_class_suppression) {
@@ -251,5 +276,8 @@ FSC_REFINE(all_class_suppression) {
                                             {FSC_FORM_ELEMENTWISE, "shape_func"},
                                             {FSC_FORM_GATHER, "dynamic_strided_slice"},
                                             {0}};
-  usual->helpers = helpers;
+  if (g_strcmp0(fsc_string_argument(call, "output_format"), "tensorflow") == 0)
+    *usual = (FscLegalization){.form = helpers[0].form, .kernel = helpers[0].kernel};
+  else
+    *usual = (FscLegalization){usual->form, NULL, FSC_NAMES_DIMS, helpers};
 }

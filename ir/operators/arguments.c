@@ -12,13 +12,17 @@ typedef struct {
 } Parameter;
 
 static int compare_with_name(gconstpointer name, gconstpointer row) {
-  return strcmp(name, ((const FscOperator *)row)->name);
+  return strcmp(name, *(const char *const *)row);
+}
+
+gconstpointer fsc_find_row(const char *name, gconstpointer rows, gsize n_rows, gsize row_size) {
+  return bsearch(name, rows, n_rows, row_size, compare_with_name);
 }
 
 const FscOperator *fsc_find_operator(const char *name) {
   gsize n_operators = 0;
   const FscOperator *operators = fsc_operators(&n_operators);
-  return bsearch(name, operators, n_operators, sizeof *operators, compare_with_name);
+  return fsc_find_row(name, operators, n_operators, sizeof *operators);
 }
 
 gboolean fsc_call_init(FscCall *call, const FscModule *module, const FscExpr *expr) {

@@ -90,6 +90,12 @@ const FscType *fsc_infer_shape_of(const FscCall *call) {
   return operand ? fsc_type_shape(call->store, operand->dims, operand->rank) : NULL;
 }
 
+const FscType *fsc_infer_tensor_to_shape(const FscCall *call) {
+  gint64 rank = -1;
+  fsc_term_to_integer(fsc_dims_of(fsc_tensor_at(call, 0)).at[0], &rank);
+  return fsc_type_shape(call->store, NULL, rank < 0 || rank > FSC_MAX_RANK ? -1 : (int)rank);
+}
+
 const FscType *fsc_infer_shape_to_tensor(const FscCall *call) {
   int rank = fsc_dims_argument(call, "expr").rank;
   return new_tensor(call, &(FscDims){1, {rank < 0 ? NULL : fsc_term_integer(call->store, rank)}},
@@ -131,6 +137,10 @@ const FscType *fsc_infer_scan(const FscCall *call) {
 
 const FscType *fsc_infer_scalar(const FscCall *call) {
   return fsc_tensor_like(call->store, fsc_tensor_at(call, 0), &(FscDims){0}, NULL);
+}
+
+const FscType *fsc_infer_size(const FscCall *call) {
+  return fsc_type_tensor(call->store, NULL, 0, fsc_intern_string(call->store, "int64"));
 }
 
 /* How many there are depends on the data. */

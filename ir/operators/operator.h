@@ -24,6 +24,9 @@ struct FscOperator {
   gboolean is_impure;
 };
 
+/* In a table whose rows begin with their names, and are sorted by them. NULL if it is not there. */
+gconstpointer fsc_find_row(const char *name, gconstpointer rows, gsize n_rows, gsize row_size);
+
 /* Sorted by name. */
 const FscOperator *fsc_operators(gsize *n_operators);
 /* NULL if TVM has no such operator. */

@@ -26,6 +26,8 @@ FscInfer fsc_infer_scalar;
 FscInfer fsc_infer_scan;
 FscInfer fsc_infer_shape_of;
 FscInfer fsc_infer_shape_to_tensor;
+FscInfer fsc_infer_size;
+FscInfer fsc_infer_tensor_to_shape;
 FscInfer fsc_infer_unique;
 FscInfer fsc_infer_where;
 

@@ -6,8 +6,9 @@
 #include "ir/symbols.h"
 
 typedef struct {
-  FscModule *module;
-  guint8 *is_needed; /* by value id */
+  const FscModule *module;
+  const FscExpr *const *reads; /* may be NULL */
+  guint8 *is_needed;           /* by value id */
   gboolean has_effect;
   GHashTable *symbols; /* the names that needed bindings have in their terms */
   GHashTable *reached;
@@ -18,7 +19,7 @@ static void find_effect(const FscExpr *expr, gpointer data) {
   Sweeper *self = data;
   if (expr->kind == FSC_EXPR_OPERATOR) {
     const FscOperator *definition = fsc_find_operator(expr->name);
-    self->has_effect |= definition && definition->is_impure;
+    self->has_effect |= !definition || definition->is_impure;
   } else if (expr->kind == FSC_EXPR_CALL) {
     const FscType *callee = fsc_infer_type(self->module, expr->callee);
     self->has_effect |= !callee || !callee->is_pure;
@@ -64,12 +65,21 @@ static gboolean mark_body(Sweeper *self, const FscBody *body) {
       const FscValue *binding = block->bindings[i];
       guint8 *is_needed = &self->is_needed[binding->id];
       *is_needed = *is_needed || must_stay(self, binding, block);
-      has_dead |= !*is_needed || mark_expr(self, binding->expr);
+      const FscExpr *instead = self->reads ? self->reads[binding->id] : NULL;
+      has_dead |= !*is_needed || mark_expr(self, instead ? instead : binding->expr);
       if (*is_needed)
         fsc_binding_visit_symbols(binding, mark_symbol, self->symbols);
     }
   }
   return has_dead;
+}
+
+void fsc_mark_needed(const FscModule *module, const FscFunction *function,
+                     const FscExpr *const *reads, guint8 *is_needed) {
+  g_autoptr(GHashTable) symbols = g_hash_table_new(NULL, NULL);
+  Sweeper self = {.module = module, .reads = reads, .symbols = symbols};
+  self.is_needed = is_needed;
+  mark_body(&self, &function->body);
 }
 
 static void keep_needed(FscRewriter *rewriter, const FscBlock *block, FscBuilder *builder) {
@@ -110,7 +120,8 @@ FscModule *fsc_remove_dead_code(const FscModule *module) {
   g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) waiting = g_ptr_array_new();
   g_autoptr(GHashTable) symbols = g_hash_table_new(NULL, NULL);
-  Sweeper self = {fsc_module_copy(module), is_needed, FALSE, symbols, reached, waiting};
+  FscModule *result = fsc_module_copy(module);
+  Sweeper self = {result, NULL, is_needed, FALSE, symbols, reached, waiting};
   g_auto(FscRewriter) rewriter = fsc_rewriter_new(module, keep_needed, &self);
   for (guint i = 0; i < module->functions->len; i++) {
     const FscFunction *function = fsc_module_function(module, i);
@@ -127,13 +138,13 @@ FscModule *fsc_remove_dead_code(const FscModule *module) {
     g_hash_table_remove_all(symbols);
     if (mark_body(&self, &function->body)) {
       function = fsc_rewrite_function(&rewriter, function);
-      fsc_module_put(self.module, function);
+      fsc_module_put(result, function);
     }
     fsc_expr_visit(&(FscExpr){.kind = FSC_EXPR_FUNCTION, .function = function}, reach_global,
                    &self);
   }
   for (guint i = 0; i < module->functions->len; i++)
     if (!g_hash_table_contains(reached, fsc_module_function(module, i)->name))
-      fsc_module_remove(self.module, fsc_module_function(module, i)->name);
-  return self.module;
+      fsc_module_remove(result, fsc_module_function(module, i)->name);
+  return result;
 }

@@ -7,7 +7,8 @@
 #define PARAMETERS                                                                                 \
   "x: " MATRIX ", y: " MATRIX ", w: R.Tensor((8, 8), \"float32\"), "                               \
   "row: R.Tensor((8,), \"float32\"), column: R.Tensor((4, 1), \"float32\"), "                      \
-  "vague: R.Tensor(ndim=2, dtype=\"float32\")"
+  "vague: R.Tensor(ndim=2, dtype=\"float32\"), ends: R.Tensor((2,), \"int64\"), "                  \
+  "tall: R.Tensor((\"n\", 8), \"float32\")"
 
 #define KERNEL                                                                                     \
   "    @T.prim_func(private=True)\n"                                                               \
@@ -106,6 +107,17 @@ static void test_groups_of_programs(void) {
       {"a = R.call_tir(cls.add, (x,), " MATRIX "); out = R.exp(a)", "a out"},
       {"a = R.exp(x); b = R.cumsum(a, axis=0); out = R.exp(b)", "a | b | out"},
       {"a = R.exp(x); b = R.novelty(a); out = R.exp(b)", "a | b | out"},
+      {"a = R.exp(x); b = R.size(a); out = R.negative(b)", ""},
+      {"a = R.exp(tall); b = R.size(a); c = R.tanh(a); out = (b, c)", "a c | b"},
+      /* Readers of these have a shape by the time that they are legalized, or another one. */
+      {"a = R.dynamic_strided_slice(x, ends, ends, ends); b = R.exp(a); out = R.sum(b)",
+       "a | b out"},
+      {"a = R.dynamic_strided_slice(x, ends, ends, ends); t = (a, x); b = R.exp(t[0]); "
+       "out = R.flatten(b)",
+       "a | lv b | out"},
+      {"s = R.tensor_to_shape(ends); a = R.full(s, R.const(1.0)); out = R.exp(a)", "s | a out"},
+      {"a = R.meshgrid((row, R.sum(tall, 1)), \"xy\"); b = a[0]; out = R.flip(b, 0)",
+       "lv | a b | out"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_auto(TestFusion) fused = predict(cases[i][0], FSC_FUSION_DEFAULTS);
@@ -152,6 +164,28 @@ static void test_weight_read_twice(void) {
                                                     "out = (b, R.nn.rms_norm(x, " WEIGHT(0) "))",
               FSC_FUSION_DEFAULTS);
   g_assert_cmpstr(fsc_kernel_name(fused.fusion->kinds, test_value(fused.module, "b")), ==, "add");
+}
+
+/* TVM passes the weights, so it has one function where the output of `fuse` needs two. */
+static void test_groups_that_differ_in_weights(void) {
+  const char *program = "a = R.matmul(x, w); b: " MATRIX " = R.add(a, " WEIGHT(
+      0) "); "
+         "c = R.matmul(b, w); d: " MATRIX
+         " = R.add(c, " WEIGHT(1) "); "
+                                  "e = R.matmul(w, w); out = (d, R.add(e, e))";
+  g_auto(TestFusion) fused = predict(program, FSC_FUSION_DEFAULTS);
+  g_assert_cmpstr(fsc_group_of(fused.fusion->groups, test_value(fused.module, "d"))->name, ==,
+                  "fused_matmul_add");
+  g_autofree char *text = test_write(fsc_fused_module(fused.fusion, NULL));
+  assert_contains(text, "def fused_matmul_add_copy(");
+  assert_contains(text, "R.add(c, " WEIGHT(1) ")");
+}
+
+static void test_scalar_in_a_term_is_needed(void) {
+  g_auto(TestFusion) fused =
+      predict("k: T.int64 = R.call_pure_packed(\"f\", ty_args=T.int64); out = R.tril(x, k * 2)",
+              FSC_FUSION_DEFAULTS);
+  g_assert_false(fsc_is_removed(fused.fusion->prediction, test_value(fused.module, "k")));
 }
 
 static void test_exact_modules(void) {
@@ -306,6 +340,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/predict/without-folding", test_without_folding);
   g_test_add_func("/predict/kernel-names", test_kernel_names);
   g_test_add_func("/predict/weight-read-twice", test_weight_read_twice);
+  g_test_add_func("/predict/differ-in-weights", test_groups_that_differ_in_weights);
+  g_test_add_func("/predict/scalar-in-a-term", test_scalar_in_a_term_is_needed);
   g_test_add_func("/predict/exact-modules", test_exact_modules);
   g_test_add_func("/predict/labels", test_labels);
   g_test_add_func("/predict/what-if", test_what_if);

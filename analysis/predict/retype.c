@@ -1,0 +1,87 @@
+/* A stand-in has the id of its value, and is seen only by the rules for types and kernels. */
+
+#include "analysis/predict/retype.h"
+
+#include "ir/infer.h"
+#include "ir/operators/dims.h"
+
+FscRetyper fsc_retyper_new(const FscModule *module) {
+  return (FscRetyper){module, g_hash_table_new(NULL, NULL)};
+}
+
+void fsc_retyper_clear(FscRetyper *retyper) {
+  g_hash_table_unref(retyper->stand_ins);
+}
+
+static const FscValue *add_stand_in(FscRetyper *self, const FscValue *binding, const FscExpr *expr,
+                                    const FscType *type) {
+  FscValue *copy = fsc_arena_copy(self->module->store->arena, binding, sizeof *binding);
+  copy->expr = expr;
+  copy->type = type;
+  copy->use.value = copy;
+  if (type != binding->type)
+    g_hash_table_insert(self->stand_ins, (gpointer)binding, copy);
+  return copy;
+}
+
+static const FscExpr *with_stand_ins(const FscRetyper *self, const FscExpr *expr) {
+  if (expr->kind == FSC_EXPR_VALUE) {
+    const FscValue *stand_in = g_hash_table_lookup(self->stand_ins, expr->value);
+    return stand_in ? &stand_in->use : expr;
+  }
+  g_autofree const FscExpr **items = g_new(const FscExpr *, expr->n_items);
+  gboolean is_changed = FALSE;
+  for (guint32 i = 0; i < expr->n_items; i++) {
+    items[i] = with_stand_ins(self, expr->items[i]);
+    is_changed |= items[i] != expr->items[i];
+  }
+  FscExpr draft = *expr;
+  draft.items = items;
+  return is_changed ? fsc_expr_new(self->module->store, draft) : expr;
+}
+
+const FscValue *fsc_retype(FscRetyper *retyper, const FscValue *binding) {
+  if (g_hash_table_size(retyper->stand_ins) == 0)
+    return binding;
+  const FscExpr *expr = with_stand_ins(retyper, binding->expr);
+  if (expr == binding->expr)
+    return binding;
+  const FscType *type = fsc_infer_type(retyper->module, expr);
+  return add_stand_in(retyper, binding, expr, type ? type : binding->type);
+}
+
+/* Each dimension of a tensor, or of a tuple's first, becomes a variable that no text can spell. */
+static const FscType *with_new_variables(FscStore *store, const FscType *type, FscValueId id) {
+  if (type->kind == FSC_TYPE_TUPLE && type->n_fields > 0) {
+    g_autofree const FscType **fields = g_memdup2(type->fields, type->n_fields * sizeof(gpointer));
+    fields[0] = with_new_variables(store, fields[0], id);
+    return fsc_type_tuple(store, fields, type->n_fields);
+  }
+  FscDims dims = fsc_dims_of(type);
+  for (int i = 0; i < dims.rank; i++) {
+    g_autofree char *name = g_strdup_printf("%u#%d", id, i);
+    dims.at[i] = fsc_term_word(store, FSC_TERM_SYMBOL, name);
+  }
+  return fsc_tensor_like(store, type, &dims, NULL);
+}
+
+static const FscType *with_axes_swapped(FscStore *store, const FscType *type) {
+  if (type->kind == FSC_TYPE_TUPLE) {
+    g_autofree const FscType **fields = g_new(const FscType *, type->n_fields);
+    for (guint32 i = 0; i < type->n_fields; i++)
+      fields[i] = with_axes_swapped(store, type->fields[i]);
+    return fsc_type_tuple(store, fields, type->n_fields);
+  }
+  FscDims old = fsc_dims_of(type);
+  FscDims dims = fsc_dims_spliced(&old, 0, 2, &(FscDims){2, {old.at[1], old.at[0]}});
+  return old.rank < 2 ? type : fsc_tensor_like(store, type, &dims, NULL);
+}
+
+void fsc_retype_legalized(FscRetyper *retyper, const FscValue *binding, const FscValue *met,
+                          FscLegalization legalization) {
+  FscStore *store = retyper->module->store;
+  if (met->type && (legalization.flags & FSC_NAMES_DIMS))
+    add_stand_in(retyper, binding, met->expr, with_new_variables(store, met->type, binding->id));
+  else if (met->type && (legalization.flags & FSC_SWAPS_AXES))
+    add_stand_in(retyper, binding, met->expr, with_axes_swapped(store, met->type));
+}
