@@ -5,6 +5,10 @@
 
 #include <math.h>
 
+enum {
+  LONGEST_FILLED = 512
+};
+
 void fsc_append_xml(GString *out, FscSlice text) {
   static const char *const entities[256] = {
       ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;"};
@@ -48,10 +52,9 @@ static inline char *put_length(char *at, double length) {
 
 /* Each # in `pattern` stands for the next of `lengths`. */
 static inline void append_filled(GString *out, const char *pattern, const double *lengths) {
-  char text[512];
+  char text[LONGEST_FILLED];
   char *at = text;
   for (; *pattern; pattern++) {
-    g_assert(at + FSC_MOST_DIGITS + 3 < text + sizeof text);
     if (*pattern == '#')
       at = put_length(at, *lengths++);
     else
@@ -60,7 +63,14 @@ static inline void append_filled(GString *out, const char *pattern, const double
   fsc_append_slice(out, fsc_slice_between(text, at));
 }
 
-#define APPEND(out, pattern, ...) append_filled((out), (pattern), (const double[]){__VA_ARGS__})
+#define APPEND(out, pattern, ...)                                                                  \
+  G_STMT_START {                                                                                   \
+    const double lengths[] = {__VA_ARGS__};                                                        \
+    G_STATIC_ASSERT(sizeof(pattern) + G_N_ELEMENTS(lengths) * (FSC_MOST_DIGITS + 3) <=             \
+                    LONGEST_FILLED);                                                               \
+    append_filled((out), (pattern), lengths);                                                      \
+  }                                                                                                \
+  G_STMT_END
 
 static void append_attribute(GString *out, const char *name, const char *value) {
   if (!value)

@@ -76,9 +76,19 @@ static inline FscLink *fsc_link(const FscLayers *layers, guint32 index) {
   return &g_array_index(layers->links, FscLink, index);
 }
 
+/* What the regions of one picture share for finding their orders. */
+typedef struct {
+  FscGraphviz *graphviz;
+  GHashTable *known; /* the order of each piece so far, by its description */
+} FscOrderer;
+
+FscOrderer fsc_orderer_new(void);
+void fsc_orderer_clear(FscOrderer *orderer);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FscOrderer, fsc_orderer_clear)
+
 /* Gives each item its rank, and each link its bends. The ranks live in `arena`. */
 void fsc_layers_rank(FscLayers *layers, FscArena *arena);
 /* Orders each rank for few crossings. */
-void fsc_layers_order(FscLayers *layers, FscGraphviz *graphviz, FscArena *scratch);
-/* Gives each item its x, each rank its top, and `layers` its size. */
-void fsc_layers_place(FscLayers *layers, FscArena *scratch);
+void fsc_layers_order(FscLayers *layers, const FscOrderer *orderer, FscArena *scratch);
+/* Gives each item its x, each rank its top, and `layers` its size. It resets `ties`. */
+void fsc_layers_place(FscLayers *layers, FscArena *scratch, FscArena *ties);

@@ -240,8 +240,9 @@ static void wrap_region(const Builder *self, FscRegionId id) {
 
 static void lay_out_levels(const Builder *self) {
   const FscScene *scene = self->scene;
-  g_autoptr(FscGraphviz) graphviz = fsc_graphviz_new();
+  g_auto(FscOrderer) orderer = fsc_orderer_new();
   g_autoptr(FscArena) scratch = fsc_arena_new();
+  g_autoptr(FscArena) ties = fsc_arena_new();
   for (FscBoxId id = 0; id < scene->boxes->len; id++) {
     FscSize size = fsc_box_size(fsc_scene_box(scene, id));
     self->result->boxes[id] = (FscRect){0, 0, size.width, size.height};
@@ -260,8 +261,8 @@ static void lay_out_levels(const Builder *self) {
     level->layers.is_close = fsc_region_is_close(region);
     level->layers.spacing = level->layers.is_close ? 14 : 22;
     fsc_layers_rank(&level->layers, self->result->arena);
-    fsc_layers_order(&level->layers, graphviz, scratch);
-    fsc_layers_place(&level->layers, scratch);
+    fsc_layers_order(&level->layers, &orderer, scratch);
+    fsc_layers_place(&level->layers, scratch, ties);
     fsc_arena_reset(scratch);
     wrap_region(self, id);
   }

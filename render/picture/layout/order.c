@@ -3,7 +3,8 @@
  * A piece runs from one narrow rank to the next, and takes the order of its first rank as given.
  * Sweeps that move each item to the mean of its neighbours untangle most pieces. One that still
  * has crossings goes to dot, whose order is swept in turn, since dot does not know where on a
- * region its lines end. The order with the fewest crossings is kept. */
+ * region its lines end. The order with the fewest crossings is kept, and serves for equal pieces
+ * too. */
 
 #include "render/picture/layout/layers.h"
 #include "render/picture/layout/sort.h"
@@ -12,6 +13,7 @@ enum {
   SMALL_PIECE = 100, /* items; past this a piece ends at any rank that is no wider than the next */
   LARGE_PIECE = 200, /* past this it ends anyway, and past twice this dot does not get it */
   N_SWEEPS = 3,
+  MOST_CROSSINGS = 12, /* dot takes long over a worse tangle, and removes hardly any of them */
 };
 
 typedef struct {
@@ -21,8 +23,10 @@ typedef struct {
   guint32 first; /* ranks */
   guint32 last;
   guint32 n_items;
+  guint32 *starts; /* by item: its place before any sweep */
   guint32 *best;
   guint64 fewest;
+  const FscOrderer *orderer;
 } Piece;
 
 /* An end of a hop, as a number between the places of its item's neighbours. */
@@ -158,11 +162,11 @@ static GArray *piece_as_graph(const Piece *self) {
   return edges;
 }
 
-static void try_dot(Piece *self, FscGraphviz *graphviz) {
+static void try_dot(Piece *self) {
   restore_best(self);
   g_autoptr(GArray) edges = piece_as_graph(self);
   g_autofree guint32 *items = g_memdup2(self->best, self->n_items * sizeof *items);
-  const guint32 *places = fsc_graphviz_order(graphviz, self->n_items, edges);
+  const guint32 *places = fsc_graphviz_order(self->orderer->graphviz, self->n_items, edges);
   /* Its mirror image may suit the first rank better. */
   for (int side = 1; places && side >= -1 && self->fewest > 0; side -= 2) {
     for (guint32 i = 0; i < self->n_items; i++)
@@ -174,6 +178,57 @@ static void try_dot(Piece *self, FscGraphviz *graphviz) {
   }
 }
 
+/* All that decides its order: the sizes of its ranks, and where its hops start and end. */
+static GBytes *describe(const Piece *self) {
+  const FscRank *first = &self->layers->ranks[self->first];
+  const FscRank *last = &self->layers->ranks[self->last];
+  gsize length = 2;
+  for (const FscRank *rank = first; rank < last; rank++)
+    length += 2 + 2 * (gsize)rank->n_hops;
+  float *numbers = g_new(float, length);
+  float *next = numbers;
+  *next++ = (float)(first_free(self) - self->first);
+  *next++ = (float)first->n_items;
+  for (const FscRank *rank = first; rank < last; rank++) {
+    *next++ = (float)rank[1].n_items;
+    *next++ = (float)rank->n_hops;
+    for (const FscHop *hop = rank->hops; hop < rank->hops + rank->n_hops; hop++) {
+      *next++ = upper_place(self->layers, hop);
+      *next++ = lower_place(self->layers, hop);
+    }
+  }
+  return g_bytes_new_take(numbers, length * sizeof *numbers);
+}
+
+/* For each item of the best order, its place in its rank at the start. */
+static guint32 *untangle(Piece *self) {
+  for (guint32 index = self->first; index <= self->last; index++)
+    for (guint32 i = 0; i < self->layers->ranks[index].n_items; i++)
+      self->starts[self->layers->ranks[index].items[i]] = i;
+  self->fewest = G_MAXUINT64;
+  sweep(self);
+  if (self->fewest > 0 && self->fewest <= MOST_CROSSINGS && self->n_items <= 2 * LARGE_PIECE)
+    try_dot(self);
+  guint32 *places = g_new(guint32, self->n_items);
+  for (guint32 i = 0; i < self->n_items; i++)
+    places[i] = self->starts[self->best[i]];
+  return places;
+}
+
+static void order_piece(Piece *self) {
+  g_autoptr(GBytes) description = describe(self);
+  const guint32 *places = g_hash_table_lookup(self->orderer->known, description);
+  if (!places)
+    g_hash_table_insert(self->orderer->known, g_steal_pointer(&description), untangle(self));
+  for (guint32 index = self->first, *next = self->best; places && index <= self->last; index++)
+    for (guint32 i = 0; i < self->layers->ranks[index].n_items; i++)
+      *next++ = self->layers->ranks[index].items[*places++];
+  restore_best(self);
+  /* Later steps break their ties by the order of the hops, which must be alike in equal pieces. */
+  for (guint32 index = self->first; index < self->last; index++)
+    count_crossings(self->layers, &self->layers->ranks[index]);
+}
+
 static gboolean ends_piece(const Piece *self) {
   const FscRank *rank = &self->layers->ranks[self->last];
   return self->last + 1 == self->layers->n_ranks || rank->n_items <= 1 ||
@@ -181,19 +236,32 @@ static gboolean ends_piece(const Piece *self) {
          (self->n_items > SMALL_PIECE && rank->n_items <= MIN(rank[-1].n_items, rank[1].n_items));
 }
 
-void fsc_layers_order(FscLayers *layers, FscGraphviz *graphviz, FscArena *scratch) {
+FscOrderer fsc_orderer_new(void) {
+  return (FscOrderer){
+      fsc_graphviz_new(),
+      g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free)};
+}
+
+void fsc_orderer_clear(FscOrderer *orderer) {
+  fsc_graphviz_free(orderer->graphviz);
+  g_hash_table_unref(orderer->known);
+}
+
+void fsc_layers_order(FscLayers *layers, const FscOrderer *orderer, FscArena *scratch) {
   guint32 n_items = layers->items->len;
-  Piece self = {layers, FSC_NEW(scratch, float, n_items), FSC_NEW(scratch, float, n_items),
-                .best = FSC_NEW(scratch, guint32, n_items)};
+  Piece self = {layers,
+                FSC_NEW(scratch, float, n_items),
+                FSC_NEW(scratch, float, n_items),
+                .starts = FSC_NEW(scratch, guint32, n_items),
+                .best = FSC_NEW(scratch, guint32, n_items),
+                .orderer = orderer};
   for (; self.first + 1 < layers->n_ranks; self.first = self.last) {
     self.n_items = layers->ranks[self.first].n_items;
     do
       self.n_items += layers->ranks[++self.last].n_items;
     while (!ends_piece(&self));
-    self.fewest = G_MAXUINT64;
-    sweep(&self);
-    if (self.fewest > 0 && self.n_items <= 2 * LARGE_PIECE)
-      try_dot(&self, graphviz);
-    restore_best(&self);
+    /* A piece ends at the first rank with one item, so this leaves out only a plain line. */
+    if (layers->ranks[self.first].n_items > 1 || layers->ranks[self.first + 1].n_items > 1)
+      order_piece(&self);
   }
 }

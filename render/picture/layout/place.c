@@ -11,6 +11,7 @@
 enum {
   LINE_SPACING = 12,
   N_SLIDES = 4,
+  PROBE = 64,        /* ranks */
   MOST_SPREAD = 500, /* the breadth that straight lines may cost */
 };
 
@@ -41,7 +42,7 @@ typedef struct {
 
 typedef struct {
   FscLayers *layers;
-  FscArena *scratch;
+  FscArena *ties; /* and all else that lasts for one stretch */
   guint32 *items; /* of the stretch at hand */
   guint32 n_items;
   guint32 *column_of; /* by item */
@@ -77,7 +78,7 @@ static gboolean would_cross(const guint32 *partners, guint32 n_items, guint32 up
 }
 
 static void straighten(const Placer *self, FscRank *rank) {
-  guint32 *partners = FSC_NEW(self->scratch, guint32, rank->n_items);
+  guint32 *partners = FSC_NEW(self->ties, guint32, rank->n_items);
   fsc_sort_rank(rank->hops, rank->n_hops, sizeof(FscHop), compare_priorities, NULL);
   for (const FscHop *hop = rank->hops; hop < rank->hops + rank->n_hops; hop++) {
     guint32 upper = fsc_item(self->layers, hop->upper)->order;
@@ -91,7 +92,7 @@ static void straighten(const Placer *self, FscRank *rank) {
 }
 
 static void tie(const Placer *self, Tie **list, guint32 other, float distance) {
-  *list = fsc_arena_copy(self->scratch, &(Tie){other, distance, *list}, sizeof(Tie));
+  *list = fsc_arena_copy(self->ties, &(Tie){other, distance, *list}, sizeof(Tie));
 }
 
 static float separation(const FscLayers *layers, guint32 left, guint32 right) {
@@ -179,8 +180,9 @@ static void slide(const Placer *self, Column *column, float middle) {
   column->x = x;
 }
 
-/* Sliding never narrows a stretch, so one that must be halved anyway is left packed. */
-static float place_stretch(Placer *self, FscRank *first, FscRank *last, float widest) {
+/* Answers the least breadth of these ranks with their lines straight. */
+static float pack_stretch(Placer *self, FscRank *first, FscRank *last) {
+  fsc_arena_reset(self->ties);
   self->n_items = 0;
   for (const FscRank *rank = first; rank <= last; rank++) {
     for (guint32 i = 0; i < rank->n_items; i++) {
@@ -195,7 +197,16 @@ static float place_stretch(Placer *self, FscRank *first, FscRank *last, float wi
   for (const FscRank *rank = first; rank <= last; rank++)
     tie_rank(self, rank, rank < last ? rank->n_hops : 0);
   pack_left(self);
-  float packed = settle(self);
+  return settle(self);
+}
+
+/* Neither more ranks nor sliding narrow a stretch, so one that must be halved anyway is given up
+ * as soon as its first ranks show that. */
+static float place_stretch(Placer *self, FscRank *first, FscRank *last, float widest) {
+  float packed = 0;
+  for (gssize length = PROBE; 4 * length < last - first && packed <= widest + 1; length *= 4)
+    packed = pack_stretch(self, first, first + length);
+  packed = packed > widest + 1 ? packed : pack_stretch(self, first, last);
   if (packed > widest + 1 && first != last)
     return packed;
   float middle = roundf(packed / 2);
@@ -249,14 +260,14 @@ static float least_breadth(const FscLayers *layers) {
   return least;
 }
 
-static void place_across(FscLayers *layers, FscArena *scratch) {
+static void place_across(FscLayers *layers, FscArena *scratch, FscArena *ties) {
   guint32 n_items = layers->items->len;
   gsize n_hops = 0;
   for (guint32 i = 0; i < layers->n_ranks; i++)
     n_hops += layers->ranks[i].n_hops;
   Placer self = {
       .layers = layers,
-      .scratch = scratch,
+      .ties = ties,
       .items = FSC_NEW(scratch, guint32, n_items),
       .column_of = FSC_NEW(scratch, guint32, n_items),
       .shift = FSC_NEW(scratch, float, n_items),
@@ -319,8 +330,8 @@ static float gap_below(FscLayers *layers, FscRank *rank) {
   return roundf(gap);
 }
 
-void fsc_layers_place(FscLayers *layers, FscArena *scratch) {
-  place_across(layers, scratch);
+void fsc_layers_place(FscLayers *layers, FscArena *scratch, FscArena *ties) {
+  place_across(layers, scratch, ties);
   for (guint32 i = 0; i < layers->items->len; i++) {
     FscRank *rank = &layers->ranks[fsc_item(layers, i)->rank];
     rank->length = MAX(rank->length, fsc_item(layers, i)->length);
