@@ -30,7 +30,8 @@ GPtrArray *fsc_kernel_signature(FscStore *store, const FscFunction *kernel, GErr
   g_autoptr(GPtrArray) types = g_ptr_array_new();
   FscPyBlock top = fsc_py_top_block();
   const FscPyStmt *def = fsc_py_next(parser, &top);
-  g_assert(def && def->kind == FSC_PY_STMT_DEF);
+  if (!fsc_py_finish(parser, error))
+    return NULL;
 
   gboolean has_handles = FALSE;
   for (const FscPyExpr *parameter = def->target->first; parameter; parameter = parameter->next) {

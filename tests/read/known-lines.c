@@ -25,6 +25,7 @@ static const char *const forms[] = {
     "@: " ROW " = cls.other(@)",
     "@ = R.match_cast(@, @.ty)",
     "@ = @.astype(\"int8\")",
+    "@ = R.call_tir(out_ty=" ROW ", tir_vars=@, gvar=cls.ew, args=(@,))",
     "@ = R.exp(@)",
     "k = R.exp(@)",
 };
@@ -67,7 +68,13 @@ static GString *random_program(GRand *random) {
   return g_string_append(out, "      R.output(a)\n    return a\n");
 }
 
-/* The module and its fused form, or else the line and the cause of the error. */
+static void note_shape(const FscExpr *expr, gpointer shapes) {
+  if (expr->kind == FSC_EXPR_SHAPE)
+    g_hash_table_add(shapes, (gpointer)expr);
+}
+
+/* The module, its fused form and its counts of constants and shapes, or else the line and the cause
+ * of the error. */
 static char *outcome_of(const GString *program, const char *line_end, guint *n_read) {
   g_autoptr(GString) text = g_string_new(program->str);
   g_string_replace(text, "$", line_end, 0);
@@ -83,6 +90,7 @@ static char *outcome_of(const GString *program, const char *line_end, guint *n_r
   options.as_is = TRUE;
   g_autoptr(FscFusion) fusion = fsc_fusion_new(module, options, &error);
   g_assert_no_error(error);
+  g_autoptr(GHashTable) shapes = g_hash_table_new(NULL, NULL);
   GString *outcome = g_string_new(NULL);
   const FscFunction *main = fsc_module_find(module, fsc_intern_string(module->store, "main"));
   FscFunction rewritten = *main;
@@ -92,6 +100,8 @@ static char *outcome_of(const GString *program, const char *line_end, guint *n_r
   g_autofree char *before = test_write(copy);
   g_autofree char *after = test_write(fusion->outline->module);
   g_string_append_printf(outcome, "%s%s%u", before, after, module->store->n_constants);
+  fsc_expr_visit(&(FscExpr){.kind = FSC_EXPR_FUNCTION, .function = main}, note_shape, shapes);
+  g_string_append_printf(outcome, " %u", g_hash_table_size(shapes));
   g_string_replace(outcome, " # mark", "", 0);
   return g_string_free(outcome, FALSE);
 }

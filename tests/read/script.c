@@ -104,6 +104,15 @@ static void test_mistakes_are_placed(void) {
   }
 }
 
+static void test_broken_signature_is_placed(void) {
+  g_autofree char *dump = test_dump("a = ew(x, x); return a");
+  g_autoptr(GString) text = g_string_new(dump);
+  g_string_replace(text, "def ew(a: T.handle,", "def ew(a: T.handle 1,", 1);
+  g_string_replace(text, "(x, x)", "(x, metadata[\"relax.expr.Constant\"][0])", 1);
+  g_autofree char *message = test_read_error(text->str);
+  assert_contains(message, ":9:24: error: expected ','");
+}
+
 static void test_lone_function_needs_its_kernels(void) {
   g_autofree char *message = test_read_error(
       "@R.function\ndef f(x: " ROW "):\n  return R.call_tir(add, (x,), out_ty=" ROW ")\n");
@@ -160,6 +169,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/script/list-is-no-binding", test_list_is_no_binding);
   g_test_add_func("/script/only-needed-python-is-kept", test_only_needed_python_is_kept);
   g_test_add_func("/script/mistakes-are-placed", test_mistakes_are_placed);
+  g_test_add_func("/script/broken-signature-is-placed", test_broken_signature_is_placed);
   g_test_add_func("/script/lone-function-needs-its-kernels", test_lone_function_needs_its_kernels);
   g_test_add_func("/script/mark-and-chained-assignment", test_mark_and_chained_assignment);
   g_test_add_func("/script/deep-nesting-is-refused", test_deep_nesting_is_refused);
