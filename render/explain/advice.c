@@ -33,6 +33,10 @@ static const char *advise_on_condition(const char *condition) {
 static const char *advise_on_place(const FscWhy *why) {
   const FscCut *cut = &why->verdict;
   const FscFusion *fusion = why->decisions->fusion;
+  if (cut->reason == FSC_REASON_NOT_A_CALL && cut->through &&
+      cut->through->expr->kind == FSC_EXPR_TUPLE && cut->reader->expr->kind == FSC_EXPR_FIELD)
+    return "The tuple is only taken apart again, as DecomposeOpsForInference leaves it of a "
+           "batch_norm. Run relax.transform.CanonicalizeBindings before FuseOps, which removes it.";
   if (!cut->reader || !cut->attempt || !fsc_expr_is_call(cut->producer->expr) ||
       cut->reason >= FSC_REASON_DEPTH_LIMIT || fusion->module->store->dialect.is_relay)
     return NULL;

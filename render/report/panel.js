@@ -153,7 +153,8 @@ function missedPanel() {
   const rowCard = (row) => {
     const cut = cuts[row.cuts[0]];
     return card(cutLink(cut), `${values[cut.from].runs} → ${values[cut.to].runs}`, row.total_bytes_text,
-      faint(records.reasons[cut.code].label, row.count > 1 && ` · ${row.count} times`, ` · ${cut.function}`));
+      faint(records.reasons[cut.code].label, row.relief && ` (${row.relief})`,
+        row.count > 1 && ` · ${row.count} times`, ` · ${cut.function}`));
   };
   return [
     make("h2", {}, "Missed fusions"),

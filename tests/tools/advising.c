@@ -61,6 +61,7 @@ static void test_worth(void) {
       {"why " DECODER " reshape2 permute_dims1", "RewriteDataflowReshape", NULL},
       {"why " DECODER " permute_dims7 matmul4", "The producer depends only on weights", NULL},
       {"why " DECODER " permute_dims3 matmul2", "[into-anchor]", "The producer depends"},
+      {"why examples/resnet18.py lv9 lv2_1", "Advice The tuple is only taken apart again", NULL},
       {"missed " DECODER " --top 2", "(weights): computed from", "(view)"},
       {"missed " DECODER " --json", "\"relief\": \"view\"", NULL},
       {"missed docs/dumps/attention.py", "24 B \u00d7 n\u00b2", NULL},
@@ -91,7 +92,7 @@ static void test_call_on_host(void) {
       {"why in.py b --backend cublas", "Cause No pattern has exp.", "not a call"},
       {"why in.py a --backend cublas --then-fuse", "(predicted). Patterns a (matmul) stays", NULL},
       {"extract in.py a --backend cublas", "[check-fails]", "error"},
-      {"why in.py a --backend cublas --format svg", "cuBLAS has no", NULL},
+      {"why in.py a --backend cublas --format svg", "Why a stays on the host", NULL},
       {0},
   };
   g_autoptr(TestFolder) folder = test_folder_new();

@@ -10,10 +10,11 @@ import random
 from pathlib import Path
 from typing import Any
 
+import tvm
 from tvm import relax
 
 from tools.differential.fuse import fuse, is_loadable, random_input
-from tools.differential.harness import Difference, Skip, Tool, parse, parse_ours
+from tools.differential.harness import Difference, Skip, Tool, are_equal, parse, parse_ours
 
 KINDS = {"elemwise": 0, "broadcast": 1, "injective": 2, "comm-reduce": 3}
 KINDS |= {"out-elemwise-fusable": 4, "tuple": 7, "opaque": 8}
@@ -109,4 +110,8 @@ def check(rng: random.Random, tool: Tool) -> None:
     if answer["remedy"] and len(names) == 2:
         if not confirm(tool, "in.py", module, names, options + answer["remedy"]["args"])["fused"]:
             raise Difference(f"the remedy {answer['remedy']['args']} does not join {names}")
+        scope = {"tvm": tvm, "relax": relax, "mod": module.clone()}
+        exec(answer["remedy"]["python"], scope)
+        if not are_equal(scope["mod"], fuse_under(module, options + answer["remedy"]["args"])):
+            raise Difference(f"this does not apply the remedy:\n{answer['remedy']['python']}")
         tool.features.add("a remedy works in TVM")

@@ -105,7 +105,9 @@ FscScene *fsc_why_scene(const FscWhy *why) {
   g_autofree char *title =
       why->second ? g_strdup_printf("Why %s and %s are %sin one kernel", why->first->name,
                                     why->second->name, why->is_fused ? "" : "not ")
-                  : g_strdup_printf("Why the kernel of %s ends where it does", why->first->name);
+                  : g_strdup_printf(why->is_on_host ? "Why %s stays on the host"
+                                                    : "Why the kernel of %s ends where it does",
+                                    why->first->name);
   g_autoptr(GString) subtitle = g_string_new(NULL);
   if (why->second && why->is_fused) {
     for (guint i = 0; i < MIN(why->merges->len, 3); i++) {
