@@ -12,9 +12,8 @@ typedef struct {
   const FscPalette *palette;
   GString *out;
   FILE *file;
-  /* Lists through boxes and regions, the latter numbered from the count of the former. */
-  guint32 *first_child;
-  guint32 *next_child;
+  FscPartId *first_child; /* by region */
+  FscPartId *next_child;  /* by part */
 } Writer;
 
 /* Graphviz expands \N and the like even in these labels, unless the backslash is doubled. */
@@ -206,8 +205,7 @@ void fsc_write_dot(const FscScene *scene, FscPictureOptions options, FILE *file)
   for (guint32 child = n_boxes + scene->regions->len; child-- > 0;) {
     if (child == n_boxes || (child < n_boxes && fsc_scene_box(scene, child)->is_summary))
       continue;
-    FscRegionId parent = child < n_boxes ? fsc_scene_box(scene, child)->region
-                                         : fsc_scene_region(scene, child - n_boxes)->parent;
+    FscRegionId parent = fsc_part_parent(scene, child);
     next_child[child] = first_child[parent];
     first_child[parent] = child;
   }

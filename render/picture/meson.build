@@ -3,6 +3,7 @@ sources += files(
   'drawing.c',
   'font.c',
   'fusion/flow.c',
+  'fusion/focus.c',
   'fusion/fold.c',
   'fusion/labels.c',
   'fusion/views.c',

@@ -10,6 +10,8 @@
 
 typedef guint32 FscBoxId;
 typedef guint32 FscRegionId;
+/* A box by its id, or a region by its id plus the count of boxes. */
+typedef guint32 FscPartId;
 
 /* The region that holds all others. */
 #define FSC_WHOLE_SCENE ((FscRegionId)0)
@@ -176,6 +178,11 @@ static inline FscRegion *fsc_scene_region(const FscScene *scene, FscRegionId id)
 
 static inline FscArrow *fsc_scene_arrow(const FscScene *scene, guint32 index) {
   return &g_array_index(scene->arrows, FscArrow, index);
+}
+
+static inline FscRegionId fsc_part_parent(const FscScene *scene, FscPartId part) {
+  return part < scene->boxes->len ? fsc_scene_box(scene, part)->region
+                                  : fsc_scene_region(scene, part - scene->boxes->len)->parent;
 }
 
 static inline guint fsc_box_n_rows(const FscBox *box) {

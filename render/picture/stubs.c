@@ -16,10 +16,9 @@ static guint32 span_of(const FscArrow *arrow) {
   return MAX(arrow->from, arrow->to) - MIN(arrow->from, arrow->to);
 }
 
-/* What a box is to the outside: the outermost close region around it, as its id plus the count of
- * boxes; or else the box itself. */
-static guint32 holder_of(const FscScene *scene, FscBoxId box) {
-  guint32 holder = box;
+/* What a box is to the outside: the outermost close region around it, or else the box itself. */
+static FscPartId holder_of(const FscScene *scene, FscBoxId box) {
+  FscPartId holder = box;
   for (FscRegionId region = fsc_scene_box(scene, box)->region;
        fsc_region_is_close(fsc_scene_region(scene, region));
        region = fsc_scene_region(scene, region)->parent)

@@ -7,6 +7,7 @@
 #include "render/picture/fusion/views.h"
 #include "render/report/assets.h"
 #include "render/report/listings.h"
+#include "render/text/totals.h"
 
 typedef struct {
   const FscMissed *missed;

@@ -6,5 +6,6 @@ sources += files(
   'kinds.c',
   'predicted.c',
   'terminal.c',
+  'totals.c',
   'written.c',
 )

@@ -224,6 +224,7 @@ static void test_focus(void) {
     g_assert_cmpuint(count(&reading, "op"), ==, 2 + 2 * radius);
     g_assert_cmpuint(count(&reading, "stub main:%s", radius ? "a" : "b"), ==, 1);
     g_assert_cmpuint(count(&reading, "stub main:%s", radius ? "f" : "e"), ==, 1);
+    assert_contains(reading.svg, "Only the part near the focus");
   }
 }
 
@@ -233,6 +234,28 @@ static void test_post_dominators(void) {
   g_auto(Reading) reading = read_program(DIAMOND, (FscViewOptions){.view = FSC_VIEW_POSTDOM});
   g_assert_cmpuint(count(&reading, "post-dominator"), ==, 3);
   g_assert_cmpuint(count(&reading, "post-dominator main:a main:d"), ==, 1);
+}
+
+static void test_diff_draws_a_repeat_once(void) {
+  const char *program =
+      "a = mm(x); b = ew(a); c = mm(b); d = ew(c); e = mm(d); f = ew(e); return f";
+  FscFusionOptions unfused = FSC_FUSION_DEFAULTS;
+  unfused.opt_level = 0;
+  g_auto(TestFusion) older = test_fuse(program, unfused);
+  g_auto(TestFusion) newer = test_fuse(program, FSC_FUSION_DEFAULTS);
+  g_autoptr(FscDecisions) old_decisions = fsc_decisions_new(older.fusion);
+  g_autoptr(FscDecisions) new_decisions = fsc_decisions_new(newer.fusion);
+  g_autoptr(FscDiff) diff = fsc_diff_new(old_decisions, new_decisions, FSC_DIFF_GROUPS);
+  g_auto(Reading) reading = read_scene(fsc_diff_scene(diff));
+  g_assert_cmpuint(count(&reading, "op"), ==, 4);
+  assert_contains(reading.svg, "merged \u00d7 3");
+}
+
+static void test_long_constant_is_rounded(void) {
+  g_auto(Reading) reading = read_program(
+      "a = ew(x, 5.6568541526794434); b = ew(a, 1234567890123); return b", (FscViewOptions){0});
+  g_assert_cmpuint(count(&reading, "constant 5.65685"), ==, 1);
+  g_assert_cmpuint(count(&reading, "constant 1234567890123"), ==, 1);
 }
 
 static void test_why(void) {
@@ -302,6 +325,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/views/folds-experts", test_folds_experts);
   g_test_add_func("/views/focus", test_focus);
   g_test_add_func("/views/post-dominators", test_post_dominators);
+  g_test_add_func("/views/diff-draws-a-repeat-once", test_diff_draws_a_repeat_once);
+  g_test_add_func("/views/long-constant-is-rounded", test_long_constant_is_rounded);
   g_test_add_func("/views/why", test_why);
   g_test_add_func("/views/prediction-is-labelled", test_prediction_is_labelled);
   g_test_add_func("/views/relay-without-types", test_relay);

@@ -5,6 +5,7 @@
 #include "render/explain/check.h"
 #include "render/explain/views.h"
 #include "render/picture/fusion/views.h"
+#include "render/text/totals.h"
 #include "render/text/written.h"
 #include "render/words.h"
 #include "tools/cli/aside.h"

@@ -61,6 +61,10 @@ void fsc_flow_free(FscFlow *flow);
 /* Finds the repeats, and gives the units in them their originals. */
 void fsc_flow_fold(FscFlow *flow);
 
+/* `is_near` is by unit. Sets it also for those that are up to `radius` edges from one that has it.
+ */
+void fsc_flow_widen(const FscFlow *flow, guint8 *is_near, guint32 radius);
+
 /* The cut that the edge from `producer` to `reader` is or begins, or NULL. */
 const FscCut *fsc_flow_cut(const FscFlow *flow, const FscValue *producer, const FscValue *reader);
 
@@ -76,6 +80,22 @@ static inline FscStep *fsc_step(const FscFlow *flow, const FscValue *value) {
 /* FSC_ROLE_WEIGHT for a constant. */
 static inline FscRole fsc_operand_role(const FscFlow *flow, const FscExpr *operand) {
   return operand->kind == FSC_EXPR_VALUE ? fsc_step(flow, operand->value)->role : FSC_ROLE_WEIGHT;
+}
+
+/* The unit that an operand comes from, or FSC_NONE. */
+static inline guint32 fsc_operand_unit(const FscFlow *flow, const FscExpr *operand) {
+  return fsc_operand_role(flow, operand) == FSC_ROLE_BOX ? fsc_step(flow, operand->value)->unit
+                                                         : FSC_NONE;
+}
+
+/* A result has one step, and no value. */
+static inline guint32 fsc_unit_n_steps(const FscUnit *unit) {
+  return unit->result ? 1 : unit->n_values;
+}
+
+static inline const FscStep *fsc_unit_step(const FscFlow *flow, const FscUnit *unit,
+                                           guint32 index) {
+  return unit->result ? unit->result : fsc_step(flow, unit->values[index]);
 }
 
 static inline FscUnit *fsc_unit(const FscFlow *flow, guint32 index) {

@@ -3,8 +3,12 @@
 #include "analysis/explain/names.h"
 #include "render/explain/sentences.h"
 #include "render/picture/fusion/views.h"
-#include "render/text/predicted.h"
+#include "render/text/totals.h"
 #include "render/words.h"
+
+enum {
+  LONGEST_SCALAR = 12 /* characters */
+};
 
 static const FscHue kind_hues[FSC_KIND_LIMIT] = {
     [FSC_KIND_ELEMWISE] = FSC_HUE_GREEN,   [FSC_KIND_BROADCAST] = FSC_HUE_SKY,
@@ -143,6 +147,15 @@ static FscRow call_row(FscLabeller *self, const FscValue *call, const FscGroup *
   return row;
 }
 
+/* TVM prints a float32 with all the digits of a double. */
+static void put_scalar(const FscLabeller *self, const char *text) {
+  char rounded[G_ASCII_DTOSTR_BUF_SIZE];
+  char *end = NULL;
+  double number = g_ascii_strtod(text, &end);
+  gboolean is_long = !*end && strchr(text, '.') && strlen(text) > LONGEST_SCALAR;
+  put(self, is_long ? g_ascii_formatd(rounded, sizeof rounded, "%.6g", number) : text);
+}
+
 static FscRow weight_row(const FscLabeller *self, const FscExpr *operand) {
   if (operand->kind == FSC_EXPR_VALUE) {
     gboolean is_folded = fsc_is_removed(fusion_of(self)->prediction, operand->value);
@@ -152,9 +165,9 @@ static FscRow weight_row(const FscLabeller *self, const FscExpr *operand) {
   }
   const FscConstant *constant = operand->constant;
   const char *index = strrchr(constant->text, '[');
-  put(self, "constant");
+  put(self, constant->scalar ? "constant " : "constant");
   if (constant->scalar)
-    fsc_append(put(self, " "), constant->scalar->text);
+    put_scalar(self, constant->scalar->text);
   else if (index && g_ascii_isdigit(index[1]))
     g_string_append_len(put(self, " #"), index + 1, (gssize)strspn(index + 1, "0123456789"));
   const char *text = take(self);
@@ -271,28 +284,6 @@ FscBoxId fsc_add_kernel_box(FscLabeller *self, const FscUnit *unit, FscBox draft
     if (fsc_step(self->flow, group->members[i])->role == FSC_ROLE_BOX)
       add_operand_rows(self, &holder, fsc_step(self->flow, group->members[i]));
   return holder.box;
-}
-
-void fsc_append_totals(GString *out, const FscFusion *fusion, const FscFunction *function) {
-  guint n_calls = 0;
-  guint n_kernels = 0;
-  for (guint32 i = 0; i < fusion->groups->n_groups; i++) {
-    const FscGroup *group = &fusion->groups->groups[i];
-    if (!function || group->function == function) {
-      n_calls += group->n_calls;
-      n_kernels += group->name != NULL;
-    }
-  }
-  fsc_append_count(out, n_calls, "call");
-  if (fusion->refusal) {
-    fsc_append(out, ", as written: this module cannot be fused");
-    return;
-  }
-  fsc_append_count(fsc_append(out, " in "), n_kernels, "kernel");
-  if (function)
-    fsc_append_predicted(out, fusion->prediction, function);
-  else if (fusion->prediction)
-    fsc_append(out, " (predicted)");
 }
 
 FscRegionId fsc_add_scope_region(FscLabeller *self, const FscScope *scope, FscRegionId parent) {

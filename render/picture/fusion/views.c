@@ -5,6 +5,7 @@
 
 #include "render/explain/reasons.h"
 #include "render/picture/fusion/labels.h"
+#include "render/text/totals.h"
 #include "render/words.h"
 
 enum {
@@ -57,59 +58,14 @@ static FscRegionId region_of_scope(Builder *self, guint32 index) {
   return self->scopes[index];
 }
 
-/* The steps of a unit that are boxes; a result has the one, and no value. */
-static guint32 n_steps(const FscUnit *unit) {
-  return unit->result ? 1 : unit->n_values;
-}
-
-static const FscStep *step_at(const FscFlow *flow, const FscUnit *unit, guint32 index) {
-  return unit->result ? unit->result : fsc_step(flow, unit->values[index]);
-}
-
-/* The unit that an operand comes from, or FSC_NONE. */
-static guint32 source_unit(const FscFlow *flow, const FscExpr *operand) {
-  return fsc_operand_role(flow, operand) == FSC_ROLE_BOX ? fsc_step(flow, operand->value)->unit
-                                                         : FSC_NONE;
-}
-
-/* By unit, a list of those that it reads or is read by. */
-static GSList **list_neighbours(const FscFlow *flow) {
-  GSList **lists = FSC_NEW(flow->arena, GSList *, flow->units->len);
-  for (guint32 reader = 0; reader < flow->units->len; reader++) {
-    for (guint32 i = 0; i < n_steps(fsc_unit(flow, reader)); i++) {
-      const FscStep *step = step_at(flow, fsc_unit(flow, reader), i);
-      for (guint32 j = 0; j < step->n_operands; j++) {
-        guint32 ends[] = {reader, source_unit(flow, step->operands[j])};
-        for (int end = 0; end < 2 && ends[1] != FSC_NONE; end++) {
-          GSList link = {GUINT_TO_POINTER(ends[!end]), lists[ends[end]]};
-          lists[ends[end]] = fsc_arena_copy(flow->arena, &link, sizeof link);
-        }
-      }
-    }
-  }
-  return lists;
-}
-
-static void show(const Builder *self, guint32 unit, GArray *queue) {
-  if (!self->is_shown[unit])
-    g_array_append_val(queue, unit);
-  self->is_shown[unit] = TRUE;
-}
-
 static void show_focus(const Builder *self) {
   const GArray *highlights = self->options.highlights;
-  GSList **neighbours = list_neighbours(self->flow);
-  g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(guint32));
   for (guint i = 0; i < highlights->len; i++) {
     const FscStep *step = fsc_step(self->flow, g_array_index(highlights, FscHighlight, i).value);
     if (step->role == FSC_ROLE_BOX)
-      show(self, step->unit, queue);
+      self->is_shown[step->unit] = TRUE;
   }
-  for (guint32 distance = 0, next = 0; distance < self->options.radius && next < queue->len;
-       distance++)
-    for (guint32 end = queue->len; next < end; next++)
-      for (GSList *each = neighbours[g_array_index(queue, guint32, next)]; each; each = each->next)
-        show(self, GPOINTER_TO_UINT(each->data), queue);
+  fsc_flow_widen(self->flow, self->is_shown, self->options.radius);
 }
 
 static void show_originals(const Builder *self) {
@@ -215,10 +171,10 @@ static void add_reader_stub(Builder *self, const FscValue *producer, const FscVa
 
 /* Shows where the values in focus go on to. */
 static void add_reader_stubs(Builder *self, const FscUnit *unit) {
-  for (guint32 i = 0; i < n_steps(unit); i++) {
-    const FscStep *step = step_at(self->flow, unit, i);
+  for (guint32 i = 0; i < fsc_unit_n_steps(unit); i++) {
+    const FscStep *step = fsc_unit_step(self->flow, unit, i);
     for (guint32 j = 0; j < step->n_operands; j++) {
-      guint32 source = source_unit(self->flow, step->operands[j]);
+      guint32 source = fsc_operand_unit(self->flow, step->operands[j]);
       if (source != FSC_NONE && self->is_shown[source])
         add_reader_stub(self, step->operands[j]->value, unit->result ? NULL : unit->values[i]);
     }
@@ -275,8 +231,7 @@ static guint hash_pair(gconstpointer key) {
   return (guint)(pair >> 32) * 0x9e3779b1U + (guint)pair;
 }
 
-/* Whether this is the first time for the pair. */
-static gboolean join(const Builder *self, guint32 from, guint32 to) {
+static gboolean is_new_pair(const Builder *self, guint32 from, guint32 to) {
   guint64 key = (guint64)from << 32 | to;
   return g_hash_table_add(self->joined, fsc_arena_copy(self->flow->arena, &key, sizeof key));
 }
@@ -288,7 +243,7 @@ static gboolean is_on_path(const Builder *self, const FscValue *value) {
 static void add_edge(Builder *self, Edge edge) {
   const FscGroups *groups = self->fusion->groups;
   FscBoxId from = edge.from == FSC_NONE ? box_for(self, edge.producer) : edge.from;
-  if (from == edge.to || !join(self, from, edge.to))
+  if (from == edge.to || !is_new_pair(self, from, edge.to))
     return;
   const FscCut *cut = edge.reader ? fsc_flow_cut(self->flow, edge.producer, edge.reader) : NULL;
   FscArrow arrow = fsc_edge_draft(&self->labeller, edge.producer, edge.reader, cut);
@@ -301,7 +256,7 @@ static void add_edge(Builder *self, Edge edge) {
   /* The layers of a repeat that all feed one kernel need say why only once. */
   guint32 kernel = self->scene->boxes->len + (cut ? fsc_step(self->flow, edge.reader)->unit : 0);
   guint32 source = fsc_step(self->flow, edge.producer)->unit;
-  if (cut && !join(self, from, kernel) && fsc_unit(self->flow, source)->original != source)
+  if (cut && !is_new_pair(self, from, kernel) && fsc_unit(self->flow, source)->original != source)
     arrow.label = arrow.note = NULL;
   if (is_on_path(self, edge.producer) && is_on_path(self, edge.reader))
     arrow.line = FSC_LINE_BOLD;
@@ -321,7 +276,7 @@ static void add_tree_edge(Builder *self, const FscValue *value) {
       link && link->parent != FSC_NONE ? fsc_node_value(&graph->nodes[link->parent]) : NULL;
   if (!parent || fsc_step(self->flow, parent)->role != FSC_ROLE_BOX ||
       !self->is_shown[fsc_step(self->flow, parent)->unit] ||
-      !join(self, box_for(self, value), box_for(self, parent)))
+      !is_new_pair(self, box_for(self, value), box_for(self, parent)))
     return;
   const FscGroup *group = fsc_group_of(self->fusion->groups, value);
   gboolean is_merged = group && group == fsc_group_of(self->fusion->groups, parent);
@@ -387,7 +342,8 @@ FscScene *fsc_fusion_scene(const FscMissed *missed, FscViewOptions options) {
   g_autofree char *title =
       g_strdup_printf("%s%s%s: %s", file, options.function ? ", " : "",
                       options.function ? options.function->name : "", names[options.view][1]);
-  g_autoptr(GString) subtitle = g_string_new(NULL);
+  g_autoptr(GString) subtitle =
+      g_string_new(options.highlights ? "Only the part near the focus is drawn, of " : NULL);
   fsc_append_totals(subtitle, fusion, options.function);
   if (!options.function && !fusion->refusal && missed->saved) {
     fsc_append_bytes(g_string_append(subtitle, " \u00b7 "), missed->saved);

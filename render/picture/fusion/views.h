@@ -46,12 +46,8 @@ FscScene *fsc_why_scene(const FscWhy *why);
 /* The kernels that changed, the old beside the new. */
 FscScene *fsc_diff_scene(const FscDiff *diff);
 
-/* Whether it is a kernel into which something was fused. Relay makes a function of a lone call too.
- */
+/* Whether something was fused into it. Relay makes a function of a lone call too. */
 static inline gboolean fsc_group_has_fused(const FscGroup *group) {
   return group->is_fused && group->name &&
          (group->n_members > 1 || group->pattern || group->backend);
 }
-
-/* "7 calls in 3 kernels", and whether that is predicted. `function` may be NULL. */
-void fsc_append_totals(GString *out, const FscFusion *fusion, const FscFunction *function);

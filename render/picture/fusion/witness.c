@@ -2,6 +2,7 @@
 
 #include "render/explain/sentences.h"
 #include "render/picture/fusion/views.h"
+#include "render/text/totals.h"
 #include "render/words.h"
 
 typedef struct {
@@ -131,7 +132,7 @@ FscScene *fsc_why_scene(const FscWhy *why) {
   return scene;
 }
 
-static void mark_change(const Marks *self, const FscChange *change, int side) {
+static void mark_change(const Marks *self, const FscChange *change, guint count, int side) {
   static const char *const words[] = {
       [FSC_CHANGE_SPLIT] = "split",         [FSC_CHANGE_MERGED] = "merged",
       [FSC_CHANGE_REGROUPED] = "regrouped", [FSC_CHANGE_EDITED] = "edited",
@@ -140,11 +141,13 @@ static void mark_change(const Marks *self, const FscChange *change, int side) {
   };
   gboolean is_gain = change->groups[1]->len < change->groups[0]->len;
   gboolean is_loss = change->groups[1]->len > change->groups[0]->len;
-  FscHighlight draft = {.badge = words[change->kind],
-                        .hue = is_gain   ? FSC_HUE_GREEN
-                               : is_loss ? FSC_HUE_RED
-                                         : FSC_HUE_BLUE,
-                        .is_for_kernel = change->kind != FSC_CHANGE_REASON};
+  FscHighlight draft = {
+      .badge = count > 1 ? fsc_arena_printf(self->arena, "%s \u00d7 %u", words[change->kind], count)
+                         : words[change->kind],
+      .hue = is_gain   ? FSC_HUE_GREEN
+             : is_loss ? FSC_HUE_RED
+                       : FSC_HUE_BLUE,
+      .is_for_kernel = change->kind != FSC_CHANGE_REASON};
   for (guint i = 0; i < change->groups[side]->len; i++) {
     const FscGroup *group = change->groups[side]->pdata[i];
     draft.value = group->members[group->n_members - 1];
@@ -162,13 +165,16 @@ FscScene *fsc_diff_scene(const FscDiff *diff) {
   g_autoptr(GString) text = g_string_new(NULL);
   fsc_append_count(text, diff->changes->len, "change");
   g_string_append(text, " in fusion");
-  FscScene *scene =
-      fsc_scene_new("diff", text->str,
-                    diff->changes->len > 0 ? "Only the kernels that changed are drawn." : NULL);
+  FscScene *scene = fsc_scene_new(
+      "diff", text->str,
+      diff->changes->len > 0 ? "Only the kernels that changed are drawn, and equal changes once."
+                             : NULL);
+  g_autofree guint *counts = fsc_change_repeats(diff);
   for (int side = 0; side < 2 && diff->changes->len > 0; side++) {
     g_auto(Marks) marks = marks_new();
     for (guint i = 0; i < diff->changes->len; i++)
-      mark_change(&marks, &g_array_index(diff->changes, FscChange, i), side);
+      if (counts[i] > 0)
+        mark_change(&marks, &g_array_index(diff->changes, FscChange, i), counts[i], side);
     fsc_append_totals(g_string_truncate(text, 0), diff->sides[side]->fusion, NULL);
     const char *name = side ? "new" : "old";
     FscRegionId region =

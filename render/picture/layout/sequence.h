@@ -4,9 +4,6 @@
 
 #include "render/picture/scene.h"
 
-/* A box by its id, or a region by its id plus the count of boxes. */
-typedef guint32 FscPartId;
-
 typedef struct {
   FscRegionId region; /* the innermost that holds both ends */
   gboolean is_upward; /* it closes a cycle there */
@@ -28,8 +25,3 @@ typedef struct {
 
 FscSequence *fsc_sequence_new(const FscScene *scene);
 void fsc_sequence_free(FscSequence *sequence);
-
-static inline FscRegionId fsc_part_parent(const FscScene *scene, FscPartId part) {
-  return part < scene->boxes->len ? fsc_scene_box(scene, part)->region
-                                  : fsc_scene_region(scene, part - scene->boxes->len)->parent;
-}
