@@ -13,7 +13,8 @@
 enum {
   NO_LIMIT = G_MAXINT32,
   MOST_TRIED_ALONE = 8,
-  FEW_CHANGES = 4, /* a remedy with more is not worth a search for a better one */
+  FEW_CHANGES = 4,         /* a remedy with more is not worth a search for a better one */
+  DEEPEST_BISECTED = 2048, /* under a limit, each node may walk that far */
   MOST_LIMITS_TRIED = 32,
 };
 
@@ -204,7 +205,8 @@ static gboolean joins_within(Search *self, guint32 max_depth) {
   return joins(self);
 }
 
-/* Finds a limit that works where one less does not. The depth in use mostly is one. */
+/* Finds a limit that works where one less does not, unless it is vast. The depth in use mostly is
+ * one. */
 static void tighten_depth(Search *self) {
   g_autoptr(FscFusion) free_run = rehearse(self, self->stretch);
   guint32 works = depth_in_use(free_run->partition, fsc_meeting_node(free_run, self->a, self->b));
@@ -213,7 +215,8 @@ static void tighten_depth(Search *self) {
     return;
   for (works = MAX(works, fails + 1); !joins_within(self, works); works = MIN(2 * works, NO_LIMIT))
     fails = works;
-  for (guint32 next = works - 1; works - fails > 1; next = fails + (works - fails) / 2)
+  for (guint32 next = works - 1; works - fails > 1 && works <= DEEPEST_BISECTED;
+       next = fails + (works - fails) / 2)
     *(joins_within(self, next) ? &works : &fails) = next;
   self->options.max_depth = works;
 }

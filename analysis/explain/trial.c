@@ -1,5 +1,7 @@
 #include "analysis/explain/trial.h"
 
+#include "ir/relay/types.h"
+
 enum {
   MARGIN = 128 /* nodes */
 };
@@ -39,8 +41,8 @@ FscStretch fsc_stretch_of_function(const FscFusion *fusion, const FscValue *valu
   const FscGraph *graph = fusion->graph;
   FscNodeId node = graph->node_of[value->id];
   FscStretch stretch = {graph->nodes[node].function, .is_whole = TRUE};
-  /* In Relay the kind of an edge depends on shapes, and only its own builder knows how. */
-  if (fusion->module->store->dialect.is_relay)
+  /* Only Relay's own builder counts arguments. */
+  if (fusion->options.max_args > 0)
     return stretch;
   for (stretch.first = node;
        stretch.first > 0 && graph->nodes[stretch.first - 1].function == stretch.function;)
@@ -72,7 +74,14 @@ FscStretch fsc_stretch_round(const FscFusion *fusion, const FscValue *a, const F
                       first <= whole.first && end >= whole.end};
 }
 
-/* In Relax an edge has the kind of its reader. */
+/* An edge into a call has the call's kind, but Relay looks whether a broadcast is needed. */
+static FscKind edge_kind(FscStore *store, const FscNode *from, const FscNode *to) {
+  return store->dialect.is_relay && to->kind == FSC_KIND_BROADCAST &&
+                 fsc_relay_same_shape(fsc_relay_type_of(store, from->expr), to->expr->value->type)
+             ? FSC_KIND_ELEMWISE
+             : to->kind;
+}
+
 static FscGraph *copy_stretch(const FscGraph *whole, const FscKinds *kinds, FscStretch stretch) {
   FscGraph *graph = fsc_graph_new(kinds->module->store);
   for (FscNodeId id = stretch.first; id < stretch.end; id++) {
@@ -84,12 +93,15 @@ static FscGraph *copy_stretch(const FscGraph *whole, const FscKinds *kinds, FscS
         .origin = old->origin,
         .escapes = old->escapes ||
                    (old->n_readers > 0 && old->readers[old->n_readers - 1].node >= stretch.end)};
-    if (old->origin != FSC_ORIGIN_NOT_A_CALL)
+    if (fsc_node_value(old) && fsc_kernel_name(kinds, fsc_node_value(old)))
       node.kind = fsc_value_kind(kinds, old->function, fsc_node_value(old)).kind;
     FscNodeId copy = fsc_graph_add_node(graph, node);
     for (const FscEdge *edge = old->inputs; edge < old->inputs + old->n_inputs; edge++)
       if (edge->node >= stretch.first)
-        fsc_graph_add_edge(graph, edge->node - stretch.first, copy, node.kind);
+        fsc_graph_add_edge(graph, edge->node - stretch.first, copy,
+                           node.kind == old->kind
+                               ? edge->kind
+                               : edge_kind(kinds->module->store, &whole->nodes[edge->node], &node));
   }
   fsc_graph_seal(graph);
   return graph;
