@@ -11,6 +11,8 @@ struct FscAnswer {
   char *text; /* this and the notes are the C library's; NULL if no command ran */
   size_t length;
   char *notes;
+  bool is_json;
+  gsize is_parsed; /* on demand: many callers only pass the text on */
   yajl_val tree;
 };
 
@@ -21,8 +23,7 @@ FscAnswer *fsc_answer_new(FscInnerRun *inner, FscStatus status, const GError *er
   answer->text = g_steal_pointer(&inner->out);
   answer->length = inner->out_length;
   answer->notes = g_steal_pointer(&inner->notes);
-  if (!error && inner->run.arguments.json)
-    answer->tree = yajl_tree_parse(answer->text, NULL, 0);
+  answer->is_json = !error && inner->run.arguments.json;
   return answer;
 }
 
@@ -55,7 +56,12 @@ const char *fsc_answer_text(const FscAnswer *answer, size_t *length) {
 }
 
 const FscDatum *fsc_answer_json(const FscAnswer *answer) {
-  return (const FscDatum *)answer->tree;
+  FscAnswer *self = (FscAnswer *)answer;
+  if (self->is_json && g_once_init_enter(&self->is_parsed)) {
+    self->tree = yajl_tree_parse(self->text, NULL, 0);
+    g_once_init_leave(&self->is_parsed, TRUE);
+  }
+  return (const FscDatum *)self->tree;
 }
 
 const FscDatum *fsc_datum_get(const FscDatum *object, const char *key) {
