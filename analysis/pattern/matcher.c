@@ -5,6 +5,8 @@
 
 #include "ir/pattern/omitted.h"
 
+#include <math.h>
+
 enum {
   MAX_STEPS = 1000000 /* for one binding: each nested add or multiply may double them */
 };
@@ -70,11 +72,21 @@ static gboolean require(FscMatcher *self, gboolean holds, const FscPattern *patt
 }
 
 /* Goes on as if the answer favoured the match. */
-static gboolean assume(FscMatcher *self, const FscPattern *pattern, FscSubject subject) {
+static gboolean assume(FscMatcher *self, const FscPattern *pattern, FscSubject subject,
+                       gboolean has_variable) {
   if (self->verdict == FSC_CHECK_HOLDS) {
     self->verdict = FSC_CHECK_UNKNOWN;
-    self->note->condition = pattern->kind == FSC_PATTERN_HAS_DTYPE ? "has_dtype" : "has_shape";
-    fsc_append_missing_type(g_string_truncate(self->note->text, 0), subject);
+    self->note->condition = pattern->kind == FSC_PATTERN_HAS_DTYPE   ? "has_dtype"
+                            : pattern->kind == FSC_PATTERN_HAS_SHAPE ? "has_shape"
+                                                                     : "has_ty";
+    GString *text = g_string_truncate(self->note->text, 0);
+    if (has_variable) {
+      fsc_append_subject(text, subject);
+      g_string_append(text, " has a shape variable where the pattern has a number, and TVM "
+                            "accepts that unless it finds a contradiction");
+    } else {
+      fsc_append_missing_type(text, subject);
+    }
   }
   return !self->is_negated;
 }
@@ -100,13 +112,24 @@ static gboolean are_equal(const FscTerm *wanted, const FscTerm *found) {
   return TRUE;
 }
 
-static gboolean has_dims(const FscMatcher *self, const FscType *type, const FscTerm *dims) {
-  if (type->rank != (int)dims->n_items || (type->rank > 0 && !type->dims))
+static gboolean has_dims(const FscMatcher *self, const FscType *type, const FscPattern *pattern) {
+  if (type->rank != (int)pattern->term->n_items || (type->rank > 0 && !type->dims))
     return FALSE;
-  for (int i = 0; i < type->rank; i++)
-    if (!are_equal(dims->items[i], fsc_term_simplify(self->uses->module->store, type->dims[i])))
+  for (int i = 0; i < type->rank; i++) {
+    const FscTerm *dim = fsc_term_simplify(self->uses->module->store, type->dims[i]);
+    if (!are_equal(pattern->term->items[i], dim) &&
+        !(pattern->kind == FSC_PATTERN_MAY_HAVE_SHAPE && dim->has_symbols))
       return FALSE;
+  }
   return TRUE;
+}
+
+static gboolean fits_tensor(const FscMatcher *self, const FscPattern *pattern,
+                            const FscType *type) {
+  if (pattern->kind == FSC_PATTERN_HAS_DTYPE)
+    return g_strcmp0(type->dtype, pattern->name) == 0;
+  return pattern->kind == FSC_PATTERN_HAS_RANK ? pattern->index < 0 || pattern->index == type->rank
+                                               : has_dims(self, type, pattern);
 }
 
 static gboolean match_type(FscMatcher *self, const FscPattern *pattern, FscSubject subject) {
@@ -116,12 +139,12 @@ static gboolean match_type(FscMatcher *self, const FscPattern *pattern, FscSubje
       !subject.is_operator && (subject.binding || subject.expr->kind == FSC_EXPR_CONSTANT);
   gboolean is_unknown = may_be_tensor && (wants_dtype ? fsc_lacks_dtype(subject, type)
                                                       : fsc_lacks_shape(subject, type));
-  gboolean holds = fsc_type_is(type, FSC_TYPE_TENSOR) &&
-                   (wants_dtype ? g_strcmp0(type->dtype, pattern->name) == 0
-                                : has_dims(self, type, pattern->term));
+  gboolean holds = fsc_type_is(type, FSC_TYPE_TENSOR) && fits_tensor(self, pattern, type);
+  gboolean has_variable = holds && pattern->kind == FSC_PATTERN_MAY_HAVE_SHAPE && type->has_symbols;
   /* The inner node goes first, so that a failure here counts as having got past it. */
   return match(self, pattern->items[0], subject) &&
-         (is_unknown ? assume(self, pattern, subject) : require(self, holds, pattern, subject));
+         (is_unknown || has_variable ? assume(self, pattern, subject, has_variable)
+                                     : require(self, holds, pattern, subject));
 }
 
 static gboolean match_attributes(FscMatcher *self, const FscPattern *pattern, FscSubject subject) {
@@ -243,11 +266,33 @@ static gboolean has_name(const FscPattern *pattern, const char *name) {
   return !*pattern->name || g_str_equal(pattern->name, name);
 }
 
+/* As a float of this dtype holds it. float16 has 11 bits, and fewer below 2 ** -14. */
+static double rounded(const FscTerm *number, const char *dtype) {
+  double value = g_ascii_strtod(number->text, NULL);
+  int exponent = 0;
+  if (!g_str_equal(dtype, "float16"))
+    return g_str_equal(dtype, "float32") ? (float)value : value;
+  frexp(value, &exponent);
+  double shift = ldexp(1.5, MAX(exponent, -13) - 11 + 52);
+  return (value + shift) - shift;
+}
+
+static gboolean is_number(const FscPattern *pattern, const FscConstant *constant) {
+  if (!constant->scalar || g_strcmp0(constant->type->dtype, pattern->name) != 0)
+    return FALSE;
+  if (!g_str_has_prefix(pattern->name, "float"))
+    return are_equal(pattern->term, constant->scalar);
+  return constant->scalar->kind != FSC_TERM_CALL &&
+         rounded(pattern->term, pattern->name) == rounded(constant->scalar, pattern->name);
+}
+
 static gboolean fits_leaf(const FscMatcher *self, const FscPattern *pattern, FscSubject subject) {
   const FscExpr *expr = subject.expr;
   switch (pattern->kind) {
   case FSC_PATTERN_CONSTANT:
     return expr->kind == FSC_EXPR_CONSTANT;
+  case FSC_PATTERN_NUMBER:
+    return expr->kind == FSC_EXPR_CONSTANT && is_number(pattern, expr->constant);
   case FSC_PATTERN_VARIABLE:
   case FSC_PATTERN_LOCAL_VARIABLE:
     return expr->kind == FSC_EXPR_VALUE && has_name(pattern, expr->value->name) &&
@@ -259,7 +304,7 @@ static gboolean fits_leaf(const FscMatcher *self, const FscPattern *pattern, Fsc
   case FSC_PATTERN_OPERATOR:
     return subject.is_operator && g_str_equal(pattern->name, expr->name);
   case FSC_PATTERN_SHAPE:
-    return expr->kind == FSC_EXPR_SHAPE && has_dims(self, expr->type, pattern->term);
+    return expr->kind == FSC_EXPR_SHAPE && has_dims(self, expr->type, pattern);
   default:
     return TRUE;
   }
@@ -289,6 +334,8 @@ static gboolean match_node(FscMatcher *self, const FscPattern *pattern, FscSubje
     return match_attributes(self, pattern, subject);
   case FSC_PATTERN_HAS_DTYPE:
   case FSC_PATTERN_HAS_SHAPE:
+  case FSC_PATTERN_HAS_RANK:
+  case FSC_PATTERN_MAY_HAVE_SHAPE:
     return match_type(self, pattern, subject);
   default:
     return require(self, fits_leaf(self, pattern, subject), pattern, subject);

@@ -37,6 +37,8 @@ static void append_wrong_type(GString *out, const FscUses *uses, const FscMismat
   } else if (pattern->kind == FSC_PATTERN_HAS_DTYPE) {
     g_string_append_printf(out, " is %s, not %s", type->dtype ? type->dtype : "of no known dtype",
                            pattern->name);
+  } else if (pattern->kind == FSC_PATTERN_HAS_RANK) {
+    g_string_append_printf(out, " has ndim=%d, not %" G_GINT64_FORMAT, type->rank, pattern->index);
   } else {
     const FscTerm *shape = fsc_term_new(uses->module->store, FSC_TERM_LIST, NULL, type->dims,
                                         type->dims ? (guint32)type->rank : 0);
@@ -48,7 +50,7 @@ static void append_wrong_type(GString *out, const FscUses *uses, const FscMismat
 
 static void append_wrong_node(GString *out, const FscUses *uses, const FscMismatch *mismatch) {
   const FscPattern *pattern = mismatch->pattern;
-  if (pattern->kind == FSC_PATTERN_HAS_DTYPE || pattern->kind == FSC_PATTERN_HAS_SHAPE) {
+  if (pattern->kind >= FSC_PATTERN_HAS_DTYPE) {
     append_wrong_type(out, uses, mismatch);
     return;
   }

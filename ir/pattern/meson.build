@@ -3,6 +3,7 @@ sources += files(
   'file/calls.c',
   'file/context.c',
   'file/exceptions.c',
+  'file/expected.c',
   'file/expressions.c',
   'file/file.c',
   'file/library.c',

@@ -101,6 +101,7 @@ static void append_formula(GString *out, const FscPattern *pattern, gsize limit)
   } forms[] = {
       [FSC_PATTERN_WILDCARD] = {"_", ""},
       [FSC_PATTERN_CONSTANT] = {"is_const()", ""},
+      [FSC_PATTERN_NUMBER] = {"is_expr(const(T, N))", ""},
       [FSC_PATTERN_VARIABLE] = {"is_var(N)", ""},
       [FSC_PATTERN_LOCAL_VARIABLE] = {"is_dfv(N)", ""},
       [FSC_PATTERN_GLOBAL] = {"is_gv(N)", ""},
@@ -117,6 +118,8 @@ static void append_formula(GString *out, const FscPattern *pattern, gsize limit)
       [FSC_PATTERN_HAS_ATTRIBUTES] = {"0.has_attr(T)", ""},
       [FSC_PATTERN_HAS_DTYPE] = {"0.has_dtype(N)", ""},
       [FSC_PATTERN_HAS_SHAPE] = {"0.has_shape(T)", ""},
+      [FSC_PATTERN_HAS_RANK] = {"0.has_ty(ndim=I)", ""},
+      [FSC_PATTERN_MAY_HAVE_SHAPE] = {"0.has_ty(shape=T)", ""},
   };
   for (const char *letter = forms[pattern->kind].form; *letter; letter++) {
     if (*letter == '*' || *letter == '+') {

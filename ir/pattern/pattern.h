@@ -11,6 +11,7 @@ enum {
 typedef enum {
   FSC_PATTERN_WILDCARD,
   FSC_PATTERN_CONSTANT,
+  FSC_PATTERN_NUMBER,         /* term, as a scalar constant of the dtype `name` */
   FSC_PATTERN_VARIABLE,       /* name, or "" for any */
   FSC_PATTERN_LOCAL_VARIABLE, /* likewise, of a dataflow block */
   FSC_PATTERN_GLOBAL,         /* `name` is a part of the function's name */
@@ -27,6 +28,8 @@ typedef enum {
   FSC_PATTERN_HAS_ATTRIBUTES, /* items[0], term: a dictionary */
   FSC_PATTERN_HAS_DTYPE,      /* items[0], name */
   FSC_PATTERN_HAS_SHAPE,      /* items[0], term: the list of dimensions */
+  FSC_PATTERN_HAS_RANK,       /* items[0], index, where -1 is any tensor's */
+  FSC_PATTERN_MAY_HAVE_SHAPE, /* as HAS_SHAPE, but a shape variable may turn out to fit */
 } FscPatternKind;
 
 /* A node that occurs twice in a pattern must meet the same expression both times. */

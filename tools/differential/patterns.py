@@ -80,6 +80,12 @@ class Sketch:
             choices += ['has_dtype("float32")', 'wildcard().has_dtype("int32")']
             dims = getattr(type_of(value).shape, "values", ())
             choices.append(f"wildcard().has_shape({[getattr(dim, 'value', 4) for dim in dims]})")
+            if all(hasattr(dim, "value") for dim in dims):
+                shape = [self.rng.choice([dim.value] * 9 + [4]) for dim in dims]
+                choices.append(f"wildcard().has_ty(relax.TensorType({shape}))")
+            choices.append(f"wildcard().has_ty(relax.TensorType(ndim={self.rng.randint(1, 3)}))")
+        if isinstance(value, tvm.ir.GenericConst):
+            choices += [f"is_expr(relax.const({self.rng.randint(0, 2)}, 'float32'))"] * 8
         if isinstance(value, relax.ShapeExpr):
             choices += [f"is_shape({[getattr(dim, 'value', 4) for dim in value.values]})"] * 4
         return self.rng.choice(choices)

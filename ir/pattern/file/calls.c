@@ -106,6 +106,9 @@ FscObject *fsc_eval_call(FscEvaluator *self, FscObject *callee, FscObject *argum
     fsc_dict_update(self, named, keywords);
   if (!fsc_eval_ok(self))
     return self->none;
+  FscObject *constructor =
+      callee->kind == FSC_OBJECT_IMPORTED ? fsc_tvm_constructor(self, callee->text) : NULL;
+  callee = constructor ? constructor : callee;
   switch (callee->kind) {
   case FSC_OBJECT_FUNCTION:
     return call_function(self, callee, given, named);

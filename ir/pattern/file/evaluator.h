@@ -265,6 +265,7 @@ FscObject *fsc_pattern_object(FscEvaluator *self, FscPattern draft, FscObject *c
                               guint32 n_items);
 FscObject *fsc_call_pattern(FscEvaluator *self, FscObject *callee, FscObject *arguments,
                             FscObject *keywords);
+FscObject *fsc_operator_pattern(FscEvaluator *self, const FscObject *name);
 /* A FusionPattern, from one or from a tuple. NULL after an error. */
 const FscNamedPattern *fsc_object_to_entry(FscEvaluator *self, FscObject *object);
 
@@ -278,6 +279,13 @@ FscObject *fsc_expr_items(FscEvaluator *self, const FscObject *object);
 FscObject *fsc_object_of_dim(FscEvaluator *self, const FscTerm *dim);
 /* Whether it is of TVM's class `name`. */
 gboolean fsc_is_tvm_instance(FscEvaluator *self, const FscObject *object, const char *name);
+
+/* expected.c */
+
+/* The native for this imported name, if it makes something that the next two take; else NULL. */
+FscObject *fsc_tvm_constructor(FscEvaluator *self, const char *name);
+FscObject *fsc_pattern_of_type(FscEvaluator *self, FscObject *inner, const FscObject *type);
+FscObject *fsc_pattern_of_expr(FscEvaluator *self, const FscObject *expr);
 
 /* file.c: the callbacks of an entry, whose data fsc_callback_new() makes. */
 

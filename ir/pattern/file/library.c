@@ -80,11 +80,25 @@ static const char *operator_name(FscEvaluator *self, const FscObject *object) {
   return "";
 }
 
+FscObject *fsc_operator_pattern(FscEvaluator *self, const FscObject *name) {
+  return leaf(self, FSC_PATTERN_OPERATOR, operator_name(self, name));
+}
+
 FSC_NATIVE(run_leaf) {
   const FscObject *name = call->length > 0 ? call->items[0] : NULL;
-  return leaf(self, (FscPatternKind)variant,
-              variant == FSC_PATTERN_OPERATOR ? operator_name(self, name)
-                                              : fsc_object_to_text(self, name));
+  return variant == FSC_PATTERN_OPERATOR
+             ? fsc_operator_pattern(self, name)
+             : leaf(self, (FscPatternKind)variant, fsc_object_to_text(self, name));
+}
+
+FSC_NATIVE(run_expr) {
+  return fsc_pattern_of_expr(self, call->items[0]);
+}
+
+/* As a method, or as a class, which takes the pattern first. */
+FSC_NATIVE(run_type) {
+  return fsc_pattern_of_type(self, call->length > 1 ? call->items[0] : call->owner,
+                             call->items[call->length - 1]);
 }
 
 FSC_NATIVE(run_compound) {
@@ -318,6 +332,8 @@ const FscNative fsc_pattern_methods[] = {
     {"has_attr", "attrs", 1, run_restriction, FSC_PATTERN_HAS_ATTRIBUTES},
     {"has_dtype", "dtype", 1, run_restriction, FSC_PATTERN_HAS_DTYPE},
     {"has_shape", "shape", 1, run_restriction, FSC_PATTERN_HAS_SHAPE},
+    {"has_ty", "ty", 1, run_type, 0},
+    {"has_struct_info", "struct_info", 1, run_type, 0},
     {0},
 };
 
@@ -348,6 +364,10 @@ const FscNative fsc_tvm_functions[] = {
     {"has_dtype", "dtype pattern", 1, run_restriction, FSC_PATTERN_HAS_DTYPE},
     {"DataTypePattern", "pattern dtype", 2, run_restricted, FSC_PATTERN_HAS_DTYPE},
     {"ShapePattern", "pattern shape", 2, run_restricted, FSC_PATTERN_HAS_SHAPE},
+    {"TypePattern", "pattern ty", 2, run_type, 0},
+    {"StructInfoPattern", "pattern struct_info", 2, run_type, 0},
+    {"is_expr", "expr", 1, run_expr, 0},
+    {"ExprPattern", "expr", 1, run_expr, 0},
     {"is_shape", "shape", 1, run_restriction, FSC_PATTERN_SHAPE},
     {"PrimArrPattern", "shape", 1, run_restriction, FSC_PATTERN_SHAPE},
     {"is_call_tir", "func_name args", 1, run_destination_call, FSC_PATTERN_GLOBAL},
