@@ -76,18 +76,6 @@ gboolean fsc_is_view(const FscDecisions *decisions, const FscValue *value) {
   return length > 0 && fsc_slice_is_any((FscSlice){kernel, length}, reshapes);
 }
 
-const char *fsc_group_form(const FscDecisions *decisions, const FscGroup *group) {
-  const FscFusion *fusion = decisions->fusion;
-  if (!fusion->prediction || !group->is_fused || group->backend)
-    return group->name;
-  g_autoptr(GString) kernels = g_string_new(NULL);
-  for (guint32 i = 0; i < group->n_members; i++) {
-    const char *kernel = fsc_kernel_name(fusion->kinds, group->members[i]);
-    g_string_append_c(g_string_append(kernels, kernel ? kernel : ""), ' ');
-  }
-  return fsc_intern(fusion->module->store, fsc_slice(kernels->str));
-}
-
 static FscValueSource source_of(const FscDecisions *decisions, const FscExpr *expr) {
   if (expr->kind == FSC_EXPR_VALUE)
     return fsc_place(decisions, expr->value)->source;

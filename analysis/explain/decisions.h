@@ -49,7 +49,6 @@ typedef struct {
   guint32 position;            /* in `values` */
   guint8 is_nested;            /* in a branch or inner function */
   guint8 source;               /* FscValueSource */
-  guint8 namesakes;            /* names.c fills it in when it first needs it */
   guint32 first_cut;           /* of those of which it is the producer */
   guint32 n_cuts;
 } FscPlace;
@@ -99,9 +98,6 @@ const FscTerm *fsc_value_bytes(const FscDecisions *decisions, const FscValue *va
 /* Whether it is a reshape that stays alone. TVM's build turns such a kernel into a view of its
  * input, after fusion (RewriteDataflowReshape). The kernel is known by its name. */
 gboolean fsc_is_view(const FscDecisions *decisions, const FscValue *value);
-/* Equal pointers for groups that run the same kernels. Their names may differ where they are
- * predicted, since a weight of unknown type stays inside the function. */
-const char *fsc_group_form(const FscDecisions *decisions, const FscGroup *group);
 /* NULL if the partitioner has not seen it. */
 const FscNode *fsc_value_node(const FscFusion *fusion, const FscValue *value);
 /* Whether two values, of modules made from one input, stand for the same text. */

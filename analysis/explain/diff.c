@@ -189,8 +189,7 @@ static char *key_of(const FscDiff *diff, const FscChange *change) {
     const FscCut *cut = change->cuts[side];
     g_string_append_c(key, '\n');
     for (guint i = 0; i < change->groups[side]->len; i++)
-      g_string_append_printf(key, "%s ",
-                             fsc_group_form(diff->sides[side], change->groups[side]->pdata[i]));
+      g_string_append_printf(key, "%s ", ((const FscGroup *)change->groups[side]->pdata[i])->name);
     if (cut)
       g_string_append_printf(key, "%s %s %d", runs(cut->producer), runs(cut->reader), cut->reason);
   }

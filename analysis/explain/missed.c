@@ -42,14 +42,13 @@ static const char *runs(const FscValue *value) {
 
 static void add_cut(FscMissed *missed, GHashTable *indexes, const FscCut *cut) {
   const FscDecisions *decisions = missed->decisions;
-  const void *parts[] = {
-      fsc_place(decisions, cut->producer)->function,
-      GUINT_TO_POINTER(cut->reason),
-      cut->producer->type,
-      fsc_group_form(decisions, fsc_group_of(decisions->fusion->groups, cut->producer)),
-      GINT_TO_POINTER(fsc_place(decisions, cut->producer)->source),
-      runs(cut->producer),
-      runs(cut->reader)};
+  const void *parts[] = {fsc_place(decisions, cut->producer)->function,
+                         GUINT_TO_POINTER(cut->reason),
+                         cut->producer->type,
+                         fsc_group_of(decisions->fusion->groups, cut->producer)->name,
+                         GINT_TO_POINTER(fsc_place(decisions, cut->producer)->source),
+                         runs(cut->producer),
+                         runs(cut->reader)};
   FscSlice key = {(const char *)parts, sizeof parts};
   guint index = GPOINTER_TO_UINT(g_hash_table_lookup(indexes, &key));
   if (index == 0) {

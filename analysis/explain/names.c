@@ -6,13 +6,6 @@ enum {
   MOST_LISTED = 8
 };
 
-/* The bits of a place's `namesakes`. */
-enum {
-  NAME_COUNTED = 1 << 0,
-  NAME_TWICE = 1 << 1, /* in its function */
-  NAME_ELSEWHERE = 1 << 2,
-};
-
 typedef struct {
   const char *function; /* interned, or NULL for any */
   const char *group;    /* the same, for a fused function in front */
@@ -153,51 +146,53 @@ gboolean fsc_names_fused_function(const FscDecisions *decisions, const char *nam
   return find_any(decisions, parse(decisions, text), found) == group_name;
 }
 
-static void count_one_more(GHashTable *counts, gconstpointer key) {
-  guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)) + 1;
-  g_hash_table_insert(counts, (gpointer)key, GUINT_TO_POINTER(count));
-}
+/* The values of one name, as far as they have been seen. Those of a function come in a row. */
+typedef struct {
+  const FscValue *last;
+  gboolean spans_functions;
+} Namesakes;
 
-/* The values of a function lie side by side. */
-static void count_namesakes(const FscDecisions *decisions) {
-  const FscValue *const *values = (const FscValue *const *)decisions->values->pdata;
-  g_autoptr(GHashTable) in_module = g_hash_table_new(NULL, NULL);
-  g_autoptr(GHashTable) in_function = g_hash_table_new(NULL, NULL);
-  for (guint i = 0; i < decisions->values->len; i++)
-    count_one_more(in_module, values[i]->name);
-  for (guint first = 0, end = 0; first < decisions->values->len; first = end) {
-    const FscFunction *function = fsc_place(decisions, values[first])->function;
-    g_hash_table_remove_all(in_function);
-    for (; end < decisions->values->len && fsc_place(decisions, values[end])->function == function;
-         end++)
-      count_one_more(in_function, values[end]->name);
-    for (guint i = first; i < end; i++) {
-      gpointer here = g_hash_table_lookup(in_function, values[i]->name);
-      decisions->places[values[i]->id].namesakes =
-          NAME_COUNTED | (GPOINTER_TO_UINT(here) > 1 ? NAME_TWICE : 0) |
-          (g_hash_table_lookup(in_module, values[i]->name) != here ? NAME_ELSEWHERE : 0);
+GStrv fsc_unique_names(const FscDecisions *decisions, const FscValue *const *values, guint count) {
+  g_autofree Namesakes *storage = g_new0(Namesakes, count);
+  g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) bound_twice = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < count; i++)
+    g_hash_table_insert(by_name, (gpointer)values[i]->name, &storage[i]);
+  for (guint i = 0; i < decisions->values->len; i++) {
+    const FscValue *value = decisions->values->pdata[i];
+    Namesakes *seen = g_hash_table_lookup(by_name, value->name);
+    if (!seen)
+      continue;
+    if (seen->last &&
+        fsc_place(decisions, seen->last)->function == fsc_place(decisions, value)->function) {
+      g_hash_table_add(bound_twice, (gpointer)seen->last);
+      g_hash_table_add(bound_twice, (gpointer)value);
+    } else if (seen->last) {
+      seen->spans_functions = TRUE;
     }
+    seen->last = value;
   }
-}
-
-void fsc_append_unique_name(GString *out, const FscDecisions *decisions, const FscValue *value) {
-  const FscPlace *place = fsc_place(decisions, value);
-  if (!place->namesakes)
-    count_namesakes(decisions);
-  if (place->namesakes & NAME_ELSEWHERE)
-    g_string_append_printf(out, "%s:", place->function->name);
-  g_string_append(out, value->name);
-  if (place->namesakes & NAME_TWICE)
-    g_string_append_printf(out, "@%zu", fsc_value_line(decisions, value));
+  GStrv names = g_new0(char *, count + 1);
+  for (guint i = 0; i < count; i++) {
+    GString *name = g_string_new(NULL);
+    if (((const Namesakes *)g_hash_table_lookup(by_name, values[i]->name))->spans_functions)
+      g_string_printf(name, "%s:", fsc_place(decisions, values[i])->function->name);
+    g_string_append(name, values[i]->name);
+    if (g_hash_table_contains(bound_twice, values[i]))
+      g_string_append_printf(name, "@%zu", fsc_value_line(decisions, values[i]));
+    names[i] = g_string_free(name, FALSE);
+  }
+  return names;
 }
 
 static const FscValue *only_one(const FscDecisions *decisions, const char *name,
                                 const GPtrArray *found, GError **error) {
   if (found->len == 1)
     return found->pdata[0];
-  g_autoptr(GString) list = g_string_new(NULL);
-  for (guint i = 0; i < MIN(found->len, MOST_LISTED); i++)
-    fsc_append_unique_name(g_string_append(list, i > 0 ? ", " : ""), decisions, found->pdata[i]);
+  g_auto(GStrv) names = fsc_unique_names(decisions, (const FscValue *const *)found->pdata,
+                                         MIN(found->len, MOST_LISTED));
+  g_autofree char *joined = g_strjoinv(", ", names);
+  g_autoptr(GString) list = g_string_new(joined);
   if (found->len > MOST_LISTED)
     g_string_append_printf(list, " and %u more", found->len - MOST_LISTED);
   g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "'%s' is ambiguous; choose from %s", name,

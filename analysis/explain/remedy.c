@@ -51,7 +51,7 @@ static FscFusion *rehearse(const Search *self, FscStretch stretch) {
     if (is_changed(suspect_at(self, i)))
       g_hash_table_insert(what_if, (gpointer)suspect_at(self, i)->kernel,
                           &suspect_at(self, i)->kind);
-  return fsc_trial_new(self->fusion, self->options, what_if, stretch);
+  return fsc_rehearse(self->fusion, self->options, what_if, stretch);
 }
 
 static FscNodeId root_of(const FscFusion *trial, const FscValue *value) {
@@ -377,10 +377,10 @@ static gboolean find_better_change(Search *self, int n_kernels) {
 }
 
 /* So many changes are of no practical use, and join so much that a group meets the depth limit
- * anywhere. So this looks at the whole function, and spends no trials on the least limit. */
+ * anywhere. So this searches under no limit, and spends no trials on the least one. */
 static FscRemedy *search_widely(const FscFusion *fusion, const FscValue *a, const FscValue *b,
                                 GHashTable *obstacles) {
-  FscStretch stretch = fsc_stretch_of_function(fusion, a);
+  FscStretch stretch = fsc_stretch_round(fusion, a, b);
   g_auto(Search) self = search_new(fusion, a, b, obstacles, stretch, FSC_KIND_INJECTIVE);
   for (FscNodeId id = fusion->graph->node_of[a->id]; id < fusion->graph->n_nodes; id++) {
     const FscValue *value = fsc_node_value(&fusion->graph->nodes[id]);
@@ -394,6 +394,7 @@ static FscRemedy *search_widely(const FscFusion *fusion, const FscValue *a, cons
     continue;
   if (self.options.max_args != fusion->options.max_args)
     tighten_arguments(&self);
+  self.stretch = fsc_stretch_of_function(fusion, a);
   if (!joins_within(&self, fusion->options.max_depth))
     self.options.max_depth = NO_LIMIT;
   return describe(&self);

@@ -107,8 +107,8 @@ static FscGraph *copy_stretch(const FscGraph *whole, const FscKinds *kinds, FscS
   return graph;
 }
 
-FscFusion *fsc_trial_new(const FscFusion *fusion, FscFusionOptions options, GHashTable *what_if,
-                         FscStretch stretch) {
+FscFusion *fsc_rehearse(const FscFusion *fusion, FscFusionOptions options, GHashTable *what_if,
+                        FscStretch stretch) {
   FscKinds kinds = *fusion->kinds;
   kinds.what_if = what_if;
   kinds.only = stretch.function;

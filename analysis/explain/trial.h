@@ -26,5 +26,5 @@ FscStretch fsc_stretch_of_function(const FscFusion *fusion, const FscValue *valu
 FscStretch fsc_stretch_round(const FscFusion *fusion, const FscValue *a, const FscValue *b);
 
 /* A fusion with only a graph, a tree and a partition. `what_if` is as in FscKinds. */
-FscFusion *fsc_trial_new(const FscFusion *fusion, FscFusionOptions options, GHashTable *what_if,
-                         FscStretch stretch);
+FscFusion *fsc_rehearse(const FscFusion *fusion, FscFusionOptions options, GHashTable *what_if,
+                        FscStretch stretch);

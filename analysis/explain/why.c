@@ -209,11 +209,15 @@ FscWhy *fsc_why_new(const FscDecisions *decisions, const FscValue *a, const FscV
     explain_pair(why);
   else
     explain_one(why);
+  /* The list of all cuts keeps only a few blockers for each. */
   FscCut *verdict = &why->verdict;
-  if (verdict->attempt && verdict->attempt->verdict == FSC_VERDICT_BLOCKED) {
+  if (verdict->attempt &&
+      (verdict->attempt->verdict == FSC_VERDICT_BLOCKED || verdict->attempt->is_partial)) {
     const FscTerm *bytes = verdict->bytes;
     *verdict = fsc_explain_edge(decisions, verdict->producer, verdict->through, verdict->reader);
     verdict->bytes = bytes;
+    if (b)
+      g_array_index(why->cuts, FscCut, 0) = *verdict;
   }
   return why;
 }

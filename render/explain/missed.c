@@ -38,7 +38,8 @@ static Relief relief_of(const FscDecisions *decisions, const FscMissedRow *row) 
   return fsc_is_view(decisions, producer) ? RELIEF_VIEW : RELIEF_NONE;
 }
 
-static void add_row(FscTable *table, const FscDecisions *decisions, const FscMissedRow *row) {
+static void add_row(FscTable *table, const FscDecisions *decisions, const FscMissedRow *row,
+                    const char *producer) {
   const FscCut *cut = row->cuts->pdata[0];
   g_autoptr(GString) text = g_string_new(NULL);
   fsc_append_bytes(text, row->total);
@@ -47,8 +48,7 @@ static void add_row(FscTable *table, const FscDecisions *decisions, const FscMis
   fsc_table_addf(table, "%s \u2192 %s", fsc_value_role(cut->producer), fsc_value_role(cut->reader));
   const char *relief = reliefs[relief_of(decisions, row)].code;
   fsc_table_addf(table, relief ? "%s (%s)" : "%s", fsc_reason(cut->reason)->label, relief);
-  fsc_append_unique_name(g_string_truncate(text, 0), decisions, cut->producer);
-  fsc_table_addf(table, "%s %s", text->str, cut->reader->name);
+  fsc_table_addf(table, "%s %s", producer, cut->reader->name);
 }
 
 static void print_remarks(FscTerminal terminal, const FscMissed *missed, guint n_shown) {
@@ -86,8 +86,12 @@ void fsc_print_missed(FscTerminal terminal, const FscMissed *missed, guint most_
                                       {"ask why about", FSC_STYLE_FAINT, FALSE}};
   guint n_shown = count_shown(missed, most_rows);
   g_autoptr(FscTable) table = fsc_table_new(columns, G_N_ELEMENTS(columns));
+  g_autofree const FscValue **producers = g_new(const FscValue *, n_shown);
   for (guint i = 0; i < n_shown; i++)
-    add_row(table, missed->decisions, row_at(missed, i));
+    producers[i] = ((const FscCut *)row_at(missed, i)->cuts->pdata[0])->producer;
+  g_auto(GStrv) names = fsc_unique_names(missed->decisions, producers, n_shown);
+  for (guint i = 0; i < n_shown; i++)
+    add_row(table, missed->decisions, row_at(missed, i), names[i]);
   fsc_table_flush(table, terminal);
   if (n_shown == 0)
     fsc_print(terminal, FSC_STYLE_PLAIN, "No value passes from one kernel to another.\n");

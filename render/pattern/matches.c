@@ -168,13 +168,16 @@ static void print_host_calls(FscTerminal terminal, const FscOutcome *outcome) {
   g_autoptr(FscTable) table = fsc_table_new(columns, G_N_ELEMENTS(columns));
   g_autoptr(GArray) rows = fold_host_calls(outcome);
   g_autoptr(GString) text = g_string_new(NULL);
+  g_autofree const FscValue **calls = g_new(const FscValue *, rows->len);
+  for (guint i = 0; i < rows->len; i++)
+    calls[i] = g_array_index(rows, Row, i).first->call;
+  g_auto(GStrv) names = fsc_unique_names(outcome->decisions, calls, rows->len);
   guint n_near = 0;
   for (; n_near < rows->len && g_array_index(rows, Row, n_near).first->miss.entry; n_near++) {
     const Row *row = &g_array_index(rows, Row, n_near);
     fsc_table_add(table, fsc_call_target(row->first->call->expr));
     fsc_table_addf(table, "%u", row->count);
-    fsc_append_unique_name(g_string_truncate(text, 0), outcome->decisions, row->first->call);
-    fsc_table_add(table, text->str);
+    fsc_table_add(table, names[n_near]);
     append_miss(g_string_truncate(text, 0), &row->first->miss);
     fsc_table_add(table, text->str);
   }

@@ -100,7 +100,7 @@ static void test_call_on_host(void) {
   check_cases(folder, cases);
 }
 
-/* A weight of unknown type stays in its function, so each layer's kernel has a name of its own. */
+/* The layers differ only in weights of unknown type. */
 static void test_predicted_layers_share_rows(void) {
   static const Case cases[] = {
       {"missed in.py", "768 B 3 add \u2192 nn.softmax", NULL},

@@ -51,16 +51,15 @@ gboolean fsc_run_study(FscRun *run, FscStudy *study, GError **error) {
 
 void fsc_study_in_full(FscStudy *study) {
   FscFusion *fusion = study->fusion;
-  fsc_decisions_free(study->decisions);
-  fsc_partition_free(fusion->partition);
+  study->first_partition = fusion->partition;
   g_free(fusion->tree);
   fusion->options.in_full = TRUE;
   fsc_fusion_partition(fusion);
-  study->decisions = fsc_decisions_new_sized(fusion, study->sizes);
 }
 
 void fsc_study_clear(FscStudy *study) {
   g_clear_pointer(&study->decisions, fsc_decisions_free);
+  g_clear_pointer(&study->first_partition, fsc_partition_free);
   g_clear_pointer(&study->sizes, g_hash_table_unref);
   g_clear_pointer(&study->fusion, fsc_fusion_free);
   g_clear_pointer(&study->module, fsc_module_free);

@@ -9,11 +9,12 @@ typedef struct {
   FscFusion *fusion;
   GHashTable *sizes; /* those of --dim, as fsc_decisions_new_sized() takes them */
   FscDecisions *decisions;
+  FscPartition *first_partition; /* which the cuts refer to, once the fusion has another */
 } FscStudy;
 
 /* Clear `study` whether or not this succeeds. */
 gboolean fsc_run_study(FscRun *run, FscStudy *study, GError **error);
-/* Partitions again, keeping every witness. The groups stay, and `decisions` is a new object. */
+/* Partitions again, at most once, keeping every witness for the questions that follow. */
 void fsc_study_in_full(FscStudy *study);
 void fsc_study_clear(FscStudy *study);
 
