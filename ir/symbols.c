@@ -20,12 +20,8 @@ static void visit_symbols_of_part(const FscExpr *expr, gpointer data) {
     fsc_type_visit_symbols(expr->type, walk->visit, walk->data);
 }
 
-void fsc_expr_visit_symbols(const FscExpr *expr, FscSymbolVisitor visit, gpointer data) {
-  fsc_expr_visit(expr, visit_symbols_of_part, &(SymbolWalk){visit, data});
-}
-
 void fsc_binding_visit_symbols(const FscValue *binding, FscSymbolVisitor visit, gpointer data) {
-  fsc_expr_visit_symbols(binding->expr, visit, data);
+  fsc_expr_visit(binding->expr, visit_symbols_of_part, &(SymbolWalk){visit, data});
   fsc_type_visit_symbols(binding->type, visit, data);
 }
 

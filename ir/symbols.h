@@ -7,9 +7,7 @@
  * symbol, and a scalar's own name. */
 void fsc_define_symbols(FscStore *store, const FscValue *value, GHashTable *symbols);
 
-/* Visits the symbols that are written in `expr`, in order. */
-void fsc_expr_visit_symbols(const FscExpr *expr, FscSymbolVisitor visit, gpointer data);
-/* The same for a binding's expression, and then its type. */
+/* Visits the symbols that are written in a binding's expression, in order, and then in its type. */
 void fsc_binding_visit_symbols(const FscValue *binding, FscSymbolVisitor visit, gpointer data);
 /* The same for each binding of `body`, as fsc_body_visit() takes them. */
 void fsc_body_visit_symbols(const FscBody *body, FscSymbolVisitor visit, gpointer data);

@@ -30,12 +30,6 @@ static const FscExpr *pop_expr(FscScriptReader *reader, FscExpr draft, guint bas
   return expr;
 }
 
-const FscValue *fsc_script_find_value(const FscScriptReader *reader, const FscPyExpr *syntax) {
-  if (syntax->kind != FSC_PY_NAME)
-    return NULL;
-  return fsc_name_map_get(reader->scope, fsc_find_interned(reader->store, syntax->word));
-}
-
 typedef struct {
   FscScriptReader *reader;
   FscSlice where;
@@ -97,91 +91,6 @@ static const FscExpr *read_global(FscScriptReader *reader, const FscPyExpr *synt
   return global;
 }
 
-static const FscExpr *new_constant(FscScriptReader *reader, FscConstant draft) {
-  draft.id = reader->store->n_constants++;
-  draft.content = draft.content ? draft.content : draft.text;
-  const FscConstant *constant = fsc_arena_copy(reader->store->arena, &draft, sizeof draft);
-  return new_expr(reader, (FscExpr){.kind = FSC_EXPR_CONSTANT, .constant = constant});
-}
-
-const FscExpr *fsc_script_unknown_constant(FscScriptReader *reader, const FscPyExpr *name) {
-  return new_constant(
-      reader, (FscConstant){.text = fsc_script_name(reader, name->word), .where = name->text});
-}
-
-static gboolean is_metadata(const FscPyExpr *syntax) {
-  return syntax->kind == FSC_PY_SUBSCRIPT && syntax->first->kind == FSC_PY_SUBSCRIPT &&
-         fsc_py_is_name(syntax->first->first, "metadata");
-}
-
-static const FscExpr *read_stored_constant(FscScriptReader *reader, const FscPyExpr *syntax) {
-  const char *key = fsc_read_string(reader->store, syntax->first->last);
-  gint64 number = 0;
-  if (!key || !fsc_py_integer(syntax->last, &number))
-    return fsc_script_fail(reader, syntax, "expected metadata[\"key\"][number]");
-  fsc_append_quoted(g_string_assign(reader->text, "metadata["), key);
-  fsc_append_number(g_string_append(reader->text, "]["), number);
-  FscConstant draft = {
-      .text = fsc_intern_string(reader->store, g_string_append(reader->text, "]")->str),
-      .where = syntax->text,
-  };
-  const FscExpr *known = g_hash_table_lookup(reader->constants, draft.text);
-  if (known)
-    return known;
-  if (reader->metadata && !fsc_metadata_describe(reader->metadata, key, number, &draft))
-    return fsc_script_fail(reader, syntax, "the metadata has no such entry");
-  const FscExpr *expr = new_constant(reader, draft);
-  g_hash_table_insert(reader->constants, (gpointer)draft.text, (gpointer)expr);
-  return expr;
-}
-
-/* NumPy's, narrowed to 32 bits. */
-static const char *implied_dtype(const FscTerm *element) {
-  gint64 integer = 0;
-  return element->kind == FSC_TERM_INTEGER        ? "int32"
-         : fsc_term_to_integer(element, &integer) ? "bool"
-                                                  : "float32";
-}
-
-const FscExpr *fsc_script_number_constant(FscScriptReader *reader, const FscTerm *number,
-                                          FscSlice where) {
-  FscStore *store = reader->store;
-  g_autofree char *word = g_strconcat(store->dialect.relax_prefix, ".const", NULL);
-  return new_constant(reader,
-                      (FscConstant){
-                          .text = fsc_term_new(store, FSC_TERM_CALL, word, &number, 1)->text,
-                          .scalar = number,
-                          .type = fsc_type_tensor(store, NULL, 0, implied_dtype(number)),
-                          .where = where,
-                      });
-}
-
-/* R.const(0.5), or R.const([[1, 2]], "int64"). */
-static const FscExpr *read_written_constant(FscScriptReader *reader, const FscPyExpr *call) {
-  FscStore *store = reader->store;
-  const FscPyExpr *value = fsc_py_argument(call, 0, "value");
-  if (!value)
-    return fsc_script_fail(reader, call, "this constant has no value");
-  const FscTerm *element = fsc_read_term(store, reader->parser, value);
-  const FscTerm *dims[FSC_MAX_RANK];
-  int rank = 0;
-  for (; element->kind == FSC_TERM_LIST && element->n_items > 0 && rank < FSC_MAX_RANK; rank++) {
-    dims[rank] = fsc_term_integer(store, element->n_items);
-    element = element->items[0];
-  }
-  const char *dtype = fsc_read_string(store, fsc_py_argument(call, 1, "dtype"));
-  dtype = dtype ? dtype : implied_dtype(element);
-  gboolean is_number = element->kind == FSC_TERM_INTEGER || element->kind == FSC_TERM_VERBATIM ||
-                       (element->kind == FSC_TERM_CALL && g_str_equal(element->word, "float"));
-  return new_constant(reader,
-                      (FscConstant){
-                          .text = fsc_read_term(store, reader->parser, call)->text,
-                          .scalar = is_number && rank == 0 ? element : NULL,
-                          .type = is_number ? fsc_type_tensor(store, dims, rank, dtype) : NULL,
-                          .where = call->text,
-                      });
-}
-
 static const FscExpr *read_items(FscScriptReader *reader, FscExprKind kind,
                                  const FscPyExpr *first) {
   FscExpr *expr = FSC_NEW(reader->store->arena, FscExpr, 1);
@@ -219,7 +128,7 @@ static gboolean is_term(const FscScriptReader *reader, const FscPyExpr *syntax) 
   if (syntax->kind == FSC_PY_SUBSCRIPT && fsc_captured(reader->store, syntax->first))
     return !fsc_script_find_value(reader, syntax->first);
   if (syntax->kind == FSC_PY_SUBSCRIPT)
-    return is_metadata(syntax) && syntax->first->last->kind == FSC_PY_STRING &&
+    return fsc_script_is_metadata(syntax) && syntax->first->last->kind == FSC_PY_STRING &&
            !g_strstr_len(syntax->first->last->word.data, (gssize)syntax->first->last->word.length,
                          "Const");
   if (syntax->kind == FSC_PY_ATTRIBUTE)
@@ -358,7 +267,7 @@ static const FscExpr *read_constructor(FscScriptReader *reader, const FscPyExpr 
                                        const char *name) {
   const FscPyExpr *first = call->first->next;
   if (g_str_equal(name, "const"))
-    return read_written_constant(reader, call);
+    return fsc_script_read_written_constant(reader, call);
   if (g_str_equal(name, "tuple"))
     return read_items(reader, FSC_EXPR_TUPLE, first);
   if (!g_str_equal(name, "ExternFunc"))
@@ -483,8 +392,9 @@ const FscExpr *fsc_script_read_expr(FscScriptReader *reader, const FscPyExpr *sy
   case FSC_PY_ATTRIBUTE:
     return read_global(reader, syntax, FALSE);
   case FSC_PY_SUBSCRIPT:
-    return is_metadata(syntax) ? read_stored_constant(reader, syntax)
-                               : fsc_script_read_field(reader, syntax->first, syntax->last);
+    return fsc_script_is_metadata(syntax)
+               ? fsc_script_read_stored_constant(reader, syntax)
+               : fsc_script_read_field(reader, syntax->first, syntax->last);
   case FSC_PY_LIST:
     return read_items(reader, fsc_script_is_type(syntax->first) ? FSC_EXPR_LIST : FSC_EXPR_TUPLE,
                       syntax->first);

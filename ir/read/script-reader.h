@@ -74,9 +74,23 @@ gboolean fsc_script_read_context(FscScriptReader *reader, const FscScriptPlace *
  * and gets its type as soon as the signature tells it. */
 FscFunction *fsc_script_read_function(FscScriptReader *reader, const FscPyStmt *def,
                                       FscPyBlock *block, FscValue *self);
+/* Returns the binding that it makes, if that is one plain binding. */
+FscValue *fsc_script_read_assignment(FscScriptReader *reader, const FscPyStmt *stmt);
+
 /* Adds a binding to the open block. Without a name, it is one that nesting implies. */
 FscValue *fsc_script_emit(FscScriptReader *reader, const char *name, const FscExpr *expr,
                           const FscType *type, FscSlice where);
+/* The same under a name of the input, which then stands for it. */
+FscValue *fsc_script_emit_named(FscScriptReader *reader, FscSlice name, const FscExpr *expr,
+                                const FscType *type);
+void fsc_script_bind(FscScriptReader *reader, FscValue *value);
+/* `mark` is the length that `shadows` had at the scope's start. */
+void fsc_script_leave_scope(FscScriptReader *reader, guint mark);
+void fsc_script_leave_dataflow(FscScriptReader *reader, guint mark);
+void fsc_script_name_in_python(FscScriptReader *reader, const FscPyExpr *target,
+                               const FscExpr *expr);
+/* Keeps the first `n_meta_vars` of those names. */
+void fsc_script_forget_python_names(FscScriptReader *reader, guint n_meta_vars);
 
 /* Any right-hand side. Calls nested in it are bound first. */
 const FscExpr *fsc_script_read_expr(FscScriptReader *reader, const FscPyExpr *syntax);
@@ -87,12 +101,17 @@ const FscExpr *fsc_script_read_operand(FscScriptReader *reader, const FscPyExpr 
 const FscValue *fsc_script_find_value(const FscScriptReader *reader, const FscPyExpr *syntax);
 const FscExpr *fsc_script_read_field(FscScriptReader *reader, const FscPyExpr *base,
                                      const FscPyExpr *number);
-/* A constant of which the text tells neither type nor content. */
-const FscExpr *fsc_script_number_constant(FscScriptReader *reader, const FscTerm *number,
-                                          FscSlice where);
-const FscExpr *fsc_script_unknown_constant(FscScriptReader *reader, const FscPyExpr *name);
 /* Reports an error, and returns a harmless expression. */
 const FscExpr *fsc_script_fail(FscScriptReader *reader, const FscPyExpr *syntax, const char *cause);
+
+/* metadata["key"][number] */
+gboolean fsc_script_is_metadata(const FscPyExpr *syntax);
+const FscExpr *fsc_script_read_stored_constant(FscScriptReader *reader, const FscPyExpr *syntax);
+const FscExpr *fsc_script_read_written_constant(FscScriptReader *reader, const FscPyExpr *call);
+const FscExpr *fsc_script_number_constant(FscScriptReader *reader, const FscTerm *number,
+                                          FscSlice where);
+/* A constant of which the text tells neither type nor content. */
+const FscExpr *fsc_script_unknown_constant(FscScriptReader *reader, const FscPyExpr *name);
 
 /* The calls that people write and TVM's printer does not, such as R.emit(x) and x.astype(...).
  * NULL if `call` is none of them. */
