@@ -79,10 +79,13 @@ static void add_sum(Simplifier *self, Sum *sum, const Sum *other, gint64 scale) 
   sum->constant = plus(self, sum->constant, times(self, other->constant, scale));
 }
 
+static gboolean is_operation(const FscTerm *term, const char *operator_text) {
+  return term->kind == FSC_TERM_BINARY && g_str_equal(term->word, operator_text);
+}
+
 /* The c of x // c or x % c, or 0 if the term is not that. */
 static gint64 divisor_of(const FscTerm *term, const char *operator_text) {
-  gboolean matches = term->kind == FSC_TERM_BINARY && g_str_equal(term->word, operator_text) &&
-                     term->items[1]->kind == FSC_TERM_INTEGER;
+  gboolean matches = is_operation(term, operator_text) && term->items[1]->kind == FSC_TERM_INTEGER;
   return matches ? MAX(term->items[1]->integer, 0) : 0;
 }
 
@@ -116,11 +119,44 @@ static const FscTerm *extend(FscStore *store, const FscTerm *total, const FscTer
                          part);
 }
 
+static const FscTerm *term_of(Simplifier *self, Sum *sum);
+
+/* `product` without `factor`, if that is one of its two sides or all of it; else NULL. */
+static const FscTerm *cofactor(FscStore *store, const FscTerm *product, const FscTerm *factor) {
+  if (product == factor)
+    return fsc_term_integer(store, 1);
+  for (int side = 0; side < 2 && is_operation(product, "*"); side++)
+    if (product->items[side] == factor)
+      return product->items[1 - side];
+  return NULL;
+}
+
+/* m * n + n is (m + 1) * n. TVM sees that only in the first two addends, and without scales. */
+static void take_out_common_factor(Simplifier *self, Sum *sum) {
+  if (sum->addends->len < 2 || addend_at(sum, 0)->scale != 1 || addend_at(sum, 1)->scale != 1)
+    return;
+  const FscTerm *first = addend_at(sum, 0)->factor;
+  const FscTerm *second = addend_at(sum, 1)->factor;
+  const FscTerm *product = is_operation(first, "*") ? first : second;
+  for (int side = 0; side < 2 && is_operation(product, "*"); side++) {
+    const FscTerm *common = product->items[side];
+    const FscTerm *a = cofactor(self->store, first, common);
+    const FscTerm *b = cofactor(self->store, second, common);
+    if (!a || !b)
+      continue;
+    g_auto(Sum) rest = sum_of(self, fsc_term_binary(self->store, a, "+", b));
+    addend_at(sum, 1)->factor = fsc_term_binary(self->store, term_of(self, &rest), "*", common);
+    g_array_remove_index(sum->addends, 0);
+    return;
+  }
+}
+
 /* What is added comes first, then what is taken away; the constant ends its half. */
 static const FscTerm *term_of(Simplifier *self, Sum *sum) {
   if (sum->addends->len == 0)
     return fsc_term_integer(self->store, sum->constant);
   g_array_sort(sum->addends, compare_addends);
+  take_out_common_factor(self, sum);
   const FscTerm *total = NULL;
   for (int sign = 1; sign >= -1; sign -= 2) {
     for (guint i = 0; i < sum->addends->len; i++)
@@ -141,7 +177,7 @@ static Addend as_one_addend(Simplifier *self, Sum *sum) {
 
 /* a * (b * c) is a * b * c. */
 static const FscTerm *multiply(FscStore *store, const FscTerm *left, const FscTerm *right) {
-  if (right->kind == FSC_TERM_BINARY && g_str_equal(right->word, "*"))
+  if (is_operation(right, "*"))
     return fsc_term_binary(store, multiply(store, left, right->items[0]), "*", right->items[1]);
   return fsc_term_binary(store, left, "*", right);
 }
@@ -168,9 +204,11 @@ static Sum split_multiples(Simplifier *self, const Sum *dividend, gint64 divisor
     else
       add_factor(self, &rest, addend.factor, addend.scale);
   }
-  if (dividend->constant % divisor == 0 || rest.addends->len == 0)
-    quotient->constant = floor_divide(dividend->constant, divisor);
-  rest.constant = dividend->constant - quotient->constant * divisor;
+  rest.constant = dividend->constant;
+  if (dividend->constant % divisor == 0 || rest.addends->len == 0) {
+    quotient->constant = plus(self, quotient->constant, floor_divide(rest.constant, divisor));
+    rest.constant = floor_modulo(rest.constant, divisor);
+  }
   return rest;
 }
 
@@ -178,15 +216,22 @@ static void add_quotient(Simplifier *self, Sum *sum, const Sum *dividend, gint64
   g_auto(Sum) rest = split_multiples(self, dividend, divisor, sum);
   if (rest.addends->len == 0)
     return;
-  Addend whole = as_one_addend(self, &rest);
-  if (divisor % whole.scale == 0)
-    divisor /= whole.scale;
-  else
-    whole.factor = term_of(self, &rest);
-  if (divisor_of(whole.factor, "//")) {
-    divisor = times(self, divisor, divisor_of(whole.factor, "//"));
-    whole.factor = whole.factor->items[0];
+  /* (x // a + b) // c is (x + a * b) // (a * c), as after two strided convolutions. */
+  const Addend *only = rest.addends->len == 1 ? addend_at(&rest, 0) : NULL;
+  gint64 inner = only && only->scale == 1 ? divisor_of(only->factor, "//") : 0;
+  if (inner > 0) {
+    g_auto(Sum) merged = sum_of(self, only->factor->items[0]);
+    merged.constant = plus(self, merged.constant, times(self, rest.constant, inner));
+    add_quotient(self, sum, &merged, times(self, divisor, inner));
+    return;
   }
+  Addend whole = as_one_addend(self, &rest);
+  if (whole.scale > 1 && divisor % whole.scale == 0) {
+    g_auto(Sum) unscaled = sum_of(self, whole.factor);
+    add_quotient(self, sum, &unscaled, divisor / whole.scale);
+    return;
+  }
+  whole.factor = term_of(self, &rest);
   const FscTerm *size = fsc_term_integer(self->store, divisor);
   add_factor(self, sum, fsc_term_binary(self->store, whole.factor, "//", size), 1);
 }
@@ -199,11 +244,57 @@ static void add_remainder(Simplifier *self, Sum *sum, const Sum *dividend, gint6
     sum->constant = rest.constant;
     return;
   }
+  /* The padding up to a multiple, (c - x % c) % c, is 0 - x % -c. */
+  const Addend *first = addend_at(&rest, 0);
+  if (rest.addends->len == 1 && rest.constant == 0 && first->scale == -1 &&
+      divisor_of(first->factor, "%") == divisor) {
+    const FscTerm *negative = fsc_term_integer(self->store, -divisor);
+    add_factor(self, sum, fsc_term_binary(self->store, first->factor->items[0], "%", negative), -1);
+    return;
+  }
   Addend whole = as_one_addend(self, &rest);
   if (divisor % whole.scale != 0)
     whole = (Addend){term_of(self, &rest), 1};
   const FscTerm *size = fsc_term_integer(self->store, divisor / whole.scale);
   add_factor(self, sum, fsc_term_binary(self->store, whole.factor, "%", size), whole.scale);
+}
+
+/* `product` with the first `factor` in it replaced by 1, or NULL if it has none. */
+static const FscTerm *without_factor(FscStore *store, const FscTerm *product,
+                                     const FscTerm *factor) {
+  if (product == factor)
+    return fsc_term_integer(store, 1);
+  for (int side = 0; side < 2 && is_operation(product, "*"); side++) {
+    const FscTerm *items[] = {product->items[0], product->items[1]};
+    if ((items[side] = without_factor(store, items[side], factor)))
+      return fsc_term_binary(store, items[0], "*", items[1]);
+  }
+  return NULL;
+}
+
+/* Takes each factor of `divisor` that has symbols out of both, and returns the rest of it. */
+static const FscTerm *cancel(FscStore *store, const FscTerm **dividend, const FscTerm *divisor) {
+  if (is_operation(divisor, "*")) {
+    const FscTerm *left = cancel(store, dividend, divisor->items[0]);
+    return fsc_term_binary(store, left, "*", cancel(store, dividend, divisor->items[1]));
+  }
+  const FscTerm *rest = divisor->has_symbols ? without_factor(store, *dividend, divisor) : NULL;
+  *dividend = rest ? rest : *dividend;
+  return rest ? fsc_term_integer(store, 1) : divisor;
+}
+
+static void add_nonlinear(Simplifier *self, Sum *sum, const FscTerm *left,
+                          const char *operator_text, const FscTerm *right) {
+  const FscTerm *dividend = left;
+  const FscTerm *divisor =
+      g_str_equal(operator_text, "//") ? cancel(self->store, &dividend, right) : right;
+  const FscTerm *term = fsc_term_binary(self->store, dividend, operator_text, divisor);
+  if (dividend == left) {
+    add_factor(self, sum, term, 1);
+    return;
+  }
+  g_auto(Sum) quotient = sum_of(self, term);
+  add_sum(self, sum, &quotient, 1);
 }
 
 static void add_operation(Simplifier *self, Sum *sum, const FscTerm *term) {
@@ -221,8 +312,7 @@ static void add_operation(Simplifier *self, Sum *sum, const FscTerm *term) {
     add_remainder(self, sum, &left, divisor);
   } else {
     const FscTerm *first = term_of(self, &left);
-    add_factor(self, sum, fsc_term_binary(self->store, first, term->word, term_of(self, &right)),
-               1);
+    add_nonlinear(self, sum, first, term->word, term_of(self, &right));
   }
 }
 

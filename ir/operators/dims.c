@@ -73,6 +73,9 @@ const FscTerm *fsc_dim(FscStore *store, const FscTerm *a, const char *operator_t
     return NULL;
   if (!g_ascii_isalpha(*operator_text))
     return fsc_term_simplify(store, fsc_term_binary(store, a, operator_text, b));
+  /* Within a function, TVM knows that no shape variable is negative. */
+  if (g_str_equal(operator_text, "max") && fsc_term_is(b, 0) && !strchr(a->text, '-'))
+    return a;
   g_autofree char *word = g_strconcat(store->dialect.tir_prefix, ".", operator_text, NULL);
   return fsc_term_simplify(store,
                            fsc_term_new(store, FSC_TERM_CALL, word, (const FscTerm *[]){a, b}, 2));
@@ -84,8 +87,10 @@ const FscTerm *fsc_dim_with(FscStore *store, const FscTerm *a, const char *opera
 }
 
 gboolean fsc_dims_are_equal(FscStore *store, const FscTerm *a, const FscTerm *b) {
-  return a && b &&
-         (a == b || (a->n_items + b->n_items > 0 && fsc_term_is(fsc_dim(store, a, "-", b), 0)));
+  if (!a || !b || a == b || a->n_items + b->n_items == 0)
+    return a && a == b;
+  return fsc_term_is(fsc_dim(store, fsc_term_simplify(store, a), "-", fsc_term_simplify(store, b)),
+                     0);
 }
 
 const FscType *fsc_tensor_like(FscStore *store, const FscType *model, const FscDims *dims,

@@ -27,17 +27,6 @@ const FscType *fsc_infer_to_shape(const FscCall *call) {
   return fsc_tensor_of_shape(call, fsc_tensor_at(call, 0), NULL);
 }
 
-/* Factors that both have cancel first, since the simplifier does not divide by a variable. */
-static const FscTerm *missing_factor(FscStore *store, FscDims whole, FscDims part) {
-  const FscTerm *one = fsc_term_integer(store, 1);
-  for (int i = 0; i < part.rank; i++)
-    for (int j = 0; j < whole.rank && part.at[i] != one; j++)
-      if (part.at[i] && part.at[i] == whole.at[j])
-        part.at[i] = whole.at[j] = one;
-  return fsc_dim(store, fsc_dims_product(store, &whole, 0, whole.rank), "//",
-                 fsc_dims_product(store, &part, 0, part.rank));
-}
-
 /* In a list, 0 copies a dimension and -1 takes what is left. */
 const FscType *fsc_infer_reshape(const FscCall *call) {
   FscDims old = operand_dims(call);
@@ -53,7 +42,8 @@ const FscType *fsc_infer_reshape(const FscCall *call) {
       dims.at[rest = i] = fsc_term_integer(call->store, 1);
   }
   if (rest >= 0)
-    dims.at[rest] = missing_factor(call->store, old, dims);
+    dims.at[rest] =
+        fsc_dim(call->store, flattened(call, &old).at[0], "//", flattened(call, &dims).at[0]);
   return with_dims(call, &dims);
 }
 

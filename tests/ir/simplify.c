@@ -27,6 +27,12 @@ static void test_spelling(void) {
       {"n - (m - n)", "n * 2 - m"},
       {"n * (m * k)", "n * m * k"},
       {"n - n", "0"},
+      {"((n - 3) // 2 + 1 - 2) // 2 + 1", "(n - 5) // 4 + 1"},
+      {"(n // 2 + 3) // 4 * 4", "(n + 6) // 8 * 4"},
+      {"m * n + n", "(m + 1) * n"},
+      {"(m - 1) * n + n * m", "(m * 2 - 1) * n"},
+      {"(n - 4) * 8 * m // (m * 2)", "n * 4 - 16"},
+      {"n + (4 - n % 4) % 4", "n - n % -4"},
       {"T.min(n + 1, n + 2)", "n + 1"},
       {"n * 4611686018427387904 * 4", "n * 4611686018427387904 * 4"},
   };
@@ -44,6 +50,8 @@ static const FscTerm *random_term(FscStore *store, GRand *random, int depth) {
                : fsc_term_word(store, FSC_TERM_SYMBOL, g_rand_boolean(random) ? "n" : "m");
   int choice = g_rand_int_range(random, 0, G_N_ELEMENTS(operators));
   const FscTerm *left = random_term(store, random, depth - 1);
+  if (choice >= 4 && g_rand_int_range(random, 0, 4) == 0)
+    number = fsc_term_binary(store, fsc_term_word(store, FSC_TERM_SYMBOL, "m"), "*", number);
   return fsc_term_binary(store, left, operators[choice],
                          choice >= 4 ? number : random_term(store, random, depth - 1));
 }
@@ -55,7 +63,7 @@ static gint64 evaluate(const FscTerm *term, gint64 n, gint64 m) {
   gint64 b = evaluate(term->items[1], n, m);
   if (strchr("+-*", *term->word))
     return *term->word == '+' ? a + b : *term->word == '-' ? a - b : a * b;
-  g_assert_cmpint(b, >, 0);
+  g_assert_cmpint(b, !=, 0);
   gint64 remainder = (a % b + b) % b;
   return *term->word == '%' ? remainder : (a - remainder) / b;
 }
@@ -68,7 +76,7 @@ static void test_random_terms(void) {
     const FscTerm *term = random_term(store, random, 1 + round % 4);
     const FscTerm *simple = fsc_term_simplify(store, term);
     gint64 n = g_rand_int_range(random, 0, 12);
-    gint64 m = g_rand_int_range(random, 0, 12);
+    gint64 m = g_rand_int_range(random, 1, 12);
     g_assert_cmpint(evaluate(simple, n, m), ==, evaluate(term, n, m));
     g_assert_true(parse(store, simple->text) == simple);
   }
