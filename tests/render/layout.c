@@ -229,6 +229,27 @@ static void test_dot_untangles(void) {
   g_assert_true(fsc_graphviz_order(graphviz, 6, edges) == places);
 }
 
+/* A layout does without dot's answer in silence, so only this would show that Graphviz breaks when
+ * it is called again and again, or on graphs with parallel edges and loose parts. */
+static void test_dot_answers_every_time(void) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(5);
+  g_autoptr(FscGraphviz) graphviz = fsc_graphviz_new();
+  for (int i = 0; i < 600; i++) {
+    guint32 width = 2 + below(random, 5);
+    guint32 n_nodes = width * (2 + below(random, 4));
+    g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(FscGraphvizEdge));
+    for (guint32 j = 0; j < n_nodes; j++) {
+      guint32 upper = below(random, n_nodes - width);
+      FscGraphvizEdge edge = {upper, (upper / width + 1) * width + below(random, width)};
+      g_array_append_val(edges, edge);
+    }
+    const guint32 *places = fsc_graphviz_order(graphviz, n_nodes, edges);
+    g_assert_nonnull(places);
+    for (guint32 j = 0; j < n_nodes; j++)
+      g_assert_cmpuint(places[j], <, 2 * n_nodes);
+  }
+}
+
 enum {
   ANSWERS,
   ABORTS,
@@ -293,6 +314,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/layout/no-narrow-place", test_no_narrow_place);
   g_test_add_func("/layout/stays-one-column", test_stays_one_column);
   g_test_add_func("/layout/dot-untangles", test_dot_untangles);
+  g_test_add_func("/layout/dot-answers-every-time", test_dot_answers_every_time);
   g_test_add_func("/layout/worker-fails-alone", test_worker_fails_alone);
   g_test_add_func("/layout/png-is-only-scaled-down", test_png_is_only_scaled_down);
   return g_test_run();
