@@ -6,6 +6,7 @@ sources += files(
   'operands.c',
   'override.c',
   'plan.c',
+  'precedents.c',
   'prediction.c',
   'refine-moves.c',
   'refine.c',

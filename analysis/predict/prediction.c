@@ -7,6 +7,7 @@
 #include "analysis/predict/prediction.h"
 
 #include "analysis/predict/fold.h"
+#include "analysis/predict/precedents.h"
 #include "analysis/predict/retype.h"
 #include "ir/builder.h"
 #include "ir/fingerprint.h"
@@ -17,7 +18,8 @@ typedef struct {
   FscStore *store;
   FscArena *scratch;
   FscFingerprinter *fingerprinter;
-  GHashTable *kernels; /* fingerprint -> kernel */
+  GHashTable *kernels;    /* fingerprint -> kernel */
+  GHashTable *precedents; /* calls that got a kernel and nothing else */
   FscNameSupply *names;
   FscRetyper *retyper;
   GArray *traits;      /* FscExpr: what tells the kernel at hand from others */
@@ -130,6 +132,17 @@ static gboolean is_in_scope(const FscExpr *expr, const FscBlock *block) {
          expr->value->id >= block->bindings[0]->id;
 }
 
+static gboolean follow_precedent(Predictor *self, const FscValue *met) {
+  const FscValue *precedent = g_hash_table_lookup(self->precedents, met);
+  if (!precedent)
+    return FALSE;
+  FscForecast *values = self->result->values;
+  values[met->id] = values[precedent->id];
+  ((FscPredictedKernel *)values[met->id].kernel)->n_calls++;
+  self->result->n_legalized += self->is_fusable;
+  return TRUE;
+}
+
 static void predict_binding(const FscValue *binding, const FscBlock *block, gpointer data) {
   Predictor *self = data;
   const FscModule *module = self->result->module;
@@ -137,7 +150,8 @@ static void predict_binding(const FscValue *binding, const FscBlock *block, gpoi
   const FscValue *met = fsc_retype(self->retyper, binding);
   FscCall written;
   FscCall call;
-  if (!fsc_call_init(&written, module, binding->expr) || !fsc_call_init(&call, module, met->expr))
+  if (met->expr->kind != FSC_EXPR_OPERATOR || follow_precedent(self, met) ||
+      !fsc_call_init(&written, module, binding->expr) || !fsc_call_init(&call, module, met->expr))
     return;
   FscLegalization legalization = fsc_legalize(&call, met->type);
   fsc_retype_legalized(self->retyper, binding, met, legalization);
@@ -162,6 +176,9 @@ static void predict_binding(const FscValue *binding, const FscBlock *block, gpoi
   kernel->n_calls++;
   forecast->fate = FSC_FATE_KERNEL;
   forecast->kernel = kernel;
+  if (met == binding && !reduced && !legalization.helpers &&
+      !(legalization.flags & (FSC_NAMES_DIMS | FSC_SWAPS_AXES)))
+    g_hash_table_add(self->precedents, (gpointer)binding);
 }
 
 static void count_binding(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
@@ -192,10 +209,23 @@ static void deduce_weights(const FscValue *binding, const FscBlock *block G_GNUC
     fsc_deduce_constant_types(&call, binding->type);
 }
 
-static void predict_kernels(FscPrediction *prediction) {
+/* In TVM's order. RunCodegen takes a backend's functions away before LegalizeOps can see them. */
+static GPtrArray *legalized_functions(const FscModule *module) {
+  g_autoptr(GPtrArray) sorted = fsc_module_sorted(module);
+  GPtrArray *functions = g_ptr_array_new();
+  for (guint i = 0; i < sorted->len; i++) {
+    const FscFunction *function = sorted->pdata[i];
+    if (function->kind == FSC_FUNCTION_GRAPH && !fsc_attribute(function->attributes, "Codegen"))
+      g_ptr_array_add(functions, (gpointer)function);
+  }
+  return functions;
+}
+
+static void predict_kernels(FscPrediction *prediction, const GPtrArray *functions) {
   g_autoptr(FscArena) scratch = fsc_arena_new();
   g_autoptr(FscFingerprinter) fingerprinter = fsc_fingerprinter_new();
   g_autoptr(GHashTable) kernels = fsc_slice_table_new();
+  g_autoptr(GHashTable) precedents = fsc_precedents_new();
   g_autoptr(FscNameSupply) names = fsc_name_supply_new();
   g_autoptr(GArray) traits = g_array_new(FALSE, FALSE, sizeof(FscExpr));
   g_auto(FscRetyper) retyper = fsc_retyper_new(prediction->module);
@@ -204,16 +234,14 @@ static void predict_kernels(FscPrediction *prediction) {
                     .scratch = scratch,
                     .fingerprinter = fingerprinter,
                     .kernels = kernels,
+                    .precedents = precedents,
                     .names = names,
                     .retyper = &retyper,
                     .traits = traits};
-  /* RunCodegen takes a backend's functions away before LegalizeOps can see them. */
-  g_autoptr(GPtrArray) functions = fsc_module_sorted(prediction->module);
   for (guint i = 0; i < functions->len; i++) {
     const FscFunction *function = functions->pdata[i];
     self.is_fusable = fsc_function_is_fusable(function);
-    if (function->kind == FSC_FUNCTION_GRAPH && !fsc_attribute(function->attributes, "Codegen"))
-      fsc_body_visit(&function->body, predict_binding, &self);
+    fsc_body_visit(&function->body, predict_binding, &self);
   }
 }
 
@@ -230,8 +258,11 @@ FscPrediction *fsc_predict(const FscModule *module, gboolean folds_constants) {
       .values = g_new0(FscForecast, module->store->n_values),
       .kernels = g_ptr_array_new_with_free_func(g_free),
   };
-  fsc_visit_fusable(module, deduce_weights, (gpointer)module);
-  predict_kernels(prediction);
+  g_autoptr(GPtrArray) functions = legalized_functions(module);
+  for (guint i = 0; i < functions->len; i++)
+    fsc_body_visit(&((const FscFunction *)functions->pdata[i])->body, deduce_weights,
+                   (gpointer)module);
+  predict_kernels(prediction, functions);
   if (folds_constants)
     fsc_fold_constants(prediction);
   fsc_visit_fusable(module, count_binding, prediction);

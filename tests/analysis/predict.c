@@ -181,6 +181,18 @@ static void test_groups_that_differ_in_weights(void) {
   assert_contains(text, "R.add(c, " WEIGHT(1) ")");
 }
 
+static void test_weight_in_a_fused_function(void) {
+  g_autofree char *text =
+      script("    @R.function(private=True)\n    def early(x: " MATRIX "):\n"
+             "        R.func_attr({\"Primitive\": True})\n"
+             "        y: " MATRIX " = R.matmul(x, " WEIGHT(0) ")\n"
+                                                              "        return y\n",
+             PARAMETERS, "out = R.matmul(x, w)");
+  g_autoptr(FscModule) module = test_read(text);
+  g_autoptr(FscPrediction) prediction = fsc_predict(module, TRUE);
+  g_assert_cmpuint(prediction->kernels->len, ==, 1);
+}
+
 static void test_scalar_in_a_term_is_needed(void) {
   g_auto(TestFusion) fused =
       predict("k: T.int64 = R.call_pure_packed(\"f\", ty_args=T.int64); out = R.tril(x, k * 2)",
@@ -341,6 +353,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/predict/kernel-names", test_kernel_names);
   g_test_add_func("/predict/weight-read-twice", test_weight_read_twice);
   g_test_add_func("/predict/differ-in-weights", test_groups_that_differ_in_weights);
+  g_test_add_func("/predict/weight-in-a-fused-function", test_weight_in_a_fused_function);
   g_test_add_func("/predict/scalar-in-a-term", test_scalar_in_a_term_is_needed);
   g_test_add_func("/predict/exact-modules", test_exact_modules);
   g_test_add_func("/predict/labels", test_labels);
