@@ -1,4 +1,4 @@
-/* Spares a question the parsing of a text that the one before has parsed, which is half its work.
+/* Spares a question the parsing of a text that the one before has parsed.
  *
  * The input is still read each time and compared, so a changed file is always noticed. A module is
  * for one thread at a time: a question takes it out of its input, and one that finds none there
