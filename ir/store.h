@@ -31,6 +31,7 @@ typedef struct {
   FscSymbolStyle symbol_style;
   gboolean flags_are_integers;  /* "Primitive": 1 */
   gboolean predates_0_18;       /* so that fields of packed weights are fused */
+  gboolean predates_0_24;       /* so that FoldConstant makes large tensors, and no tuples */
   gboolean scalars_hold_values; /* R.prim_value(3) is an R.Prim(value=3); up to TVM 0.25 */
   gboolean has_local_scalars;   /* in a kernel, t: T.float32 = v is a store; from TVM 0.25 */
   FscSlice preamble;            /* the text above the module */

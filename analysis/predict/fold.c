@@ -66,7 +66,9 @@ static gboolean folds(Folder *self, const FscValue *binding) {
     return FALSE;
   gboolean runs_kernel =
       fate == FSC_FATE_KERNEL || (expr->calls_kernel && fsc_expr_is_operator(expr, "call_tir"));
-  if (!runs_kernel || !is_static(binding->type))
+  gboolean is_old = self->module->store->dialect.predates_0_24;
+  if (!runs_kernel || !is_static(binding->type) ||
+      (is_old && fsc_type_is(binding->type, FSC_TYPE_TUPLE)))
     return FALSE;
   guint32 n_operands = 0;
   const FscExpr *const *operands = fsc_call_operands(expr, &n_operands);
@@ -80,7 +82,7 @@ static gboolean folds(Folder *self, const FscValue *binding) {
   const FscExpr *fill = fsc_expr_is_operator(expr, "full") && n_operands > 1 ? operands[1] : NULL;
   if (fill && fill->kind == FSC_EXPR_CONSTANT)
     self->reads_tensor = FALSE;
-  return !self->reads_variable && (self->reads_tensor || !is_large(binding->type));
+  return !self->reads_variable && (self->reads_tensor || is_old || !is_large(binding->type));
 }
 
 static void fold_binding(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,

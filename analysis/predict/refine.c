@@ -234,17 +234,14 @@ FSC_REFINE(attention) {
   fsc_refine_reshaping_anchor(call, result, usual);
 }
 
-/* It reshapes its weights to the rank of the data. A TVM from before `training` prints every other
- * attribute, and never trains. */
+/* It reshapes its weights to the rank of the data. A TVM from before `training` always trains. */
 FSC_REFINE(batch_norm) {
   FscDims dims = fsc_dims_of(fsc_tensor_at(call, 0));
   int axis = fsc_axis_of(fsc_term_argument(call, "axis"), dims.rank);
   const FscTerm *channels = axis < 0 ? NULL : dims.at[axis];
-  gboolean is_old = !fsc_argument(call, "training") && fsc_call_keyword(call->expr, "momentum") &&
-                    fsc_call_keyword(call->expr, "center") && fsc_call_keyword(call->expr, "scale");
   if (channels && channels->has_symbols)
     usual->form = FSC_FORM_SYMBOLIC_INDEX;
-  else if (is_old || !fsc_integer_argument(call, "training"))
+  else if (!fsc_integer_argument(call, "training"))
     usual->form = fsc_term_is(channels, 1) ? FSC_FORM_UNIT_AXES : FSC_FORM_RESHAPED_WEIGHTS;
 }
 

@@ -80,8 +80,12 @@ static const FscType *with_axes_swapped(FscStore *store, const FscType *type) {
 void fsc_retype_legalized(FscRetyper *retyper, const FscValue *binding, const FscValue *met,
                           FscLegalization legalization) {
   FscStore *store = retyper->module->store;
-  if (met->type && (legalization.flags & FSC_NAMES_DIMS))
-    add_stand_in(retyper, binding, met->expr, with_new_variables(store, met->type, binding->id));
-  else if (met->type && (legalization.flags & FSC_SWAPS_AXES))
-    add_stand_in(retyper, binding, met->expr, with_axes_swapped(store, met->type));
+  if (!met->type || !(legalization.flags & (FSC_NAMES_DIMS | FSC_SWAPS_AXES)))
+    return;
+  /* R.Tensor(s) is printed without the rank of s. */
+  const FscType *inferred = fsc_infer_type(retyper->module, met->expr);
+  const FscType *type = met->type->shape_variable && inferred ? inferred : met->type;
+  add_stand_in(retyper, binding, met->expr,
+               legalization.flags & FSC_NAMES_DIMS ? with_new_variables(store, type, binding->id)
+                                                   : with_axes_swapped(store, type));
 }

@@ -206,7 +206,7 @@ static gboolean predates_0_18(const FscDialect *dialect, const FscScriptPlace *p
   const char *end = fsc_slice_end(place->module);
   const char *cursor = place->module.data;
   gboolean found = FALSE;
-  if (!dialect->flags_are_integers || !fsc_find(place->imports, "# from tvm.script import tir as"))
+  if (!dialect->flags_are_integers || !dialect->predates_0_24)
     return FALSE;
   while ((cursor = memmem(cursor, (gsize)(end - cursor), marker, strlen(marker)))) {
     char call[32] = {0};
@@ -273,6 +273,9 @@ static gboolean read_module(FscScriptReader *reader, const FscScriptPlace *place
   if (reader->looked_ahead && !read_pieces(reader, place, error))
     return FALSE;
   int release = reader->metadata ? fsc_metadata_release(reader->metadata) : 0;
+  dialect->predates_0_24 =
+      release > 0 ? release < 24
+                  : fsc_find(place->imports, "# from tvm.script import tir as") != NULL;
   dialect->predates_0_18 = release > 0 ? release < 18 : predates_0_18(dialect, place);
   return check_global_uses(reader, error);
 }

@@ -107,6 +107,11 @@ static void test_groups_of_programs(void) {
       {"a = R.call_tir(cls.add, (x,), " MATRIX "); out = R.exp(a)", "a out"},
       {"a = R.exp(x); b = R.cumsum(a, axis=0); out = R.exp(b)", "a | b | out"},
       {"a = R.exp(x); b = R.novelty(a); out = R.exp(b)", "a | b | out"},
+      {"a = R.exp(x); b = R.nn.batch_norm(a, row, row, row, row, axis=1, epsilon=0.1, center=True, "
+       "scale=True, momentum=0.1); out = R.exp(b[0])",
+       "a | b | lv out"},
+      {"s = R.shape([4, 8]); a: R.Tensor(s, \"float32\") = R.full(s, R.const(1.0)); out = R.exp(a)",
+       "a out"},
       {"a = R.exp(x); b = R.size(a); out = R.negative(b)", ""},
       {"a = R.exp(tall); b = R.size(a); c = R.tanh(a); out = (b, c)", "a c | b"},
       /* Readers of these have a shape by the time that they are legalized, or another one. */
@@ -125,6 +130,18 @@ static void test_groups_of_programs(void) {
     g_assert_nonnull(fused.fusion->prediction);
     g_assert_cmpstr(groups, ==, cases[i][1]);
   }
+}
+
+/* Only the printers before 0.24 name the package tir. */
+static void test_folding_of_older_versions(void) {
+  g_autofree char *body =
+      script("", PARAMETERS,
+             "a = R.ones((33, 32), \"float32\"); p = R.split(R.const([1, 2]), 2); out = (a, p)");
+  g_autofree char *text = g_strconcat("# from tvm.script import tir as T\n", body, NULL);
+  g_autoptr(FscModule) module = test_read(text);
+  g_autoptr(FscPrediction) prediction = fsc_predict(module, TRUE);
+  g_assert_true(fsc_is_removed(prediction, test_value(module, "a")));
+  g_assert_false(fsc_is_removed(prediction, test_value(module, "p")));
 }
 
 static void test_without_folding(void) {
@@ -349,6 +366,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/predict/recorded-calls", test_recorded_calls);
   g_test_add_func("/predict/tables", test_tables);
   g_test_add_func("/predict/groups", test_groups_of_programs);
+  g_test_add_func("/predict/older-folding", test_folding_of_older_versions);
   g_test_add_func("/predict/without-folding", test_without_folding);
   g_test_add_func("/predict/kernel-names", test_kernel_names);
   g_test_add_func("/predict/weight-read-twice", test_weight_read_twice);
