@@ -27,6 +27,7 @@ static void test_answers(void) {
       {"--version", "fusescope 0."},
       {"--help", "groups FILE"},
       {"fuse --help", "--max-depth N"},
+      {"help fuse", "--max-depth N"},
       {"groups in.py", "main: 4 calls in 3 kernels"},
       {"groups in.py --max-depth 1", "4 calls in 4 kernels"},
       {"groups --opt-level=0 in.py", "4 calls in 4 kernels"},

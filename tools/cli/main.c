@@ -54,7 +54,11 @@ static FscStatus dispatch(FscRun *run, char **arguments, GError **error) {
     return FSC_STATUS_FAILED;
   }
   if (g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, first)) {
-    fsc_print_help(run->out);
+    const FscCommand *topic = arguments[2] ? fsc_find_command(arguments[2], "command", NULL) : NULL;
+    if (topic)
+      fsc_print_command_help(run->out, topic);
+    else
+      fsc_print_help(run->out);
     return FSC_STATUS_DONE;
   }
   if (g_str_equal(first, "--version")) {
