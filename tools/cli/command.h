@@ -137,9 +137,6 @@ typedef struct {
   GArray *kind_overrides;
   FscPatternList *patterns;
   const GArray *callbacks; /* FscNamedPattern: the library's checks and getters; may be NULL */
-  /* The library's stand-in for fsc_read_dump(); may be NULL. */
-  FscModule *(*read_dump)(const FscDump *dump, gpointer data, GError **error);
-  gpointer read_data;
   FscFusionOptions fusion_options;
 } FscRun;
 

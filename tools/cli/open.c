@@ -73,6 +73,5 @@ FscModule *fsc_run_open_for(FscRun *run, guint operand, FscGoal goal, GError **e
     fsc_note(run, "%s%s", text->str,
              choice.reason == FSC_CHOICE_ASKED ? "" : "; see fusescope list, and --module N");
   }
-  const FscDump *dump = fsc_dump_at(dumps, choice.index);
-  return run->read_dump ? run->read_dump(dump, run->read_data, error) : fsc_read_dump(dump, error);
+  return fsc_read_dump(fsc_dump_at(dumps, choice.index), error);
 }

@@ -4,25 +4,14 @@
 #include "include/fusescope.h"
 #include "tools/cli/inner.h"
 
-#include <stdatomic.h>
-
-typedef struct FscMemo FscMemo;
-
 struct FscInput {
-  char *path;            /* or the name of `source` */
-  FscSource *source;     /* NULL for a path */
-  FscSource *patterns;   /* NULL unless they were given as text */
-  GPtrArray *flags;      /* "--max-depth=8" */
-  GArray *callbacks;     /* FscNamedPattern; may be NULL */
-  GHashTable *passes;    /* of hooks.c, by target kind */
-  FscMemo *_Atomic memo; /* NULL while a question has it */
+  char *path;          /* or the name of `source` */
+  FscSource *source;   /* NULL for a path */
+  FscSource *patterns; /* NULL unless they were given as text */
+  GPtrArray *flags;    /* "--max-depth=8" */
+  GArray *callbacks;   /* FscNamedPattern; may be NULL */
+  GHashTable *passes;  /* of hooks.c, by target kind */
 };
-
-/* Lets `run` reuse the module of an earlier question. The result, which may be NULL, goes back once
- * the run is cleared. */
-FscMemo *fsc_memo_take(const FscInput *input, FscRun *run);
-void fsc_memo_give_back(const FscInput *input, FscMemo *memo);
-void fsc_memo_free(FscMemo *memo);
 
 /* Like fsc_ask(), for a command that need not be in the program's table. */
 FscAnswer *fsc_ask_command(const FscInput *input, const FscCommand *command,

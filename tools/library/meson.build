@@ -1,6 +1,6 @@
 libfusescope = shared_library(
   'fusescope',
-  files('answers.c', 'callbacks.c', 'hooks.c', 'memo.c', 'questions.c'),
+  files('answers.c', 'callbacks.c', 'hooks.c', 'questions.c'),
   dependencies: commands,
   gnu_symbol_visibility: 'hidden',
   build_rpath: fs.parent(modules[0].full_path()),

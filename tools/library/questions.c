@@ -32,7 +32,6 @@ void fsc_input_free(FscInput *input) {
   g_ptr_array_unref(input->flags);
   g_hash_table_unref(input->passes);
   g_clear_pointer(&input->callbacks, g_array_unref);
-  fsc_memo_free(input->memo);
   g_free(input->path);
   g_free(input);
 }
@@ -89,18 +88,14 @@ static FscStatus run_words(FscInnerRun *inner, const FscInput *input, const char
 
 FscAnswer *fsc_ask_command(const FscInput *input, const FscCommand *command,
                            const char *const *words) {
-  FscInnerRun inner = {0};
+  g_auto(FscInnerRun) inner = {0};
   inner.run = (FscRun){.command = command,
                        .input = input->source,
                        .pattern_input = input->patterns,
                        .callbacks = input->callbacks};
   g_autoptr(GError) error = NULL;
-  FscMemo *memo = fsc_memo_take(input, &inner.run);
   FscStatus status = run_words(&inner, input, words, &error);
-  FscAnswer *answer = fsc_answer_new(&inner, status, error);
-  fsc_inner_run_clear(&inner);
-  fsc_memo_give_back(input, memo);
-  return answer;
+  return fsc_answer_new(&inner, status, error);
 }
 
 FscAnswer *fsc_ask(const FscInput *input, const char *const *words) {
