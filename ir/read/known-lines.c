@@ -123,7 +123,8 @@ static gboolean reads_gaps(const FscExpr *expr, const Gaps *gaps) {
 
 static gboolean find_all_gaps(const FscKnownLines *lines, const FscPyExpr *syntax,
                               const FscExpr *expr, Gaps *gaps) {
-  gboolean is_field = syntax->kind == FSC_PY_SUBSCRIPT && syntax->last->kind == FSC_PY_NUMBER;
+  gboolean is_field = syntax->kind == FSC_PY_SUBSCRIPT && syntax->first->kind == FSC_PY_NAME &&
+                      syntax->last->kind == FSC_PY_NUMBER;
   gboolean is_call = expr->kind == FSC_EXPR_OPERATOR ||
                      (expr->kind == FSC_EXPR_CALL && expr->callee->kind == FSC_EXPR_GLOBAL);
   if (!(is_field ? expr->kind == FSC_EXPR_FIELD : is_call) ||

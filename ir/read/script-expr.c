@@ -154,9 +154,6 @@ static const FscExpr *read_keyword(FscScriptReader *reader, const FscPyExpr *syn
     return keyword;
   keyword = new_keyword(reader, fsc_script_name(reader, syntax->word), syntax->first);
   const FscExpr *value = keyword->items[0];
-  /* x.struct_info is another type in another function. */
-  if (syntax->first->kind == FSC_PY_ATTRIBUTE)
-    return keyword;
   if (value->kind == FSC_EXPR_TYPE || value->kind == FSC_EXPR_LIST ||
       (value->kind == FSC_EXPR_TERM && !value->term->has_symbols))
     g_hash_table_insert(reader->keywords, fsc_script_cache_key(reader, syntax), (gpointer)keyword);

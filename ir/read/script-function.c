@@ -200,6 +200,8 @@ static void read_known_lines(FscScriptReader *reader, const FscPyBlock *block, B
 
 static void read_statements(FscScriptReader *reader, FscPyBlock *block, Body *body) {
   for (;;) {
+    if (reader->borrowed_type)
+      fsc_script_forget_spellings(reader);
     read_known_lines(reader, block, body);
     fsc_py_discard_nodes(reader->parser);
     const FscPyStmt *stmt = fsc_py_next(reader->parser, block);
@@ -245,7 +247,7 @@ FscFunction *fsc_script_read_function(FscScriptReader *reader, const FscPyStmt *
   FscBuilder *outer = reader->builder;
   gboolean was_in_dataflow = reader->in_dataflow;
   guint mark = reader->shadows->len;
-  guint n_meta_vars = reader->meta_vars->len;
+  guint python_mark = reader->python_shadows->len;
   Body body = {.function = function};
   reader->builder = &builder;
   reader->in_dataflow = FALSE;
@@ -265,6 +267,6 @@ FscFunction *fsc_script_read_function(FscScriptReader *reader, const FscPyStmt *
   reader->builder = outer;
   reader->in_dataflow = was_in_dataflow;
   fsc_script_leave_scope(reader, mark);
-  fsc_script_forget_python_names(reader, n_meta_vars);
+  fsc_script_restore_python_names(reader, python_mark);
   return function;
 }

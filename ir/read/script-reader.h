@@ -19,6 +19,13 @@ typedef struct {
   FscValue *hidden;
 } FscShadow;
 
+/* The same for a name in Python, which stood for a term, for another expression or for nothing. */
+typedef struct {
+  const char *name;
+  const FscTerm *term;
+  const FscExpr *expr;
+} FscPythonShadow;
+
 typedef struct {
   FscModule *module;
   FscStore *store;
@@ -45,10 +52,11 @@ typedef struct {
   FscNameMap *bound_in; /* name -> the name of the last function that bound it */
   GArray *shadows;
   GHashTable *symbols;
-  GPtrArray *meta_vars; /* the names that it added to `outer_exprs` or the captured constants */
+  GArray *python_shadows;
   FscNameSupply *names;
   FscBuilder *builder;
   gboolean in_dataflow;
+  gboolean borrowed_type; /* the last statement has an x.ty, which is another type elsewhere */
 } FscScriptReader;
 
 typedef struct {
@@ -89,8 +97,10 @@ void fsc_script_leave_scope(FscScriptReader *reader, guint mark);
 void fsc_script_leave_dataflow(FscScriptReader *reader, guint mark);
 void fsc_script_name_in_python(FscScriptReader *reader, const FscPyExpr *target,
                                const FscExpr *expr);
-/* Keeps the first `n_meta_vars` of those names. */
-void fsc_script_forget_python_names(FscScriptReader *reader, guint n_meta_vars);
+/* `mark` is the length that `python_shadows` had at the function's start. */
+void fsc_script_restore_python_names(FscScriptReader *reader, guint mark);
+/* What was read under one meaning of a name must be read again under another. */
+void fsc_script_forget_spellings(FscScriptReader *reader);
 
 /* Any right-hand side. Calls nested in it are bound first. */
 const FscExpr *fsc_script_read_expr(FscScriptReader *reader, const FscPyExpr *syntax);

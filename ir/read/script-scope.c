@@ -15,9 +15,38 @@ static inline void rebind(FscScriptReader *reader, const char *name, FscValue *v
   fsc_name_map_set(reader->scope, name, value);
 }
 
+void fsc_script_forget_spellings(FscScriptReader *reader) {
+  g_hash_table_remove_all(reader->types);
+  g_hash_table_remove_all(reader->keywords);
+  fsc_known_lines_forget(reader->lines);
+  reader->borrowed_type = FALSE;
+}
+
+static void put_or_remove(GHashTable *table, const char *name, gconstpointer meaning) {
+  if (meaning)
+    g_hash_table_insert(table, (gpointer)name, (gpointer)meaning);
+  else
+    g_hash_table_remove(table, name);
+}
+
+static void set_python_name(FscScriptReader *reader, FscPythonShadow meaning) {
+  put_or_remove(reader->store->dialect.captured, meaning.name, meaning.term);
+  put_or_remove(reader->outer_exprs, meaning.name, meaning.expr);
+  fsc_script_forget_spellings(reader);
+}
+
+static void shadow_python_name(FscScriptReader *reader, FscPythonShadow meaning) {
+  FscPythonShadow old = {meaning.name,
+                         g_hash_table_lookup(reader->store->dialect.captured, meaning.name),
+                         g_hash_table_lookup(reader->outer_exprs, meaning.name)};
+  g_array_append_val(reader->python_shadows, old);
+  set_python_name(reader, meaning);
+}
+
 void fsc_script_bind(FscScriptReader *reader, FscValue *value) {
-  if (fsc_type_is(value->type, FSC_TYPE_SCALAR) || fsc_type_is(value->type, FSC_TYPE_SHAPE))
-    g_hash_table_remove(reader->store->dialect.captured, value->name);
+  if ((fsc_type_is(value->type, FSC_TYPE_SCALAR) || fsc_type_is(value->type, FSC_TYPE_SHAPE)) &&
+      g_hash_table_contains(reader->store->dialect.captured, value->name))
+    shadow_python_name(reader, (FscPythonShadow){.name = value->name});
   rebind(reader, value->name, value);
   fsc_name_map_set(reader->bound_in, value->name, reader->function_name);
 }
@@ -86,39 +115,22 @@ void fsc_script_leave_dataflow(FscScriptReader *reader, guint mark) {
     fsc_script_bind(reader, outputs->pdata[i]);
 }
 
-/* What was read under one meaning of a name must be read again under another. */
-static void forget_spellings(FscScriptReader *reader) {
-  g_hash_table_remove_all(reader->types);
-  g_hash_table_remove_all(reader->keywords);
-  fsc_known_lines_forget(reader->lines);
-}
-
 /* From here to the end of the function, `target` stands for `expr`, and for no value. */
 void fsc_script_name_in_python(FscScriptReader *reader, const FscPyExpr *target,
                                const FscExpr *expr) {
-  GHashTable *captured = reader->store->dialect.captured;
   const char *name = fsc_script_name(reader, target->word);
-  if (expr->kind == FSC_EXPR_TERM && strlen(expr->term->text) > FSC_LONGEST_CONSTANT) {
+  const FscTerm *term = expr->kind == FSC_EXPR_TERM ? expr->term : NULL;
+  if (term && strlen(term->text) > FSC_LONGEST_CONSTANT) {
     fsc_py_fail(reader->parser, target->text, "this stands for more than %d characters",
                 FSC_LONGEST_CONSTANT);
     return;
   }
-  g_hash_table_remove(captured, name);
-  g_hash_table_remove(reader->outer_exprs, name);
-  if (expr->kind == FSC_EXPR_TERM)
-    g_hash_table_insert(captured, (gpointer)name, (gpointer)expr->term);
-  else
-    g_hash_table_insert(reader->outer_exprs, (gpointer)name, (gpointer)expr);
+  shadow_python_name(reader, (FscPythonShadow){name, term, term ? NULL : expr});
   rebind(reader, name, NULL);
-  g_ptr_array_add(reader->meta_vars, (gpointer)name);
-  forget_spellings(reader);
 }
 
-void fsc_script_forget_python_names(FscScriptReader *reader, guint n_meta_vars) {
-  while (reader->meta_vars->len > n_meta_vars) {
-    const char *name = g_ptr_array_steal_index(reader->meta_vars, reader->meta_vars->len - 1);
-    g_hash_table_remove(reader->store->dialect.captured, name);
-    g_hash_table_remove(reader->outer_exprs, name);
-    forget_spellings(reader);
-  }
+void fsc_script_restore_python_names(FscScriptReader *reader, guint mark) {
+  for (guint i = reader->python_shadows->len; i-- > mark;)
+    set_python_name(reader, g_array_index(reader->python_shadows, FscPythonShadow, i));
+  g_array_set_size(reader->python_shadows, mark);
 }

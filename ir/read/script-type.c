@@ -149,6 +149,7 @@ static gboolean is_type_of_value(const FscPyExpr *syntax) {
 
 static const FscType *read_type_of_value(FscScriptReader *reader, const FscPyExpr *syntax) {
   const FscValue *value = fsc_script_find_value(reader, syntax->first);
+  reader->borrowed_type = TRUE;
   if (value && value->type)
     return value->type;
   fsc_py_fail(reader->parser, syntax->text, "this type is not known here; write it out");

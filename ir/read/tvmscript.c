@@ -301,7 +301,7 @@ FscModule *fsc_read_tvmscript(const FscDump *dump, GError **error) {
   g_autoptr(GHashTable) symbols = g_hash_table_new(NULL, NULL);
   g_autoptr(FscNameSupply) names = fsc_name_supply_new();
   g_autoptr(GHashTable) defined = g_hash_table_new(NULL, NULL);
-  g_autoptr(GPtrArray) meta_vars = g_ptr_array_new();
+  g_autoptr(GArray) python_shadows = g_array_new(FALSE, FALSE, sizeof(FscPythonShadow));
   FscScriptReader reader = {
       .module = module,
       .store = store,
@@ -322,7 +322,7 @@ FscModule *fsc_read_tvmscript(const FscDump *dump, GError **error) {
       .symbols = symbols,
       .names = names,
       .defined = defined,
-      .meta_vars = meta_vars,
+      .python_shadows = python_shadows,
   };
   gboolean is_read = read_module(&reader, &place, error);
   g_clear_pointer(&reader.metadata, fsc_metadata_free);

@@ -2,6 +2,8 @@
 
 #include "ir/write/tvmscript.h"
 
+#include "ir/read/lines.h"
+
 void fsc_append_attributes(GString *out, FscAttributes attributes) {
   g_string_append_c(out, '{');
   for (guint32 i = 0; i < attributes.length; i++) {
@@ -11,20 +13,24 @@ void fsc_append_attributes(GString *out, FscAttributes attributes) {
   g_string_append_c(out, '}');
 }
 
+/* Of the first line of code behind a kernel's header. A comment may have any. */
+static FscSlice body_indentation(FscSlice rest) {
+  for (;;) {
+    FscSlice line = fsc_take_line(&rest);
+    FscSlice code = fsc_trim_start(line);
+    if (rest.length == 0 || (code.length > 0 && *code.data != '#'))
+      return fsc_slice_between(line.data, code.data);
+  }
+}
+
 static void append_annotated_kernel(GString *out, const FscDialect *dialect,
                                     const FscFunction *kernel) {
   FscSlice place = kernel->attributes_text;
   const char *end = fsc_slice_end(kernel->text);
   fsc_append_slice(out, fsc_slice_between(kernel->text.data, place.data));
-  if (place.length == 0) {
-    const char *code = place.data;
-    while (code < end && g_ascii_isspace(*code))
-      code++;
-    const char *line = code;
-    while (line > place.data && line[-1] != '\n')
-      line--;
-    fsc_append_slice(g_string_append(out, dialect->newline), fsc_slice_between(line, code));
-  }
+  if (place.length == 0)
+    fsc_append_slice(g_string_append(out, dialect->newline),
+                     body_indentation(fsc_slice_between(place.data, end)));
   g_string_append_printf(out, "%s.func_attr(", dialect->tir_prefix);
   fsc_append_attributes(out, kernel->attributes);
   fsc_append_slice(g_string_append_c(out, ')'), fsc_slice_between(fsc_slice_end(place), end));

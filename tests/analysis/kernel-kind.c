@@ -13,6 +13,7 @@ static FscModule *read_kernel(const char *first, const char *second) {
       g_strconcat("@I.ir_module\nclass Module:\n    @T.prim_func(s_tir=True)\n"
                   "    def f(A: T.Buffer((8, 8)), U: T.Buffer((1, 8)), V: T.Buffer((8,)), "
                   "O: T.Buffer((8, 8)), P: T.Buffer((8,)), n: T.int32):\n"
+                  "    # a comment may stand anywhere\n"
                   "        S = T.sblock_alloc_buffer((8,))\n",
                   block, first, "\n", second ? block : NULL, second, "\n", NULL);
   return test_read(text);
@@ -63,7 +64,7 @@ static void test_annotate_adds_the_attribute(void) {
   g_autoptr(FscKinds) kinds = fsc_kinds_new(module, FSC_ANNOTATE_LIKE_TVM, NULL, NULL);
   g_autoptr(FscModule) annotated = fsc_annotate(kinds);
   g_autofree char *text = test_write(annotated);
-  assert_contains(text, "n: T.int32):\n        T.func_attr({\"op_pattern\": 2})\n        S = ");
+  assert_contains(text, "n: T.int32):\n        T.func_attr({\"op_pattern\": 2})\n    # a comment");
 }
 
 /* TVM annotated this model, so the loops must say what the attributes do. */

@@ -27,6 +27,9 @@ static const char *const forms[] = {
     "@ = @.astype(\"int8\")",
     "@ = R.call_tir(out_ty=" ROW ", tir_vars=@, gvar=cls.ew, args=(@,))",
     "@ = R.exp(@)",
+    "@: @.ty = R.exp(@)",
+    "@: R.Tensor((2,)) = R.exp(@)",
+    "t = (t,)[0]",
     "k = R.exp(@)",
 };
 

@@ -37,6 +37,9 @@ static void test_types_are_found(void) {
       {"", "s = T.meta_var((4, 8)); a = R.match_cast(c, R.Tensor(s, \"float32\"))", ROW},
       {"", "a = R.call_dps_packed(\"f\", x, relax.TensorStructInfo([4, 8], \"float32\"))", ROW},
       {"", "if c:;   a = x; else:;   a = R.permute_dims(x)", "R.Tensor(dtype=\"float32\", ndim=2)"},
+      {"", "b = c; y: b.ty = R.exp(b); z: b.ty = R.exp(b); b = x; a: b.ty = R.exp(b)", ROW},
+      {"", "b = c; y: R.Tuple(b.ty) = (b,); b = x; z: R.Tuple(b.ty) = (b,); a = z[0]", ROW},
+      {"", "b = (t,)[0]; d = (t,)[0]; a = d[0]", ROW},
       {"", "a = 3", "R.Tensor((), dtype=\"int32\")"},
       {"", "a = R.prim_value(3)", "R.Prim(\"int64\")"},
       {"", "a = R.prim_value(T.float32(1.5))", "R.Prim(\"float32\")"},
@@ -59,6 +62,17 @@ static void test_types_are_found(void) {
     g_autoptr(FscModule) module = test_read(text);
     g_assert_nonnull(test_value(module, "a")->type);
     g_assert_cmpstr(test_value(module, "a")->type->text.data, ==, cases[i][2]);
+  }
+}
+
+static void test_constants_outlast_a_shadow(void) {
+  static const char *const bodies[] = {"n = T.meta_var(9)", "n = R.prim_value(9)", "n = [x]"};
+  for (gsize i = 0; i < G_N_ELEMENTS(bodies); i++) {
+    g_autofree char *first = script("n = 4\n", bodies[i]);
+    g_autofree char *text = g_strconcat(
+        first, "  @R.function\n  def last(z: R.Tensor((n,))):\n    a = z\n    return a\n", NULL);
+    g_autoptr(FscModule) module = test_read(text);
+    g_assert_cmpstr(test_value(module, "a")->type->text.data, ==, "R.Tensor((4,))");
   }
 }
 
@@ -166,6 +180,7 @@ static void test_long_chain_fuses(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/script/types-are-found", test_types_are_found);
+  g_test_add_func("/script/constants-outlast-a-shadow", test_constants_outlast_a_shadow);
   g_test_add_func("/script/list-is-no-binding", test_list_is_no_binding);
   g_test_add_func("/script/only-needed-python-is-kept", test_only_needed_python_is_kept);
   g_test_add_func("/script/mistakes-are-placed", test_mistakes_are_placed);
