@@ -21,7 +21,7 @@ def run_suite(name: str, options: argparse.Namespace) -> bool:
         if judged == options.count or different == options.stop_after:
             break
         with tempfile.TemporaryDirectory() as folder:
-            tool = Tool(options.tool.resolve(), Path(folder))
+            tool = Tool(options.tool.resolve(), Path(folder), seed)
             try:
                 suite.check(random.Random(seed), tool)
             except Skip as reason:

@@ -14,14 +14,20 @@ import tvm
 from tvm import relax
 
 from tools.differential.fuse import fuse, is_loadable, random_input
-from tools.differential.harness import Difference, Skip, Tool, are_equal, parse, parse_ours
+from tools.differential.harness import (
+    OP_PATTERNS,
+    Difference,
+    Skip,
+    Tool,
+    are_equal,
+    parse,
+    parse_ours,
+)
 
-KINDS = {"elemwise": 0, "broadcast": 1, "injective": 2, "comm-reduce": 3}
-KINDS |= {"out-elemwise-fusable": 4, "tuple": 7, "opaque": 8}
 BACKENDS = {"cublas": "cuda.cublas", "cudnn": "cuda.cudnn", "tensorrt": "contrib.tensorrt"}
 MODULES = (Path(__file__).parents[2] / "docs/dumps/reasons").glob("*.py")
 # Only a prediction has the reason "removed", and the modules are legalized first.
-EXAMPLES = iter(sorted(path for path in MODULES if path.stem != "removed"))
+EXAMPLES = dict(enumerate(sorted(path for path in MODULES if path.stem != "removed")))
 
 
 def offload(module: Any, options: list[str]) -> Any:
@@ -47,7 +53,7 @@ def fuse_under(module: Any, options: list[str]) -> Any:
             level = int(value)
         elif option == "--kind":
             kernel, kind = value.split("=")
-            module[kernel] = module[kernel].with_attr("op_pattern", KINDS[kind])
+            module[kernel] = module[kernel].with_attr("op_pattern", OP_PATTERNS[kind])
     try:
         fused = fuse(module, depth, level)
     except Exception as error:
@@ -95,7 +101,7 @@ def random_question(rng: random.Random, tool: Tool) -> tuple[Any, list[str], lis
 
 
 def check(rng: random.Random, tool: Tool) -> None:
-    path = next(EXAMPLES, None)
+    path = EXAMPLES.get(tool.seed)
     module, names, options = example_question(path, tool) if path else random_question(rng, tool)
     answer = confirm(tool, "in.py", module, names, options)
     if path and answer["code"] != path.stem:

@@ -9,6 +9,7 @@ import tvm
 from tvm import relax
 
 from tools.differential.harness import (
+    VERSION,
     Skip,
     Tool,
     are_equal,
@@ -18,8 +19,6 @@ from tools.differential.harness import (
     require_equal,
 )
 from tools.differential.programs import random_module
-
-VERSION = int(tvm.__version__.split(".")[1])
 
 # Paths of the rewrite, by what they leave in the fused functions or in their callers.
 FEATURES = {

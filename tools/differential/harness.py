@@ -17,6 +17,9 @@ except ImportError:  # before TVM 0.24
     from tvm.ir import structural_equal
     from tvm.script import tir
 
+VERSION = int(tvm.__version__.split(".")[1])
+OP_PATTERNS = {"elemwise": 0, "broadcast": 1, "injective": 2, "comm-reduce": 3}
+OP_PATTERNS |= {"out-elemwise-fusable": 4, "tuple": 7, "opaque": 8}
 
 # TVM's parser inspects the stack for each kernel, and spends most of its time in this function,
 # searching for the module of code that has none.
@@ -37,6 +40,7 @@ class Tool:
 
     program: Path
     folder: Path
+    seed: int = 0
     features: set[str] = field(default_factory=set)  # what the case reached; counted and shown
 
     def save(self, name: str, text: str) -> str:
@@ -44,10 +48,14 @@ class Tool:
         return name
 
     def run(self, *arguments: str) -> subprocess.CompletedProcess[str]:
+        """A crash is a difference, even where TVM has no answer."""
         self.save("command", " ".join(arguments) + "\n")
-        return subprocess.run(
+        result = subprocess.run(
             [self.program, *arguments], cwd=self.folder, capture_output=True, text=True, timeout=60
         )
+        if result.returncode not in (0, 1, 2):
+            raise Difference(f"status {result.returncode}\n{result.stderr}")
+        return result
 
     def expect(self, status: int, *arguments: str) -> str:
         """Standard output of a run that must end with this status."""

@@ -10,12 +10,10 @@ import tvm
 from tvm import relax
 from tvm.script import relax as script
 
-from tools.differential.harness import Skip, parse
+from tools.differential.harness import VERSION, Skip, parse
 
 Dim = int | str
 Shape = tuple[Dim, ...]
-
-VERSION = int(tvm.__version__.split(".")[1])
 
 
 def type_of(expr: Any) -> Any:

@@ -18,17 +18,10 @@ from typing import Any
 import tvm
 
 from tools.differential.calls import MAKERS, random_call
-from tools.differential.harness import Difference, Skip, Tool
+from tools.differential.harness import OP_PATTERNS, Difference, Skip, Tool
 from tools.differential.high_level import Draft, bindings, kernel_of, legalize, name_of
 
-KINDS = {
-    0: "elemwise",
-    1: "broadcast",
-    2: "injective",
-    3: "comm-reduce",
-    4: "out-elemwise-fusable",
-    8: "opaque",
-}
+KINDS = {number: kind for kind, number in OP_PATTERNS.items()}
 TYPE = r"(?m)^ *t: (.*?) = R\."
 
 

@@ -10,8 +10,8 @@ from typing import Any
 from tvm import relax
 
 from tools.differential.calls import random_call
-from tools.differential.harness import Difference, Skip, Tool, metadata_of, parse_ours
-from tools.differential.high_level import VERSION, Draft, groups_in_tvm, listed
+from tools.differential.harness import VERSION, Difference, Skip, Tool, metadata_of, parse_ours
+from tools.differential.high_level import Draft, groups_in_tvm, listed
 
 USUAL = (
     "add add add add multiply multiply subtract divide maximum exp tanh negative sigmoid nn.relu "

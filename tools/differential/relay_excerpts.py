@@ -6,16 +6,14 @@ from pathlib import Path
 
 from tvm import relay
 
-from tools.differential.harness import Difference, Skip, Tool
+from tools.differential.harness import Difference, Tool
 from tools.differential.relay import fuse
 
-EXAMPLES = iter(sorted((Path(__file__).parents[2] / "docs/dumps/reasons").glob("*.relay")))
+EXAMPLES = sorted((Path(__file__).parents[2] / "docs/dumps/reasons").glob("*.relay"))
 
 
 def check(rng: random.Random, tool: Tool) -> None:
-    path = next(EXAMPLES, None)
-    if not path:
-        raise Skip("there are no more modules")
+    path = EXAMPLES[tool.seed % len(EXAMPLES)]
     comment, text = path.read_text().split("\n", 1)
     text = "\n" + text  # a name may be a line number
     names, options = comment.split()[2:4], comment.split()[4:]
