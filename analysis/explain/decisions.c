@@ -5,6 +5,7 @@
 
 #include "ir/symbols.h"
 
+#include "ir/name-map.h"
 #include "ir/visit.h"
 
 /* All readers of a value may block it, and a full list for each would be quadratic. */
@@ -114,6 +115,19 @@ static void place_parameters(Finder *self) {
     place_value(function->parameters[i], NULL, self);
     if (has_weights && i >= n_inputs)
       self->result->places[function->parameters[i]->id].source = FSC_FROM_WEIGHTS;
+  }
+}
+
+/* The values of a function come in a row. */
+static void find_namesakes(FscDecisions *decisions) {
+  g_autoptr(FscNameMap) last = fsc_name_map_new();
+  for (guint i = 0; i < decisions->values->len; i++) {
+    const FscValue *value = decisions->values->pdata[i];
+    FscPlace *place = &decisions->places[value->id];
+    FscPlace *earlier = fsc_name_map_get(last, value->name);
+    if (earlier && earlier->function == place->function)
+      earlier->has_namesake = place->has_namesake = TRUE;
+    fsc_name_map_set(last, value->name, place);
   }
 }
 
@@ -228,6 +242,7 @@ FscDecisions *fsc_decisions_new_sized(const FscFusion *fusion, GHashTable *sizes
     place_parameters(&self);
     fsc_body_visit(&self.function->body, place_value, &self);
   }
+  find_namesakes(result);
   for (guint i = 0; i < result->values->len; i++)
     if (((const FscValue *)result->values->pdata[i])->expr)
       find_cuts_into(&self, result->values->pdata[i]);

@@ -48,6 +48,7 @@ typedef struct {
   const FscBlock *block;       /* NULL for a parameter */
   guint32 position;            /* in `values` */
   guint8 is_nested;            /* in a branch or inner function */
+  guint8 has_namesake;         /* the function binds its name more than once */
   guint8 source;               /* FscValueSource */
   guint32 first_cut;           /* of those of which it is the producer */
   guint32 n_cuts;

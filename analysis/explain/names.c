@@ -1,6 +1,7 @@
 #include "analysis/explain/names.h"
 
 #include "ir/lookup.h"
+#include "ir/name-map.h"
 
 enum {
   MOST_LISTED = 8
@@ -146,40 +147,28 @@ gboolean fsc_names_fused_function(const FscDecisions *decisions, const char *nam
   return find_any(decisions, parse(decisions, text), found) == group_name;
 }
 
-/* The values of one name, as far as they have been seen. Those of a function come in a row. */
-typedef struct {
-  const FscValue *last;
-  gboolean spans_functions;
-} Namesakes;
+void fsc_append_local_name(GString *out, const FscDecisions *decisions, const FscValue *value) {
+  fsc_append(out, value->name);
+  if (fsc_place(decisions, value)->has_namesake)
+    g_string_append_printf(out, "@%zu", fsc_value_line(decisions, value));
+}
 
 GStrv fsc_unique_names(const FscDecisions *decisions, const FscValue *const *values, guint count) {
-  g_autofree Namesakes *storage = g_new0(Namesakes, count);
-  g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
-  g_autoptr(GHashTable) bound_twice = g_hash_table_new(NULL, NULL);
-  for (guint i = 0; i < count; i++)
-    g_hash_table_insert(by_name, (gpointer)values[i]->name, &storage[i]);
+  /* By name, the first and the last function that bind it. */
+  g_autoptr(FscNameMap) first = fsc_name_map_new();
+  g_autoptr(FscNameMap) last = fsc_name_map_new();
   for (guint i = 0; i < decisions->values->len; i++) {
     const FscValue *value = decisions->values->pdata[i];
-    Namesakes *seen = g_hash_table_lookup(by_name, value->name);
-    if (!seen)
-      continue;
-    if (seen->last &&
-        fsc_place(decisions, seen->last)->function == fsc_place(decisions, value)->function) {
-      g_hash_table_add(bound_twice, (gpointer)seen->last);
-      g_hash_table_add(bound_twice, (gpointer)value);
-    } else if (seen->last) {
-      seen->spans_functions = TRUE;
-    }
-    seen->last = value;
+    if (!fsc_name_map_get(first, value->name))
+      fsc_name_map_set(first, value->name, fsc_place(decisions, value)->function);
+    fsc_name_map_set(last, value->name, fsc_place(decisions, value)->function);
   }
   GStrv names = g_new0(char *, count + 1);
   for (guint i = 0; i < count; i++) {
     GString *name = g_string_new(NULL);
-    if (((const Namesakes *)g_hash_table_lookup(by_name, values[i]->name))->spans_functions)
+    if (fsc_name_map_get(first, values[i]->name) != fsc_name_map_get(last, values[i]->name))
       g_string_printf(name, "%s:", fsc_place(decisions, values[i])->function->name);
-    g_string_append(name, values[i]->name);
-    if (g_hash_table_contains(bound_twice, values[i]))
-      g_string_append_printf(name, "@%zu", fsc_value_line(decisions, values[i]));
+    fsc_append_local_name(name, decisions, values[i]);
     names[i] = g_string_free(name, FALSE);
   }
   return names;

@@ -15,6 +15,8 @@ const FscValue *fsc_lookup_one(const FscDecisions *decisions, const char *name, 
 gboolean fsc_lookup_pair(const FscDecisions *decisions, const char *const names[2],
                          const FscValue *values[2], GError **error);
 
+/* Its name, with @LINE if its function binds that more than once. */
+void fsc_append_local_name(GString *out, const FscDecisions *decisions, const FscValue *value);
 /* For each value, the shortest name that finds it and nothing else. The caller frees them. */
 GStrv fsc_unique_names(const FscDecisions *decisions, const FscValue *const *values, guint count);
 /* The line of the input that binds it; 0 if there is none. */

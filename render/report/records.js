@@ -3,15 +3,20 @@
 const records = JSON.parse(document.getElementById("records").textContent);
 const { values, groups, cuts, merges } = records;
 
-/* What the pictures call a value. */
-const keyOf = (value) => `${value.function}:${value.name}`;
+const countIn = (counts, key) => counts.set(key, (counts.get(key) ?? 0) + 1).get(key);
 
-/* A binding goes by its key in the address too. A name that is bound twice gets a count. */
+/* What the pictures and the command line call a value. A name that is bound twice has its line. */
+const nameCounts = new Map();
+const fullName = (value) => `${value.function}:${value.name}`;
+const keyOf = (value) => fullName(value) + (nameCounts.get(fullName(value)) > 1 ? `@${value.line ?? 0}` : "");
+for (const value of values) countIn(nameCounts, fullName(value));
+
+/* A binding goes by its key in the address too, with a count if even the line is shared. */
+const keyCounts = new Map();
 const valueByAddress = new Map();
 values.forEach((value, index) => {
-  let count = 1;
-  for (value.address = keyOf(value); valueByAddress.has(value.address); )
-    value.address = `${keyOf(value)}~${++count}`;
+  const count = countIn(keyCounts, keyOf(value));
+  value.address = keyOf(value) + (count > 1 ? `~${count}` : "");
   valueByAddress.set(value.address, value);
   Object.assign(value, { index, cutsIn: [], cutsOut: [], merges: [] });
 });
@@ -26,7 +31,7 @@ const groupOf = (value) => (value.group === null ? null : groups[value.group]);
 const functionByName = new Map(records.functions.map((item) => [item.name, item]));
 
 /* The address of each thing that can be selected. A kernel goes by its first member. */
-const escaped = (value) => encodeURIComponent(value.address).replace(/%3A/g, ":");
+const escaped = (value) => encodeURIComponent(value.address).replace(/%3A|%40/g, decodeURIComponent);
 const valueLink = (value) => `#call=${escaped(value)}`;
 const groupLink = (group) => `#kernel=${escaped(values[group.values[0]])}`;
 const cutLink = (cut) => `#cut=${escaped(values[cut.from])},${escaped(values[cut.to])}`;

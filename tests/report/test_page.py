@@ -170,6 +170,17 @@ def test_a_repeat_unfolds(report, tmp_path):
     expect(page.locator("#before .op")).to_have_count(73)
 
 
+def test_rebound_name_is_told_by_its_line(report, tmp_path):
+    path = tmp_path / "model.py"
+    path.write_text(dump([call("out", "dense", "x"), call("out", "dense", "out")]))
+    page = report(path, "--no-fold")
+    page.click('#before .op[data-name="main:out@18"]')
+    expect(page.locator("#panel")).to_contain_text("(out,)")
+    assert encloses(page, "#before .mark", '#before .op[data-name="main:out@18"]')
+    page.click("#panel a[href^='#cut']")
+    expect(page.locator("#panel")).to_contain_text("why FILE main:out@17 main:out@18")
+
+
 def test_names_stay_text(report, tmp_path):
     name = '</script><img src=x onerror=alert(1)>"&<'
     path = tmp_path / '<b>"&名前.py'

@@ -40,7 +40,7 @@ static const char *type_text(const FscLabeller *self, const FscType *type) {
 
 static void put_name(const FscLabeller *self, const FscValue *value) {
   put(self, fsc_scope(self->flow, fsc_step(self->flow, value)->scope)->function->name);
-  fsc_append(put(self, ":"), value->name);
+  fsc_append_local_name(put(self, ":"), self->flow->decisions, value);
 }
 
 static const char *full_name(const FscLabeller *self, const FscValue *value) {
