@@ -37,10 +37,22 @@ static GBytes *read_standard_input(GError **error) {
   return status == G_IO_STATUS_NORMAL ? g_bytes_new_take(text, length) : NULL;
 }
 
+void fsc_word_read_error(const char *path, GError **error) {
+  const char *cause = error && *error ? strrchr((*error)->message, ':') : NULL;
+  if (!cause)
+    return;
+  char *message = g_strdup_printf("cannot read '%s'%s", path, cause);
+  g_free((*error)->message);
+  (*error)->message = message;
+}
+
 static GBytes *read_file(const char *path, GError **error) {
   char *text = NULL;
   gsize length = 0;
-  return g_file_get_contents(path, &text, &length, error) ? g_bytes_new_take(text, length) : NULL;
+  if (g_file_get_contents(path, &text, &length, error))
+    return g_bytes_new_take(text, length);
+  fsc_word_read_error(path, error);
+  return NULL;
 }
 
 FscSource *fsc_source_read(const char *path, GError **error) {
@@ -53,6 +65,7 @@ FscSource *fsc_source_open(const char *path, GError **error) {
   if (g_str_equal(path, "-") || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
     return fsc_source_read(path, error);
   g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
+  fsc_word_read_error(path, error);
   g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
   return bytes ? fsc_source_new(path, bytes) : NULL;
 }

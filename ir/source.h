@@ -28,6 +28,8 @@ typedef struct {
 /* Takes its own reference to `bytes`. */
 FscSource *fsc_source_new(const char *name, GBytes *bytes);
 FscSource *fsc_source_new_from_text(const char *name, const char *text);
+/* Gives an error of GLib's, if there is one, the words "cannot read 'PATH': CAUSE". */
+void fsc_word_read_error(const char *path, GError **error);
 /* The path "-" is standard input. */
 FscSource *fsc_source_read(const char *path, GError **error);
 /* The same, but it maps a plain file: there is a SIGBUS if someone then cuts that short. */

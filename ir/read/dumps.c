@@ -247,9 +247,10 @@ static int compare_file_names(gconstpointer left, gconstpointer right) {
   return order ? order : first != second ? (first < second ? -1 : 1) : strcmp(a, b);
 }
 
-static GPtrArray *list_dump_files(const char *path, GError **error) {
+GPtrArray *fsc_list_dump_files(const char *path, GError **error) {
   static const char *const endings[] = {".py", ".txt", ".log", ".relay"};
   g_autoptr(GDir) folder = g_dir_open(path, 0, error);
+  fsc_word_read_error(path, error);
   if (!folder)
     return NULL;
   GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
@@ -262,7 +263,7 @@ static GPtrArray *list_dump_files(const char *path, GError **error) {
 }
 
 static FscDumps *open_folder(const char *path, FscSourceOpener opener, GError **error) {
-  g_autoptr(GPtrArray) names = list_dump_files(path, error);
+  g_autoptr(GPtrArray) names = fsc_list_dump_files(path, error);
   if (!names)
     return NULL;
   g_autoptr(FscDumps) dumps = g_ptr_array_new_with_free_func(free_dump);

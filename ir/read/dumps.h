@@ -35,6 +35,8 @@ typedef GPtrArray FscDumps;
 FscDumps *fsc_dumps_new(FscSource *source, GError **error);
 /* `path` is a file, a folder of DumpIR or of mlc-llm, or "-" for standard input. */
 FscDumps *fsc_dumps_open(const char *path, FscSourceOpener opener, GError **error);
+/* The names of the files that it reads in a folder, in order. The caller frees them. */
+GPtrArray *fsc_list_dump_files(const char *path, GError **error);
 
 static inline const FscDump *fsc_dump_at(const FscDumps *dumps, guint index) {
   return g_ptr_array_index(dumps, index);

@@ -55,7 +55,17 @@ static void test_bad_usage(void) {
       {"grups in.py", "groups"},
       {"groups", "too few arguments"},
       {"graph in.py in.py", "too many arguments"},
-      {"groups absent.py", "absent.py"},
+      {"groups absent.py", "cannot read 'absent.py': No such file"},
+      {"markdown .", "cannot read '.': Is a directory"},
+      {"groups in.py --patterns .", "cannot read '.': Is a directory"},
+      {"groups in.py --module 1 --module 1", "one --module for each file\n"},
+      {"diff in.py --module 1 --module 1", "name it twice"},
+      {"diff in.py --old-options '--module 1'", "one --module for each file"},
+      {"markdown in.py --module 1", ":module:"},
+      {"verify - -", "only once"},
+      {"groups - --patterns -", "only once"},
+      {"fuse in.py --depfile in.d", "--depfile needs an output"},
+      {"draw in.py --depfile in.d", "--depfile needs an output"},
       {"groups in.py --depth 3", "--depth"},
       {"groups in.py --max-depth -1", "may not be negative"},
       {"groups in.py --kind opq", "KERNEL=KIND"},
@@ -72,6 +82,16 @@ static void test_bad_usage(void) {
     g_assert_cmpint(run.status, ==, 2);
   }
   g_assert_cmpuint(count_files(folder), ==, 1);
+}
+
+static void test_no_dump_of_a_folder_is_replaced(void) {
+  g_autoptr(TestFolder) folder = test_folder_new();
+  g_autofree char *dump = test_dump(CHAIN);
+  test_put_file(folder, "passes.log", dump);
+  g_auto(TestRun) run = test_run(folder, "fuse . -o passes.log");
+  assert_contains(run.err, "may not replace");
+  g_autofree char *kept = test_get_file(folder, "passes.log");
+  g_assert_cmpstr(kept, ==, dump);
 }
 
 static void test_bad_input_leaves_earlier_output(void) {
@@ -122,5 +142,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/command-line/bad-input", test_bad_input_leaves_earlier_output);
   g_test_add_func("/command-line/unchanged-output", test_unchanged_output_keeps_its_time);
   g_test_add_func("/command-line/names-stay-text", test_names_stay_text);
+  g_test_add_func("/command-line/no-dump-of-a-folder-is-replaced",
+                  test_no_dump_of_a_folder_is_replaced);
   return g_test_run();
 }

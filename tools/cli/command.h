@@ -145,6 +145,7 @@ struct FscCommand {
   const char *operands; /* for the help: "FILE A [B]" */
   guint least_operands;
   guint most_operands;
+  gboolean compares; /* each operand is a file with a module; otherwise only the first is */
   guint option_sets;
   FscTopics tells; /* what its answer covers, so that no note need mention it */
   const char *summary;

@@ -8,10 +8,9 @@ static void add_input(GPtrArray *inputs, const char *path) {
   if (!path || !(g_str_equal(path, "-") || g_file_test(path, G_FILE_TEST_EXISTS)))
     return;
   g_ptr_array_add(inputs, g_strdup(path));
-  g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-  for (const char *name; folder && (name = g_dir_read_name(folder));)
-    if (g_str_has_suffix(name, ".py"))
-      g_ptr_array_add(inputs, g_build_filename(path, name, NULL));
+  g_autoptr(GPtrArray) names = fsc_list_dump_files(path, NULL);
+  for (guint i = 0; names && i < names->len; i++)
+    g_ptr_array_add(inputs, g_build_filename(path, names->pdata[i], NULL));
 }
 
 GPtrArray *fsc_run_inputs(const FscRun *run) {

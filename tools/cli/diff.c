@@ -26,8 +26,10 @@ FscStatus fsc_run_compare(FscRun *run, const FscFusion *older, const FscFusion *
 
 /* The old side's options are parsed as a command line of their own. */
 static gboolean parse_old_options(const FscRun *run, FscRun *old_run, GError **error) {
-  static const FscCommand command = {
-      .name = "diff", .operands = "OLD [NEW]", .option_sets = FSC_OPTIONS_FOR_FUSING};
+  static const FscCommand command = {.name = "diff",
+                                     .operands = "OLD [NEW]",
+                                     .compares = TRUE,
+                                     .option_sets = FSC_OPTIONS_FOR_FUSING};
   g_autofree char *line = g_strconcat("diff ", run->arguments.old_options, NULL);
   g_auto(GStrv) words = NULL;
   *old_run = (FscRun){.command = &command, .out = run->out, .notes = run->notes};
@@ -69,6 +71,7 @@ const FscCommand fsc_diff_command = {
     .operands = "OLD [NEW]",
     .least_operands = 1,
     .most_operands = 2,
+    .compares = TRUE,
     .option_sets =
         FSC_OPTIONS_JSON | FSC_OPTIONS_FOR_DRAWING | FSC_OPTIONS_FOR_FUSING | FSC_OPTIONS_DIFF,
     .summary = "Groups split, merged or with a changed reason",

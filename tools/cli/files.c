@@ -206,7 +206,18 @@ static gboolean is_standard_output(const char *path) {
   return !path || g_str_equal(path, "-");
 }
 
+static gboolean refuse_depfile(GError **error) {
+  g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
+              "--depfile needs an output in another file, to be the target of its rule");
+  return FALSE;
+}
+
 FILE *fsc_files_open(FscFiles *files, const char *path, GError **error) {
+  /* What is printed cannot be taken back, so this does not wait for the commit. */
+  if (is_standard_output(path) && files->run->arguments.depfile && files->outputs->len == 0) {
+    refuse_depfile(error);
+    return NULL;
+  }
   if (is_standard_output(path))
     return files->run->out.file;
   Output *output = add_output(files, path);
@@ -260,11 +271,8 @@ static gboolean add_depfile(FscFiles *files, const char *path, GError **error) {
   else
     for (guint i = 0; i < files->outputs->len; i++)
       g_ptr_array_add(targets, ((Output *)files->outputs->pdata[i])->name);
-  if (targets->len == 0 || g_ptr_array_find_with_equal_func(targets, path, g_str_equal, NULL)) {
-    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
-                "--depfile needs an output in another file, to be the target of its rule");
-    return FALSE;
-  }
+  if (targets->len == 0 || g_ptr_array_find_with_equal_func(targets, path, g_str_equal, NULL))
+    return refuse_depfile(error);
   FILE *file = fsc_files_open(files, path, error);
   if (file)
     fsc_write_depfile(file, targets, files->inputs);

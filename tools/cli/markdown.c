@@ -191,6 +191,8 @@ static const char *find_misuse(const FscRun *run) {
   const FscArguments *arguments = &run->arguments;
   if (g_strv_contains((const char *const *)run->operands, "-"))
     return "markdown needs a file, since the pictures go beside it";
+  if (arguments->modules)
+    return "--module is for one block; write :module: N in it";
   if (arguments->check && (arguments->output || arguments->depfile))
     return "--check writes nothing, so it takes neither -o nor --depfile";
   return arguments->output && run->n_operands > 1 ? "-o takes one page" : NULL;

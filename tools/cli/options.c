@@ -215,6 +215,23 @@ static gboolean check_operands(const FscRun *run, GError **error) {
   return FALSE;
 }
 
+static gboolean check_files(const FscRun *run, GError **error) {
+  guint n_files = run->command->compares ? run->n_operands : 1;
+  guint n_from_stdin = g_strcmp0(run->arguments.patterns, "-") == 0;
+  for (guint i = 0; i < n_files; i++)
+    n_from_stdin += g_str_equal(run->operands[i], "-");
+  if (n_from_stdin > 1)
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE,
+                "standard input can be read only once; save it to a file");
+  else if (run->arguments.modules && g_strv_length(run->arguments.modules) > n_files)
+    g_set_error(error, FSC_ERROR, FSC_ERROR_USAGE, "%s takes one --module for each file%s",
+                run->command->name,
+                run->command->compares ? "; to compare two modules of a log, name it twice" : "");
+  else
+    return TRUE;
+  return FALSE;
+}
+
 /* Names the commands that do take `flag`, or else the options that are spelled nearly so. */
 static void refuse_option(const FscCommand *command, const char *flag, GError **error) {
   g_autofree char *name = g_strndup(flag, strcspn(flag, "="));
@@ -293,7 +310,7 @@ gboolean fsc_run_parse(FscRun *run, char **arguments, GError **error) {
   options->link_params = run->arguments.link_params;
   options->as_is = run->arguments.as_is;
   options->no_fold_constants = run->arguments.no_fold_constants;
-  return check_operands(run, error) && check_numbers(run, error) &&
+  return check_operands(run, error) && check_files(run, error) && check_numbers(run, error) &&
          read_kind_overrides(run, error) && fsc_run_read_patterns(run, error);
 }
 

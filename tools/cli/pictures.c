@@ -68,7 +68,8 @@ gboolean fsc_run_illustrate(FscRun *run, FscScene *scene, gboolean *is_all, GErr
     return FALSE;
   }
   if (!owned)
-    fsc_note_idle(run, FSC_OPTIONS_PICTURE, "without a picture, which -o asks for");
+    fsc_note_idle(run, FSC_OPTIONS_PICTURE | FSC_OPTIONS_OUTPUT,
+                  "without a picture, which -o asks for");
   return !owned || fsc_run_write_scene(run, owned, error) == FSC_STATUS_DONE;
 }
 

@@ -27,6 +27,8 @@ FscStatus fsc_run_te_or(FscRun *run, FscTeCommand on_te,
                 "--inputs and --outputs are for TE programs; for a module, use draw --focus");
     return FSC_STATUS_FAILED;
   }
+  if (is_te && run->arguments.modules)
+    fsc_note(run, "--module has no effect on a TE program");
   run->input = source;
   FscStatus status = is_te ? run_on_te(run, on_te, error) : on_module(run, error);
   run->input = given;

@@ -82,6 +82,7 @@ const FscCommand fsc_verify_command = {
     .operands = "BEFORE [AFTER]",
     .least_operands = 1,
     .most_operands = 2,
+    .compares = TRUE,
     .option_sets = FSC_OPTIONS_JSON | FSC_OPTIONS_FOR_FUSING,
     .summary = "Whether TVM's own output has the groups that we compute",
     .description = "Give the dumps from before and after FuseOps, or one log or folder that holds "
