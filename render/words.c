@@ -159,12 +159,13 @@ static gboolean is_operation(const FscTerm *term, const char *operator_text) {
   return term->kind == FSC_TERM_BINARY && g_str_equal(term->word, operator_text);
 }
 
-/* A factor that comes twice in a row is written once, as a square. */
+/* A factor that comes twice in a row is written once, as a square. Two unknown sizes of Relay may
+ * differ. */
 static void append_factors(GString *out, const FscTerm *product, const FscTerm **last) {
   if (is_operation(product, "*")) {
     append_factors(out, product->items[0], last);
     append_factors(out, product->items[1], last);
-  } else if (product == *last) {
+  } else if (product == *last && !g_str_equal(product->text, "?")) {
     fsc_append(out, "\u00b2");
     *last = NULL;
   } else {

@@ -186,7 +186,9 @@ static gboolean explain_by_attempt(const FscDecisions *decisions, FscCut *cut) {
   case FSC_VERDICT_REDUCTION:
     return fsc_cut_blame(decisions, cut, FSC_REASON_AFTER_REDUCTION, cut->producer);
   case FSC_VERDICT_INTO_TUPLE:
-    return fsc_cut_blame(decisions, cut, FSC_REASON_INTO_TUPLE, cut->sink);
+    return fsc_cut_blame(
+        decisions, cut, next_of(cut) == cut->sink ? FSC_REASON_INTO_TUPLE : FSC_REASON_BLOCKED_PATH,
+        cut->sink);
   case FSC_VERDICT_BLOCKED:
     blame_witnesses(decisions, cut);
     return TRUE;

@@ -89,7 +89,7 @@ static FscValueSource source_of(const FscDecisions *decisions, const FscExpr *ex
   FscValueSource source = FSC_FROM_CONSTANTS;
   for (guint32 i = 0; i < expr->n_items && source != FSC_FROM_INPUTS; i++) {
     FscValueSource part = source_of(decisions, expr->items[i]);
-    source = MAX(source, part);
+    source = MIN(source, part);
   }
   return source;
 }

@@ -37,9 +37,9 @@ typedef struct {
 
 /* The least fixed of what a value is computed from. */
 typedef enum {
-  FSC_FROM_CONSTANTS,
+  FSC_FROM_INPUTS,  /* also for a value that has no place, as an inner function's parameter */
   FSC_FROM_WEIGHTS, /* the parameters past num_input */
-  FSC_FROM_INPUTS,
+  FSC_FROM_CONSTANTS,
 } FscValueSource;
 
 /* Where a parameter or binding stands. */

@@ -30,9 +30,8 @@ static const char *advise_on_condition(const char *condition) {
   return NULL;
 }
 
-static const char *advise_on_place(const FscWhy *why) {
-  const FscCut *cut = &why->verdict;
-  const FscFusion *fusion = why->decisions->fusion;
+static const char *advise_on_place(const FscDecisions *decisions, const FscCut *cut) {
+  const FscFusion *fusion = decisions->fusion;
   if (cut->reason == FSC_REASON_NOT_A_CALL && cut->through &&
       cut->through->expr->kind == FSC_EXPR_TUPLE && cut->reader->expr->kind == FSC_EXPR_FIELD)
     return "The tuple is only taken apart again, as DecomposeOpsForInference leaves it of a "
@@ -40,10 +39,10 @@ static const char *advise_on_place(const FscWhy *why) {
   if (!cut->reader || !cut->attempt || !fsc_expr_is_call(cut->producer->expr) ||
       cut->reason >= FSC_REASON_DEPTH_LIMIT || fusion->module->store->dialect.is_relay)
     return NULL;
-  if (fsc_place(why->decisions, cut->producer)->source == FSC_FROM_WEIGHTS)
+  if (fsc_place(decisions, cut->producer)->source == FSC_FROM_WEIGHTS)
     return "The producer depends only on weights. relax.transform.LiftTransformParams moves it to "
            "a function that runs once, when they are loaded.";
-  if (fsc_is_view(why->decisions, cut->producer) || fsc_is_view(why->decisions, cut->reader))
+  if (fsc_is_view(decisions, cut->producer) || fsc_is_view(decisions, cut->reader))
     return "The reshape itself is free: it stays alone, so TVM's standard build turns it into a "
            "view (RewriteDataflowReshape). Only joining the calls on both sides of it saves memory "
            "traffic.";
@@ -51,27 +50,31 @@ static const char *advise_on_place(const FscWhy *why) {
 }
 
 /* No pass removes a parameter or a tuple of results, or combines what is no call. */
-static gboolean is_past_advice(const FscWhy *why) {
-  const FscCut *cut = &why->verdict;
+static gboolean is_past_advice(const FscCut *cut) {
   if (cut->reason == FSC_REASON_NO_PATH)
-    return !fsc_expr_is_call(why->first->expr) || !fsc_expr_is_call(why->second->expr);
+    return !fsc_expr_is_call(cut->producer->expr) || !fsc_expr_is_call(cut->reader->expr);
   if (cut->reason != FSC_REASON_NOT_A_CALL)
     return FALSE;
   const FscValue *blocker = cut->blockers[0].value;
   return !blocker->expr || (blocker->expr->kind == FSC_EXPR_TUPLE && !blocker->is_local);
 }
 
+const char *fsc_cut_advice(const FscDecisions *decisions, const FscCut *cut) {
+  if (is_past_advice(cut))
+    return NULL;
+  const char *advice =
+      cut->condition ? advise_on_condition(cut->condition) : advise_on_place(decisions, cut);
+  return advice
+             ? advice
+             : fsc_reason_advice(cut->reason, decisions->fusion->module->store->dialect.is_relay);
+}
+
 const char *fsc_why_advice(const FscWhy *why) {
   const FscCut *cut = &why->verdict;
-  if (is_past_advice(why))
-    return NULL;
   if (why->is_on_host && cut->reason == FSC_REASON_NO_PATTERN)
     return cut->producer->expr->calls_kernel
                ? "Run the patterns on the module from before LegalizeOps."
                : "Add a pattern for it, if the backend can run it. FuseOps joins what stays on the "
                  "host; --then-fuse shows that too.";
-  const char *advice = cut->condition ? advise_on_condition(cut->condition) : advise_on_place(why);
-  return advice ? advice
-                : fsc_reason_advice(cut->reason,
-                                    why->decisions->fusion->module->store->dialect.is_relay);
+  return fsc_cut_advice(why->decisions, cut);
 }

@@ -1,6 +1,7 @@
 /* All the records as JSON, with their words, so that a reader of it need decide nothing. */
 
 #include "analysis/explain/names.h"
+#include "render/explain/advice.h"
 #include "render/explain/sentences.h"
 #include "render/explain/views.h"
 #include "render/words.h"
@@ -137,10 +138,14 @@ static void json_groups(FscJson *json, const FscDecisions *decisions) {
 }
 
 static void json_cuts(FscJson *json, const FscDecisions *decisions) {
+  gboolean is_relay = decisions->fusion->module->store->dialect.is_relay;
   fsc_json_array(json, "cuts");
   for (const FscCut *cut = decisions->cuts; cut < decisions->cuts + decisions->n_cuts; cut++) {
     fsc_json_object(json, NULL);
     fsc_json_cut(json, decisions, cut);
+    const char *advice = fsc_cut_advice(decisions, cut);
+    if (advice != fsc_reason_advice(cut->reason, is_relay))
+      fsc_json_string(json, "advice", advice);
     json_index(json, "from", decisions, cut->producer);
     json_index(json, "to", decisions, cut->reader);
     fsc_json_array(json, "blocked_by");

@@ -113,6 +113,7 @@ function groupPanel(group) {
 function cutPanel(cut) {
   const ends = [values[cut.from], values[cut.to]];
   const reason = records.reasons[cut.code];
+  const { advice = reason.advice } = cut;
   const blockers = cut.blocked_by.filter((index) => index !== null).map((index) => values[index]);
   return [
     make("h2", {}, link(valueLink(ends[0]), named(ends[0])), " → ", link(valueLink(ends[1]), named(ends[1]))),
@@ -121,7 +122,7 @@ function cutPanel(cut) {
     part("Rule", make("p", {}, reason.rule, " ", make("code", { className: "faint" }, cut.code))),
     part("In the way", blockers.length > 0 && make("p", {}, valueLinks(blockers))),
     part("Kinds", ends.map(kindLine)),
-    part("Advice", reason.advice && make("p", {}, reason.advice)),
+    part("Advice", advice && make("p", {}, advice)),
     part("For a remedy, ask", make("code", {}, `fusescope why FILE ${ends.map(keyOf).join(" ")}`)),
     inputLines(ends),
     ends.map((value) => fusedLines(groupOf(value))),

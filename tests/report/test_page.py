@@ -101,6 +101,12 @@ def test_a_cut_is_explained_and_has_an_address(report):
     assert encloses(page, "#before .mark.blocker", '#before .op[data-name="main:flipped"]')
 
 
+def test_a_cut_has_the_advice_of_its_case(report):
+    page = report(ROOT / "docs/dumps/decoder.py")
+    page.locator("#panel .card").first.click()
+    expect(page.locator("#panel")).to_contain_text("The producer depends only on weights")
+
+
 def test_missed_fusions_lead_to_their_cuts(report):
     page = report(ROOT / "examples/tiny.py", address="#call=%no-such")
     expect(page.locator("#panel .figure")).to_have_text(["1 KiB", "1 KiB", "128 B"])

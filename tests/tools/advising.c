@@ -72,6 +72,32 @@ static void test_worth(void) {
   check_cases(NULL, cases);
 }
 
+static void test_relay_words(void) {
+  static const Case cases[] = {
+      {"missed in.relay", "exp \u2192 nn.softmax", "constants alone"},
+      {"missed in.relay", "4 B \u00d7 ? \u00d7 ?", "\u00b2"},
+      {"why in.relay %2 %3", "meet at %5 (tuple)", "[into-tuple]"},
+      {"why in.relay %3 %5", "[into-tuple]", NULL},
+      {0},
+  };
+  g_auto(GStrv) parts = g_strsplit("#[version = \"0.0.5\"]\n"
+                                   "def @main(%x: $) {\n"
+                                   "  %1 = fn (%y: $) { %0 = exp(%y) /* ty=$ */; nn.softmax(%0) /* "
+                                   "ty=$ */ } /* ty=fn ($) -> $ */;\n"
+                                   "  %6 = %1(%x) /* ty=$ */;\n"
+                                   "  %2 = nn.softmax(%6) /* ty=$ */;\n"
+                                   "  %3 = nn.softmax(%2) /* ty=$ */;\n"
+                                   "  %4 = nn.softmax(%2, axis=0) /* ty=$ */;\n"
+                                   "  %5 = (%3, %4) /* ty=($, $) */;\n"
+                                   "  concatenate(%5) /* ty=$ */\n"
+                                   "}\n",
+                                   "$", -1);
+  g_autofree char *text = g_strjoinv("Tensor[(?, ?), float32]", parts);
+  g_autoptr(TestFolder) folder = test_folder_new();
+  test_put_file(folder, "in.relay", text);
+  check_cases(folder, cases);
+}
+
 static void put_main(const char *folder, const char *body, const char *result) {
   g_autofree char *script =
       g_strdup_printf("@I.ir_module\nclass Module:\n  @R.function\n"
@@ -183,6 +209,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/advising/recipes", test_recipes);
   g_test_add_func("/advising/worth", test_worth);
+  g_test_add_func("/advising/relay-words", test_relay_words);
   g_test_add_func("/advising/call-on-host", test_call_on_host);
   g_test_add_func("/advising/predicted-layers-share-rows", test_predicted_layers_share_rows);
   g_test_add_func("/advising/options", test_options);
