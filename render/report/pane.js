@@ -17,11 +17,13 @@ class Pane {
     return this.svg.viewBox.baseVal;
   }
 
-  /* A picture that is too wide at the scale `least` is centred. */
+  /* A picture that is too wide at the scale `least` is centred on its first call. */
   fit(least = 0) {
     const { frame } = this;
     this.zoomTo(Math.max(least, Math.min(1.1, (frame.clientWidth - 16) / this.size.width)));
-    frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2;
+    const box = (this.svg.querySelector(".op") ?? this.svg).getBoundingClientRect();
+    const view = frame.getBoundingClientRect();
+    frame.scrollBy((box.left + box.right - view.left - view.right) / 2, 0);
   }
 
   /* The point at `x`, `y` of the frame stays where it is. */

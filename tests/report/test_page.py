@@ -199,3 +199,13 @@ def test_names_stay_text(report, tmp_path):
     page.click('#before .op[data-name="main:名前"]')
     expect(page.locator("#panel")).to_contain_text("# </script><!--")
     expect(page.locator("img")).to_have_count(0)
+
+
+def test_a_wide_picture_opens_on_its_first_call(report, tmp_path):
+    wide = [call(f"b{i}", "dense", "a") for i in range(12)]
+    statements = [call("first", "dense", "x"), call("a", "dense", "first"), *wide]
+    statements.append(f"out = ({', '.join(f'b{i}' for i in range(12))})")
+    (tmp_path / "in.py").write_text(dump(statements))
+    page = report(tmp_path / "in.py")
+    for pane in ["#before", "#after"]:
+        assert encloses(page, f"{pane} .picture", f'{pane} .op[data-name="main:first"]')
