@@ -132,6 +132,7 @@ PLANS = [
     ),
     Plan("wide", generated(networks.wide, dialects.legalized), [], LEGALIZED, AGAINST_FUSE_OPS),
     Plan("wide, high-level", generated(networks.wide, dialects.high_level), ["fuse"], HIGH_LEVEL),
+    Plan("long skips", generated(networks.nested, dialects.legalized), ["fuse"], ANY_MODULE),
     Plan("log", inputs.pass_log, [LIMIT, "list", "fuse"], LEGALIZED),
     Plan(
         "Relay Inception v3",

@@ -72,3 +72,14 @@ def wide(n_calls: int) -> Network:
         ends.append(end)
     network.call("concat", *ends, width=WIDTH * len(ends))
     return network
+
+
+def nested(n_calls: int) -> Network:
+    """As in a U-Net, each layer of the second half also reads its mirror image in the first."""
+    network, skips = Network(), [0]
+    for _ in range(n_calls // 4):
+        skips.append(network.call("relu", network.dense(skips[-1])))
+    last = skips[-1]
+    for skip in reversed(skips[1:]):
+        last = network.call("add", network.dense(last), skip)
+    return network
