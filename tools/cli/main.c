@@ -5,6 +5,7 @@
 #include "tools/cli/signals.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -12,18 +13,23 @@
 
 /* A run is over in milliseconds, and a quarter of those would go to page faults. So the heap
  * grows in large steps, never shrinks, and skips to the boundary from which it can have huge pages.
- */
+ * Only its first step gets those, so that one is vast unless the address space has a limit. */
 static void prepare_heap(void) {
 #if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
   enum {
     HUGE_PAGE = 2 << 20,
-    STEP = 32 << 20
+    STEP = 32 << 20,
+    VAST_STEP = 512 << 20
   };
-  mallopt(M_TOP_PAD, 2 * STEP);
+  struct rlimit space = {0}, data = {0};
+  getrlimit(RLIMIT_AS, &space);
+  getrlimit(RLIMIT_DATA, &data);
+  mallopt(M_TOP_PAD, MIN(space.rlim_cur, data.rlim_cur) == RLIM_INFINITY ? VAST_STEP : 2 * STEP);
   mallopt(M_MMAP_THRESHOLD, STEP);
   mallopt(M_TRIM_THRESHOLD, G_MAXINT);
   char *start = sbrk(0);
-  g_free(g_malloc(HUGE_PAGE / 4));
+  g_free(g_try_malloc(HUGE_PAGE / 4));
+  mallopt(M_TOP_PAD, 2 * STEP);
   char *end = sbrk(0);
   gsize gap = HUGE_PAGE - GPOINTER_TO_SIZE(start) % HUGE_PAGE;
   if (start + gap < end) {
