@@ -11,16 +11,24 @@ import sys
 from pathlib import Path
 
 from tools.benchmark import commands, interfaces, table
-from tools.benchmark.harness import Bench, Case
+from tools.benchmark.harness import Bench, Case, Target
 
-SECONDS = {"small": 0.03, "usual": 0.15, "large": 0.3}  # to spend on the runs of one command
+# The seconds to spend on the runs of one command.
+BRIEF = {"small": 0.03, "usual": 0.12, "large": 0.25}
+THOROUGH = {"small": 0.1, "usual": 1, "large": 1.5}
 
 
 def measure(bench: Bench, case: Case) -> table.Row:
+    """A case with no peer is timed briefly, and again in full if it seems to grow too fast."""
+    if bench.counts_cpu:
+        case.peer, case.target = None, Target()
     peer_seconds = case.peer.time() if case.peer else None
-    seconds = SECONDS | ({"usual": 1} if case.peer else {})
-    costs = {size: bench.measure(each, seconds[size]) for size, each in case.commands.items()}
-    return table.Row(case, costs, peer_seconds)
+    for seconds in [THOROUGH] if case.peer else [BRIEF, THOROUGH]:
+        costs = {size: bench.measure(each, seconds[size]) for size, each in case.commands.items()}
+        row = table.Row(case, costs, peer_seconds)
+        if row.holds():
+            break
+    return row
 
 
 def main() -> int:
@@ -31,7 +39,7 @@ def main() -> int:
     parser.add_argument("--scratch", type=Path, default=Path("build/benchmark"))
     parser.add_argument("--input", default="", metavar="REGEX", help="only these inputs")
     parser.add_argument("--command", default="", metavar="REGEX", help="only these commands")
-    parser.add_argument("--cpu", action="store_true", help="count our CPU time, on a busy machine")
+    parser.add_argument("--cpu", action="store_true", help="count CPU time, and leave out the peers")
     options = parser.parse_args()
     options.scratch.mkdir(parents=True, exist_ok=True)
     folders = [options.tool, options.shared, options.oracle, options.scratch]
