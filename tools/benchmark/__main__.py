@@ -39,7 +39,9 @@ def main() -> int:
     parser.add_argument("--scratch", type=Path, default=Path("build/benchmark"))
     parser.add_argument("--input", default="", metavar="REGEX", help="only these inputs")
     parser.add_argument("--command", default="", metavar="REGEX", help="only these commands")
-    parser.add_argument("--cpu", action="store_true", help="count CPU time, and leave out the peers")
+    parser.add_argument(
+        "--cpu", action="store_true", help="count CPU time, and leave out the peers"
+    )
     options = parser.parse_args()
     options.scratch.mkdir(parents=True, exist_ok=True)
     folders = [options.tool, options.shared, options.oracle, options.scratch]
@@ -61,6 +63,7 @@ def main() -> int:
                 print(rows[-1], file=every_row)
             print(*table.choose(rows), sep="\n", flush=True)
             results += [row.holds() for row in rows]
+    print(f"{len(results)} cases, {results.count(False)} missed", file=sys.stderr)
     return 0 if results and all(results) else 1
 
 

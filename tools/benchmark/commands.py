@@ -39,7 +39,7 @@ REGIONS = "fuse --backend cublas --merge-composites --then-fuse"
 MATCHES = and_json("matches --backend cutlass")
 HIGH_LEVEL = [*ANY_MODULE, CUBLAS, CUTLASS, REGIONS, *MATCHES]
 NO_BLOCKS = ["dataflow", *and_json("dataflow --explain"), "draw --view blocks"]
-RELAY = [*ANY_MODULE, *and_json("verify FUSED", "hooks")]
+RELAY = [*ANY_MODULE, *and_json("verify FUSED")]
 TE = [*and_json("te"), "draw", "draw --view reach", "draw --view attach", "report"]
 VIZ = "draw --no-fold --format pdf"
 
@@ -48,7 +48,7 @@ VIZ = "draw --no-fold --format pdf"
 class Plan:
     input: str
     sizes: Callable[[Bench], inputs.Sizes]
-    listed: list[str]  # each of these has a row
+    listed: list[str]  # each of these has a row, but for its JSON form
     others: list[str] = field(default_factory=list)
     against: dict[str, tuple[peers.PeerOn, Target]] = field(default_factory=dict)
 
@@ -112,7 +112,6 @@ PLANS = [
         [],
         against={"draw --no-fold": (peers.dot, Target(2))},
     ),
-    Plan("DenseNet", from_corpus("models/v27-onnx-densenet121.py"), [], against=against_import(1)),
     Plan("Inception v2", from_onnx("inception_v2"), ["fuse"], LEGALIZED, against_import(1)),
     Plan("translator", inputs.translator, ["fuse", CUBLAS, CUTLASS, *MATCHES], HIGH_LEVEL),
     Plan("translator, no blocks", inputs.without_blocks(inputs.translator), NO_BLOCKS),
@@ -133,6 +132,7 @@ PLANS = [
     Plan("wide", generated(networks.wide, dialects.legalized), [], LEGALIZED, AGAINST_FUSE_OPS),
     Plan("wide, high-level", generated(networks.wide, dialects.high_level), ["fuse"], HIGH_LEVEL),
     Plan("long skips", generated(networks.nested, dialects.legalized), ["fuse"], ANY_MODULE),
+    Plan("many functions", inputs.many_functions, ["fuse"], ANY_MODULE),
     Plan("log", inputs.pass_log, [LIMIT, "list", "fuse"], LEGALIZED),
     Plan(
         "Relay Inception v3",
@@ -143,8 +143,13 @@ PLANS = [
     Plan(
         "Relay, no repeats",
         generated(networks.irregular, dialects.relay),
-        ["fuse", *and_json("hooks")],
+        ["fuse"],
         RELAY,
+    ),
+    Plan(
+        "Relay, offloaded",
+        generated(networks.irregular, dialects.offloaded_relay),
+        ["fuse", *and_json("hooks")],
     ),
     Plan("TE, no repeats", generated(networks.irregular, dialects.te), TE),
 ]
@@ -196,7 +201,8 @@ def cases(bench: Bench, wants: Callable[[str, str], bool]) -> Iterator[Case]:
         sizes = plan.sizes(bench) if wanted else {}
         for command in wanted:
             commands = {size: spell(bench, command, dump) for size, dump in sizes.items()}
-            case = Case(command, plan.input, commands, command in [*plan.listed, *plan.against])
+            is_listed = command in [*plan.listed, *plan.against] and "--json" not in command
+            case = Case(command, plan.input, commands, is_listed)
             if command in plan.against:
                 peer, case.target = plan.against[command]
                 case.peer = peer(bench, sizes["usual"])

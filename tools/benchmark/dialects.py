@@ -1,5 +1,6 @@
 """Prints a network as a dump: Relax before and after LegalizeOps, Relay, TE, and a pass log."""
 
+import re
 from typing import NamedTuple
 
 from tools.benchmark.networks import Network, Node
@@ -150,6 +151,15 @@ def relay(network: Network) -> str:
     return f'#[version = "0.0.5"]\ndef @main({", ".join(parameters)}) {{\n{"".join(lines)}}}\n'
 
 
+def offloaded_relay(network: Network) -> str:
+    """Each tanh is a function of its own for another compiler."""
+    call = re.compile(r"(?m)^  (%\d+) = tanh\((%\w+)\) /\* ty=(.*) \*/;$")
+    function = r'fn (%a: \3, Compiler="ccompiler", Primitive=1) -> \3 { tanh(%a) /* ty=\3 */ }'
+    return call.sub(
+        rf"  \g<1>000000 = {function};\n  \1 = \g<1>000000(\2) /* ty=\3 */;", relay(network)
+    )
+
+
 def te(network: Network) -> str:
     """Each operation that only the next one reads is computed at that."""
     lines = ["from tvm import te"]
@@ -174,6 +184,12 @@ def te(network: Network) -> str:
         if reader == i + 1 and network.nodes[i].operands
     ]
     return "\n".join(lines) + "\n"
+
+
+def copies(module: str, count: int) -> str:
+    """The module with so many copies of its function."""
+    kernels, start, main = module.partition("\n    @R.function")
+    return kernels + "".join(start + main.replace("main", f"f{n}") for n in range(count))
 
 
 def log(module: str, n_modules: int) -> str:

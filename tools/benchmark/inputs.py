@@ -78,6 +78,14 @@ def without_blocks(source: Callable[[Bench], Sizes]) -> Callable[[Bench], Sizes]
     }
 
 
+def many_functions(bench: Bench) -> Sizes:
+    module = dialects.legalized(networks.irregular(10))
+    return {
+        size: written(bench, f"functions-{size}.txt", dialects.copies(module, n_calls // 10))
+        for size, n_calls in N_CALLS.items()
+    }
+
+
 def pass_log(bench: Bench) -> Sizes:
     module = dialects.legalized(networks.irregular(300))
     return {
