@@ -26,6 +26,8 @@ class Analyze(InFolder):
             )
         with self.assertRaisesRegex(TypeError, "not int"):
             fusescope.analyze(3)
+        with self.assertRaisesRegex(fusescope.Error, "is empty"):
+            fusescope.analyze("")
 
     def test_groups(self) -> None:
         analysis = fusescope.analyze(TINY)

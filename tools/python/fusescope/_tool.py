@@ -53,7 +53,7 @@ def dump_of(source: Source) -> Path | bytes:
     """A string of one line is a path. A module is printed, which leaves out its weights."""
     if isinstance(source, bytes):
         return source
-    if isinstance(source, str) and "\n" in source:
+    if isinstance(source, str) and ("\n" in source or not source):
         return source.encode()
     if isinstance(source, str | os.PathLike):
         return Path(source).absolute()
