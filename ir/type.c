@@ -269,7 +269,11 @@ const FscTerm *fsc_type_bytes(FscStore *store, const FscType *type) {
   if (!type->dims || bits == 0)
     return NULL;
   bytes = fsc_term_integer(store, bits);
-  for (int i = 0; i < type->rank; i++)
+  for (int i = 0; i < type->rank; i++) {
+    gint64 size = 0;
+    if (fsc_term_to_integer(type->dims[i], &size) && size < 0)
+      return NULL;
     bytes = fsc_term_binary(store, bytes, "*", type->dims[i]);
+  }
   return fsc_term_simplify(store, fsc_term_binary(store, bytes, "//", fsc_term_integer(store, 8)));
 }

@@ -16,10 +16,15 @@ const char *fsc_value_backend(const FscDecisions *decisions, const FscValue *val
   return group ? group->backend : NULL;
 }
 
-/* The nearest miss that would have had both ends. A field on the way is a member like a call. */
-static const FscNearMiss *miss_of_edge(const FscDecisions *decisions, const FscCut *cut) {
+/* The nearest miss that would have had both ends. A field on the way is a member like a call. One
+ * that lacks only a later call says less than any other, and than a backend at either end. */
+static const FscNearMiss *miss_of_edge(const FscDecisions *decisions, const FscCut *cut,
+                                       gboolean is_on_host) {
   const GArray *found = misses(decisions, cut->producer, cut->through ? cut->through : cut->reader);
-  return found->len > 0 ? &g_array_index(found, FscNearMiss, 0) : NULL;
+  for (guint i = 0; i < found->len; i++)
+    if (g_array_index(found, FscNearMiss, i).kind != FSC_MISS_READER)
+      return &g_array_index(found, FscNearMiss, i);
+  return is_on_host && found->len > 0 ? &g_array_index(found, FscNearMiss, 0) : NULL;
 }
 
 void fsc_append_no_pattern(GString *out, const FscValue *call) {
@@ -92,7 +97,7 @@ gboolean fsc_explain_by_patterns(const FscDecisions *decisions, FscCut *cut) {
   const char *to = fsc_value_backend(decisions, cut->reader);
   if (fusion->host && !from && !to)
     return FALSE;
-  const FscNearMiss *miss = miss_of_edge(decisions, cut);
+  const FscNearMiss *miss = miss_of_edge(decisions, cut, !from && !to);
   if (miss)
     return blame_miss(decisions, cut, miss);
   for (const FscValue *end = cut->producer; end; end = end == cut->producer ? cut->reader : NULL)

@@ -60,6 +60,8 @@ static void test_residual(FscTrial *trial) {
   const FscValue *product = fsc_trial_subject(trial, "root").binding;
   if (!residual.binding)
     fsc_reject(trial, "the residual is a constant without a variable");
+  else if (residual.binding == product)
+    fsc_reject(trial, "the residual is '%s' itself", product->origin->name);
   else if (depends_on(trial->match, residual.binding, product))
     fsc_reject(trial, "the residual '%s' depends on '%s'", residual.binding->origin->name,
                product->origin->name);

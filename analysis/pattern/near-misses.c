@@ -283,7 +283,7 @@ static void add_miss(FscMissFinder *self, const FscNamedPattern *entry, gboolean
     miss.kind = reach.mismatch.kind == FSC_MISMATCH_READER ? FSC_MISS_READER : FSC_MISS_NODE;
     miss.witness =
         miss.kind == FSC_MISS_READER ? reach.mismatch.reader : reach.mismatch.found.binding;
-    if (self->reader && (!reach.has_left || miss.kind == FSC_MISS_READER))
+    if (self->reader && !reach.has_left)
       return;
     fsc_append_mismatch(g_string_truncate(self->text, 0), self->uses, &reach.mismatch);
   }

@@ -48,7 +48,9 @@ static void add_row(FscTable *table, const FscDecisions *decisions, const FscMis
   fsc_table_addf(table, "%s \u2192 %s", fsc_value_role(cut->producer), fsc_value_role(cut->reader));
   const char *relief = reliefs[relief_of(decisions, row)].code;
   fsc_table_addf(table, relief ? "%s (%s)" : "%s", fsc_reason(cut->reason)->label, relief);
-  fsc_table_addf(table, "%s %s", producer, cut->reader->name);
+  g_string_printf(text, "%s ", producer);
+  fsc_append_local_name(text, decisions, cut->reader);
+  fsc_table_add(table, text->str);
 }
 
 static void print_remarks(FscTerminal terminal, const FscMissed *missed, guint n_shown) {
@@ -71,6 +73,10 @@ static void print_remarks(FscTerminal terminal, const FscMissed *missed, guint n
   if (dims->len > 0)
     g_string_append_printf(text, " were %d; --dim %s=N sets a size.\n", FSC_ASSUMED_DIM,
                            (const char *)dims->pdata[0]);
+  if (missed->n_unknown > 0) {
+    fsc_append_count(g_string_append(text, "Not in the total: "), missed->n_unknown, "value");
+    g_string_append(text, " of unknown size.\n");
+  }
   if (missed->n_on_constants > 0) {
     fsc_append_count(g_string_append(text, "Left out: "), missed->n_on_constants, "value");
     g_string_append(text, " computed from constants alone, which FoldConstant would remove.\n");

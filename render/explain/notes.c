@@ -57,6 +57,7 @@ static void add_operators_note(GStrvBuilder *notes, const FscModule *module) {
 typedef enum {
   OUTSIDE_BLOCKS,
   OPERATORS,
+  NO_SHAPES,
   JOINED_KERNELS,
   ALLOCATIONS,
   N_SIGNS,
@@ -71,6 +72,8 @@ static const struct {
                            "must come first, and --convert-dataflow runs it"},
     [OPERATORS] = {3, "of operators that are not legalized, which FuseOps takes for opaque; "
                       "LegalizeOps must come first, and without --as-is it is predicted"},
+    [NO_SHAPES] = {3, "of operators without a known shape, which LegalizeOps leaves as they are; "
+                      "give the inputs shapes, with variables where sizes vary"},
     [JOINED_KERNELS] = {20, "of kernels named fused_...: this dump seems to be from after FuseTIR, "
                             "and a dump from before FuseOps would explain those"},
     [ALLOCATIONS] = {20, "that allocate a tensor: this dump is lowered already; take one from "
@@ -91,8 +94,12 @@ static void count_call(const FscValue *binding, const FscBlock *block, gpointer 
   const FscNode *node = fsc_value_node(census->fusion, binding);
   gboolean is_operator = call->kind == FSC_EXPR_OPERATOR && !g_str_has_prefix(call->name, "call_");
   census->counts[OUTSIDE_BLOCKS] += !block->is_dataflow && (is_operator || call->calls_kernel);
-  census->counts[OPERATORS] +=
-      is_operator && census->fusion->options.as_is && node && node->origin == FSC_ORIGIN_OTHER_CALL;
+  if (is_operator && node && node->origin == FSC_ORIGIN_OTHER_CALL) {
+    gboolean as_is = census->fusion->options.as_is;
+    census->counts[OPERATORS] += as_is;
+    census->counts[NO_SHAPES] +=
+        !as_is && fsc_type_is(binding->type, FSC_TYPE_TENSOR) && !binding->type->dims;
+  }
   census->counts[JOINED_KERNELS] +=
       call->calls_kernel && g_str_has_prefix(fsc_call_target(call), "fused_");
   census->counts[ALLOCATIONS] += is_operator && g_str_has_suffix(call->name, ".alloc_tensor");

@@ -160,6 +160,7 @@ function missedPanel() {
   return [
     make("h2", {}, "Missed fusions"),
     faint(`${records.saved_bytes_text} stays out of memory, and ${records.passed_bytes_text} goes through it.`,
+      records.of_unknown_size > 0 && ` Not in the total: ${counted(records.of_unknown_size, "value")} of unknown size.`,
       assumed.length > 0 && ` Ranked as if ${assumed.join(", ")}.`),
     records.missed.length > 0 ? cards(records.missed, rowCard, 100) : make("p", {}, "No edge is cut."),
   ];

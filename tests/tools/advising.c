@@ -107,6 +107,55 @@ static void put_main(const char *folder, const char *body, const char *result) {
   test_put_file(folder, "in.py", script);
 }
 
+static void test_pattern_that_fails_further_on(void) {
+  static const Case cases[] = {
+      {"why in.py a b --patterns p.py", "npu.p: the pattern goes on with nn.gelu", "[no-pattern]"},
+      {"why in.py b c --patterns p.py", "[no-pattern]", NULL},
+      {0},
+  };
+  g_autoptr(TestFolder) folder = test_folder_new();
+  put_main(folder, "      a = R.exp(x)\n      b = R.tanh(a)\n      c = R.nn.relu(b)\n", "c");
+  test_put_file(folder, "p.py",
+                "from tvm.relax.dpl import is_op, wildcard\n"
+                "inner = is_op('relax.tanh')(is_op('relax.exp')(wildcard()))\n"
+                "patterns = [('npu.p', is_op('relax.nn.gelu')(inner))]\n");
+  check_cases(folder, cases);
+}
+
+static void test_product_as_its_own_residual(void) {
+  g_autoptr(TestFolder) folder = test_folder_new();
+  put_main(folder, "      a = R.matmul(x, x)\n      b = R.add(a, x)\n      c = R.add(b, a)\n", "c");
+  check_cases(folder, (Case[]){{"why in.py c --backend cutlass", "is 'a' itself", NULL}, {0}});
+}
+
+static void test_rows_of_missed(void) {
+  static const struct {
+    const char *body;
+    Case says;
+  } rows[] = {
+      {"      a = R.exp(x)\n      a = R.nn.softmax(a)\n", {"missed in.py", "a@6 a@7", "unknown"}},
+      {"      b = R.call_dps_packed('f', (x,), R.Tensor((-1, 8), 'float32'))\n      a = R.exp(b)\n",
+       {"missed in.py", "Not in the total: 1 value of unknown size", NULL}},
+      {"      b = R.match_cast(x, R.Tensor(ndim=2, dtype='float32'))\n      a = R.exp(b)\n",
+       {"missed in.py", "without a known shape", NULL}},
+  };
+  g_autoptr(TestFolder) folder = test_folder_new();
+  for (gsize i = 0; i < G_N_ELEMENTS(rows); i++) {
+    put_main(folder, rows[i].body, "a");
+    check_cases(folder, (Case[]){rows[i].says, {0}});
+  }
+}
+
+static void test_long_report_says_so(void) {
+  g_autoptr(GString) body = g_string_new("      a = R.exp(x)\n");
+  for (guint i = 0; i < 10000; i++)
+    g_string_append(body, "      a = R.nn.softmax(a)\n");
+  g_autoptr(TestFolder) folder = test_folder_new();
+  put_main(folder, body->str, "a");
+  /* The folder cannot be made, so nothing is drawn. */
+  check_cases(folder, (Case[]){{"report in.py -o in.py", "may take some seconds", NULL}, {0}});
+}
+
 static void test_call_on_host(void) {
   static const Case cases[] = {
       {"why in.py a --backend cublas",
@@ -210,6 +259,10 @@ int main(int argc, char **argv) {
   g_test_add_func("/advising/recipes", test_recipes);
   g_test_add_func("/advising/worth", test_worth);
   g_test_add_func("/advising/relay-words", test_relay_words);
+  g_test_add_func("/advising/pattern-that-fails-further-on", test_pattern_that_fails_further_on);
+  g_test_add_func("/advising/product-as-its-own-residual", test_product_as_its_own_residual);
+  g_test_add_func("/advising/rows-of-missed", test_rows_of_missed);
+  g_test_add_func("/advising/long-report-says-so", test_long_report_says_so);
   g_test_add_func("/advising/call-on-host", test_call_on_host);
   g_test_add_func("/advising/predicted-layers-share-rows", test_predicted_layers_share_rows);
   g_test_add_func("/advising/options", test_options);

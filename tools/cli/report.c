@@ -14,7 +14,8 @@
 #include "tools/cli/te.h"
 
 enum {
-  MISSED_ROWS = 5
+  MISSED_ROWS = 5,
+  MANY_CALLS = 10000 /* from which a report takes over a second */
 };
 
 typedef struct {
@@ -142,6 +143,8 @@ static FscStatus report_module(FscRun *run, GError **error) {
   g_autofree char *folder = fsc_run_report_folder(run);
   g_autoptr(FscFiles) files = fsc_files_new(run);
   g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+  if (fusion->groups->n_calls >= MANY_CALLS)
+    fsc_note(run, "drawing this many calls may take some seconds; missed answers at once");
   Report self = {run, missed, folder, files, names};
   if (!add_files(&self, error) || !fsc_files_commit(files, error))
     return FSC_STATUS_FAILED;
