@@ -302,7 +302,9 @@ static void add_operation(Simplifier *self, Sum *sum, const FscTerm *term) {
   g_auto(Sum) right = sum_of(self, term->items[1]);
   gint64 divisor = right.addends->len == 0 ? right.constant : 0;
   if (g_str_equal(term->word, "+") || g_str_equal(term->word, "-")) {
-    add_sum(self, sum, &left, 1);
+    /* `sum` is still empty, so no factor of `left` needs a search. */
+    g_array_append_vals(sum->addends, left.addends->data, left.addends->len);
+    sum->constant = left.constant;
     add_sum(self, sum, &right, *term->word == '+' ? 1 : -1);
   } else if (g_str_equal(term->word, "*")) {
     add_product(self, sum, &left, &right);

@@ -252,16 +252,20 @@ guint fsc_dtype_bits(const char *dtype) {
   return bits <= G_MAXUINT8 && n_lanes <= G_MAXUINT16 ? (guint)(bits * n_lanes) : 0;
 }
 
+const FscTerm *fsc_add_bytes(FscStore *store, const FscTerm *a, const FscTerm *b) {
+  enum {
+    LONGEST_TEXT = 2000
+  };
+  const FscTerm *sum = a && b ? fsc_term_simplify(store, fsc_term_binary(store, a, "+", b)) : NULL;
+  return sum && strlen(sum->text) <= LONGEST_TEXT ? sum : NULL;
+}
+
 const FscTerm *fsc_type_bytes(FscStore *store, const FscType *type) {
   if (!type || type->kind == FSC_TYPE_OTHER)
     return NULL;
   const FscTerm *bytes = fsc_term_integer(store, 0);
-  for (guint32 i = 0; type->kind == FSC_TYPE_TUPLE && i < type->n_fields; i++) {
-    const FscTerm *field = fsc_type_bytes(store, type->fields[i]);
-    if (!field)
-      return NULL;
-    bytes = fsc_term_simplify(store, fsc_term_binary(store, bytes, "+", field));
-  }
+  for (guint32 i = 0; type->kind == FSC_TYPE_TUPLE && i < type->n_fields; i++)
+    bytes = fsc_add_bytes(store, bytes, fsc_type_bytes(store, type->fields[i]));
   if (type->kind != FSC_TYPE_TENSOR)
     return bytes;
 

@@ -77,6 +77,8 @@ guint fsc_dtype_bits(const char *dtype);
 /* The bytes of a tensor or of a tuple's tensors, such as n * 32; NULL if unknown. Shapes and
  * scalars have none. */
 const FscTerm *fsc_type_bytes(FscStore *store, const FscType *type);
+/* NULL if either is, or if the sum is over so many shape variables that nobody could read it. */
+const FscTerm *fsc_add_bytes(FscStore *store, const FscTerm *a, const FscTerm *b);
 
 typedef void (*FscDimPrinter)(GString *out, const FscTerm *dim, gpointer data);
 /* Appends the TVMScript for `type`, leaving each dimension to `print_dim`. */

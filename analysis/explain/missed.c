@@ -8,9 +8,9 @@ typedef struct {
   GHashTable *assumed; /* symbol -> its value */
 } Ranker;
 
-static const FscTerm *combine(const Ranker *self, const FscTerm *left, const char *operator_text,
-                              const FscTerm *right) {
-  return fsc_term_simplify(self->store, fsc_term_binary(self->store, left, operator_text, right));
+static const FscTerm *times(FscStore *store, const FscTerm *bytes, guint count) {
+  return fsc_term_simplify(store,
+                           fsc_term_binary(store, bytes, "*", fsc_term_integer(store, count)));
 }
 
 static void assume(const FscTerm *symbol, gpointer data) {
@@ -27,8 +27,8 @@ static void weigh(Ranker *self, FscMissedRow *row) {
     result->n_unknown += row->cuts->len;
     return;
   }
-  row->total = combine(self, row->bytes, "*", fsc_term_integer(self->store, row->cuts->len));
-  result->passed = combine(self, result->passed, "+", row->total);
+  row->total = times(self->store, row->bytes, row->cuts->len);
+  result->passed = fsc_add_bytes(self->store, result->passed, row->total);
   fsc_term_visit_symbols(row->bytes, assume, self);
   /* What does not come out as a number has overflowed. */
   const FscTerm *size =
@@ -82,8 +82,7 @@ static void sum_saved(Ranker *self) {
   for (guint i = 0; i < sizes->len; i++) {
     guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, sizes->pdata[i]));
     self->result->saved =
-        combine(self, self->result->saved, "+",
-                combine(self, sizes->pdata[i], "*", fsc_term_integer(self->store, count)));
+        fsc_add_bytes(self->store, self->result->saved, times(self->store, sizes->pdata[i], count));
   }
 }
 

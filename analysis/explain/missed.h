@@ -22,7 +22,7 @@ typedef struct {
   GPtrArray *free_dims;  /* the names of the shape variables in the rows */
   guint n_on_constants;  /* values left out, since FoldConstant would remove them */
   guint n_unknown;       /* values of unknown size, which the sums lack */
-  const FscTerm *passed; /* the sum of the rows */
+  const FscTerm *passed; /* the sum of the rows; NULL as from fsc_add_bytes(), like `saved` */
   const FscTerm *saved;  /* the bytes that stay inside a kernel */
 } FscMissed;
 

@@ -85,8 +85,7 @@ static void count_crossings(FscOutcome *self) {
     crossing->n_values++;
     crossing->n_unknown += !cut->bytes;
     if (cut->bytes)
-      crossing->bytes =
-          fsc_term_simplify(store, fsc_term_binary(store, crossing->bytes, "+", cut->bytes));
+      crossing->bytes = fsc_add_bytes(store, crossing->bytes, cut->bytes);
   }
 }
 

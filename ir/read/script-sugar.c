@@ -92,6 +92,8 @@ const FscExpr *fsc_script_expand(FscScriptReader *reader, const FscExpr *expr,
   FscCall call;
   if (!fsc_call_init(&call, reader->module, expr) || !fsc_argument(&call, "data"))
     return fsc_script_fail(reader, syntax, "this call needs a tensor");
+  if (fsc_parameter_name(&call, expr->n_items - 1).length == 0)
+    return fsc_script_fail(reader, syntax, "this call has too many arguments");
   if (g_str_equal(expr->name, "linear"))
     return expand_linear(reader, &call, syntax);
   const FscExpr *items[] = {fsc_argument(&call, "data"), new_number(reader, 0),

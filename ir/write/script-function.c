@@ -27,7 +27,7 @@ typedef struct {
   Frame *frame;
   GPtrArray *module_symbols;
   GHashTable *names;    /* value -> its name, where that is not its own */
-  FscNameMap *taken;    /* the names in scope, of values and of symbols */
+  FscNameMap *taken;    /* the names in scope; that of a symbol leads to its frame */
   GHashTable *suffixes; /* name -> the last suffix tried for it */
   GPtrArray *undo;      /* the keys of `taken`, in order */
   gboolean has_renamed;
@@ -131,8 +131,8 @@ static void mention_symbol(const FscTerm *symbol, gpointer data) {
   const char *name = symbol->word;
   if (fsc_name_map_get(self->taken, name))
     return;
-  fsc_name_map_set(self->taken, name, name);
   Frame *frame = self->frame;
+  fsc_name_map_set(self->taken, name, frame);
   g_ptr_array_add(frame->symbols, (gpointer)name);
   if (frame->in_signature && self->dialect->symbol_style != FSC_SYMBOLS_QUOTED)
     return;
@@ -143,21 +143,20 @@ static void mention_symbol(const FscTerm *symbol, gpointer data) {
 }
 
 typedef struct {
-  const Frame *frame;
+  const Writer *writer;
   gboolean found;
 } SymbolSearch;
 
 static void find_new_symbol(const FscTerm *symbol, gpointer data) {
   SymbolSearch *search = data;
-  search->found |= g_ptr_array_find(search->frame->symbols, symbol->word, NULL);
+  search->found |= fsc_name_map_get(search->writer->taken, symbol->word) == search->writer->frame;
 }
 
 /* Python evaluates a signature before the body declares its variables, so they are quoted. */
 static gboolean needs_quotes(const Writer *self, const FscTerm *dim) {
-  const Frame *frame = self->frame;
-  if (!frame->in_signature || !dim->has_symbols)
+  if (!self->frame->in_signature || !dim->has_symbols)
     return FALSE;
-  SymbolSearch search = {frame, FALSE};
+  SymbolSearch search = {self, FALSE};
   fsc_term_visit_symbols(dim, find_new_symbol, &search);
   if (!search.found)
     return self->depth == 0; /* a scalar parameter; in an inner function, a symbol in scope */
@@ -390,8 +389,7 @@ static void insert_type_parameters(Writer *self, gsize position) {
   g_autoptr(GString) list = g_string_new(NULL);
   for (guint i = 0; i < symbols->len; i++) {
     g_string_append_printf(list, "%s%s", i > 0 ? ", " : "[", (char *)symbols->pdata[i]);
-    if (!g_ptr_array_find(self->module_symbols, symbols->pdata[i], NULL))
-      g_ptr_array_add(self->module_symbols, symbols->pdata[i]);
+    g_ptr_array_add(self->module_symbols, symbols->pdata[i]);
   }
   if (symbols->len > 0 && self->dialect->symbol_style == FSC_SYMBOLS_TYPE_PARAMETERS)
     g_string_insert(self->out, (gssize)position, g_string_append_c(list, ']')->str);

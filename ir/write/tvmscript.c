@@ -99,9 +99,10 @@ void fsc_write_tvmscript(const FscModule *module, FILE *file) {
   append_class(text, module, symbols);
 
   write_slice(file, dialect->preamble);
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   for (guint i = 0; dialect->symbol_style == FSC_SYMBOLS_TYPE_VARS && i < symbols->len; i++) {
     const char *name = symbols->pdata[i];
-    if (!g_hash_table_contains(dialect->type_vars, name))
+    if (!g_hash_table_contains(dialect->type_vars, name) && g_hash_table_add(seen, (gpointer)name))
       fprintf(file, "%s = TypeVar(\"%s\")%s", name, name, dialect->newline);
   }
   write_slice(file, (FscSlice){text->str, text->len});

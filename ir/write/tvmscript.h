@@ -10,7 +10,7 @@
 void fsc_write_tvmscript(const FscModule *module, FILE *file);
 
 /* Appends a graph function, indented as a member of the module. Adds to `symbols` the shape
- * variables that its signature introduces, each once. `taken` is scratch: empty before and after.
+ * variables that its signature introduces. `taken` is scratch: empty before and after.
  */
 void fsc_append_script_function(GString *out, const FscModule *module, const FscFunction *function,
                                 const char *margin, GPtrArray *symbols, FscNameMap *taken);

@@ -183,6 +183,19 @@ static void test_blockers_stay_linear(void) {
   g_assert_cmpuint(why->verdict.n_blockers, ==, 100);
 }
 
+static void test_sum_of_bytes_is_bounded(void) {
+  g_autofree char *dump = test_dump("return x");
+  g_autoptr(FscModule) module = test_read(dump);
+  const FscTerm *sum = fsc_term_integer(module->store, 0);
+  for (int i = 0; i < 1000; i++) {
+    g_autofree char *name = g_strdup_printf("n%d", i);
+    sum = fsc_add_bytes(module->store, sum, fsc_term_word(module->store, FSC_TERM_SYMBOL, name));
+    if (i == 2)
+      g_assert_cmpstr(sum->text, ==, "n0 + n1 + n2");
+  }
+  g_assert_null(sum);
+}
+
 static void test_missed(void) {
   g_auto(TestFusion) fused = test_fuse("a = red(x); b = red(a); c = red(b); k = opq(1); "
                                        "d = ew(c, k); e = ew(d); f = mm(e); g = mm(e); return f, g",
@@ -291,6 +304,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/explain/model-edges", test_model_edges);
   g_test_add_func("/explain/blockers-stay-linear", test_blockers_stay_linear);
   g_test_add_func("/explain/missed", test_missed);
+  g_test_add_func("/explain/sum-of-bytes-is-bounded", test_sum_of_bytes_is_bounded);
   g_test_add_func("/explain/fused-dumps", test_fused_dumps);
   g_test_add_func("/explain/diff-follows-an-edit", test_diff_follows_an_edit);
   g_test_add_func("/explain/extracts", test_extracts);

@@ -104,6 +104,7 @@ static void test_mistakes_are_placed(void) {
       {"a = x[0]", "5:9: error: only a tuple has fields"},
       {"a, b, d = t", "5:5: error: the value is not a tuple of 3"},
       {"a = b = x", "5:9: error: Relax binds one name at a time"},
+      {"a = R.nn.relu6(x, R.exp(x))", "5:9: error: this call has too many arguments"},
       {"a = x.sum()", "5:9: error: methods of values are not read"},
       {"a = R.emit_te(f, x)", "5:9: error: this needs TVM to run it"},
       {"a = R.match_cast(c, R.Tensor(x.struct_info.shape))", "5:34: error: only Python can tell"},
