@@ -10,3 +10,8 @@ FscFusion *fsc_fusion_open(FscFusion *closed, GError **error);
 
 /* The groups that `module` has already, with nothing more merged. */
 FscFusion *fsc_fusion_as_written(const FscModule *module, GError **error);
+
+/* The options that were asked for: an opened fusion may have lowered its own opt level. */
+static inline const FscFusionOptions *fsc_fusion_asked(const FscFusion *fusion) {
+  return fusion->closed ? &fusion->closed->options : &fusion->options;
+}

@@ -1,6 +1,7 @@
 #include "render/explain/notes.h"
 
 #include "analysis/explain/decisions.h"
+#include "analysis/explain/opened.h"
 #include "analysis/predict/fold.h"
 #include "render/words.h"
 
@@ -122,7 +123,7 @@ static void add_stage_notes(GStrvBuilder *notes, const FscFusion *fusion) {
   if (fusion->closed)
     g_strv_builder_add(notes, "this dump is fused already: its fused functions stay as they are, "
                               "and only what is left is fused");
-  if (fusion->options.opt_level == 0)
+  if (fsc_fusion_asked(fusion)->opt_level == 0)
     g_strv_builder_add(notes, "at opt level 0, nothing is merged");
 }
 

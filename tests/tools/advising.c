@@ -98,6 +98,20 @@ static void test_relay_words(void) {
   check_cases(folder, cases);
 }
 
+static void test_fused_relay_without_types(void) {
+  static const Case cases[] = {
+      {"groups in.relay", "2 calls in 1 kernel", "opt level 0"},
+      {"groups in.relay --opt-level 0", "at opt level 0", NULL},
+      {0},
+  };
+  g_autoptr(TestFolder) folder = test_folder_new();
+  test_put_file(folder, "in.relay",
+                "def @main(%x: Tensor[(8), float32]) -> Tensor[(8), float32] {\n"
+                "  %1 = fn (%p: Tensor[(8), float32], Primitive=1) -> Tensor[(8), float32] {\n"
+                "    %0 = exp(%p);\n    tanh(%0)\n  };\n  %1(%x)\n}\n");
+  check_cases(folder, cases);
+}
+
 static void put_main(const char *folder, const char *body, const char *result) {
   g_autofree char *script =
       g_strdup_printf("@I.ir_module\nclass Module:\n  @R.function\n"
@@ -263,6 +277,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/advising/product-as-its-own-residual", test_product_as_its_own_residual);
   g_test_add_func("/advising/rows-of-missed", test_rows_of_missed);
   g_test_add_func("/advising/long-report-says-so", test_long_report_says_so);
+  g_test_add_func("/advising/fused-relay-without-types", test_fused_relay_without_types);
   g_test_add_func("/advising/call-on-host", test_call_on_host);
   g_test_add_func("/advising/predicted-layers-share-rows", test_predicted_layers_share_rows);
   g_test_add_func("/advising/options", test_options);

@@ -52,7 +52,7 @@ static FscStatus compare(FscRun *run, const FscModule *before, const FscModule *
   else if (status == FSC_STATUS_FOUND && !ours->offload)
     fsc_note(run,
              "a dump does not record TVM's options; this assumed --opt-level %d --max-depth %u",
-             ours->options.opt_level, ours->options.max_depth);
+             run->fusion_options.opt_level, ours->options.max_depth);
   return status;
 }
 
