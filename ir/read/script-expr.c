@@ -326,7 +326,7 @@ static const FscExpr *read_operator_call(FscScriptReader *reader, const FscPyExp
     if (*name == *forms[i].name && g_str_equal(name, forms[i].name))
       return forms[i].read(reader, call, name);
 
-  return read_plain_call(reader, call, name);
+  return fsc_script_place_operands(reader, read_plain_call(reader, call, name));
 }
 
 static const FscExpr *read_call(FscScriptReader *reader, const FscPyExpr *call) {

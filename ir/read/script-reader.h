@@ -126,6 +126,8 @@ const FscExpr *fsc_script_unknown_constant(FscScriptReader *reader, const FscPyE
 /* The calls that people write and TVM's printer does not, such as R.emit(x) and x.astype(...).
  * NULL if `call` is none of them. */
 const FscExpr *fsc_script_read_sugar(FscScriptReader *reader, const FscPyExpr *call);
+/* An operator's call with its operands by position, as TVM holds and prints them. */
+const FscExpr *fsc_script_place_operands(FscScriptReader *reader, const FscExpr *expr);
 /* The calls that R.linear or R.nn.relu6 makes, which are Python functions and no operators. */
 const FscExpr *fsc_script_expand(FscScriptReader *reader, const FscExpr *expr,
                                  const FscPyExpr *syntax);

@@ -53,6 +53,39 @@ static const FscExpr *read_astype(FscScriptReader *reader, const FscPyExpr *call
   return new_call(reader, "astype", operands, 2);
 }
 
+/* An attribute is a term, and so may these operands be. */
+static gboolean is_operand(const FscCall *call, const FscExpr *keyword, FscSlice parameter) {
+  static const char *const names[] = {"shape", "size", "min", "max", NULL};
+  if (!fsc_slice_is(parameter, keyword->name))
+    return FALSE;
+  if (fsc_expr_is_operator(call->expr, "strided_slice"))
+    return !fsc_slice_is(parameter, "assume_inbound");
+  return keyword->items[0]->kind != FSC_EXPR_TERM || fsc_slice_is_any(parameter, names);
+}
+
+const FscExpr *fsc_script_place_operands(FscScriptReader *reader, const FscExpr *expr) {
+  FscCall call;
+  if (expr->n_arguments == expr->n_items || !fsc_call_init(&call, reader->module, expr))
+    return expr;
+  FscExpr draft = *expr;
+  g_autofree const FscExpr **items = g_memdup2(expr->items, expr->n_items * sizeof(gpointer));
+  draft.items = items;
+  for (; draft.n_arguments < draft.n_items; draft.n_arguments++) {
+    FscSlice parameter = fsc_parameter_name(&call, draft.n_arguments);
+    guint32 i = draft.n_arguments;
+    while (i < draft.n_items && !is_operand(&call, items[i], parameter))
+      i++;
+    if (i == draft.n_items)
+      break;
+    const FscExpr *operand = items[i]->items[0];
+    for (; i > draft.n_arguments; i--)
+      items[i] = items[i - 1];
+    /* Equal keywords are one node, but two operands that are written alike are two to TVM. */
+    items[i] = operand->kind == FSC_EXPR_TERM ? fsc_expr_new(reader->store, *operand) : operand;
+  }
+  return draft.n_arguments > expr->n_arguments ? fsc_expr_new(reader->store, draft) : expr;
+}
+
 static const FscExpr *bind_implied(FscScriptReader *reader, const FscExpr *expr,
                                    const FscPyExpr *call) {
   return &fsc_script_emit(reader, NULL, expr, NULL, call->text)->use;

@@ -30,6 +30,8 @@ static const char *const forms[] = {
     "@: @.ty = R.exp(@)",
     "@: R.Tensor((2,)) = R.exp(@)",
     "t = (t,)[0]",
+    "@ = R.add(@, x2=@)",
+    "@ = R.clip(@, max=6, min=0)",
     "k = R.exp(@)",
 };
 

@@ -76,6 +76,31 @@ static void test_constants_outlast_a_shadow(void) {
   }
 }
 
+static char *rewritten(const char *body) {
+  g_autofree char *text = script("", body);
+  g_autoptr(FscModule) module = test_read(text);
+  FscFunction function = *fsc_module_function(module, 0);
+  function.text = (FscSlice){0};
+  fsc_module_put(module, &function);
+  return test_write(module);
+}
+
+static void test_operands_take_their_places(void) {
+  static const char *const cases[][2] = {
+      {"a = R.matmul(out_dtype='int8', x2=c, x1=x)", "= R.matmul(x, c, out_dtype="},
+      {"a = R.concat(tensors=(x, c), axis=1)", "= R.concat((x, c), axis=1)"},
+      {"a = R.reshape(x, shape=[32])", "= R.reshape(x, [32])"},
+      {"a = R.clip(x, max=6, min=0)", "= R.clip(x, 0, 6)"},
+      {"a = R.strided_slice(x, [0], end=[3], begin=[1])", "= R.strided_slice(x, [0], [1], [3])"},
+      {"a = R.sum(x, axis=[1])", "= R.sum(x, axis=[1])"},
+      {"a = R.add(x2=c)", "= R.add(x2=c)"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *text = rewritten(cases[i][0]);
+    assert_contains(text, cases[i][1]);
+  }
+}
+
 static void test_list_is_no_binding(void) {
   g_autofree char *text = script("", "both = [x, c]; a = R.concat(both); b = both[1]");
   g_autoptr(FscModule) module = test_read(text);
@@ -182,6 +207,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/script/types-are-found", test_types_are_found);
   g_test_add_func("/script/constants-outlast-a-shadow", test_constants_outlast_a_shadow);
+  g_test_add_func("/script/operands-take-their-places", test_operands_take_their_places);
   g_test_add_func("/script/list-is-no-binding", test_list_is_no_binding);
   g_test_add_func("/script/only-needed-python-is-kept", test_only_needed_python_is_kept);
   g_test_add_func("/script/mistakes-are-placed", test_mistakes_are_placed);
