@@ -37,7 +37,7 @@ LEGALIZED = [*ANY_MODULE, *and_json("verify FUSED", "kinds", "tasks", "list"), "
 CUBLAS, CUTLASS = "fuse --backend cublas", "fuse --backend cutlass"
 REGIONS = "fuse --backend cublas --merge-composites --then-fuse"
 MATCHES = and_json("matches --backend cutlass")
-HIGH_LEVEL = [*ANY_MODULE, CUBLAS, CUTLASS, REGIONS, *MATCHES]
+PATTERNS = [CUBLAS, CUTLASS, REGIONS, *MATCHES]
 NO_BLOCKS = ["dataflow", *and_json("dataflow --explain"), "draw --view blocks"]
 RELAY = [*ANY_MODULE, *and_json("verify FUSED")]
 TE = [*and_json("te"), "draw", "draw --view reach", "draw --view attach", "report"]
@@ -113,7 +113,9 @@ PLANS = [
         against={"draw --no-fold": (peers.dot, Target(2))},
     ),
     Plan("Inception v2", from_onnx("inception_v2"), ["fuse"], LEGALIZED, against_import(1)),
-    Plan("translator", inputs.translator, ["fuse", CUBLAS, CUTLASS, *MATCHES], HIGH_LEVEL),
+    Plan(
+        "translator", inputs.translator, ["fuse", CUBLAS, CUTLASS, *MATCHES], ANY_MODULE + PATTERNS
+    ),
     Plan("translator, no blocks", inputs.without_blocks(inputs.translator), NO_BLOCKS),
     Plan(
         "no repeats",
@@ -130,10 +132,10 @@ PLANS = [
         AGAINST_FUSE_OPS,
     ),
     Plan("wide", generated(networks.wide, dialects.legalized), [], LEGALIZED, AGAINST_FUSE_OPS),
-    Plan("wide, high-level", generated(networks.wide, dialects.high_level), ["fuse"], HIGH_LEVEL),
+    Plan("wide, high-level", generated(networks.wide, dialects.high_level), ["fuse"], PATTERNS),
     Plan("long skips", generated(networks.nested, dialects.legalized), ["fuse"], ANY_MODULE),
     Plan("many functions", inputs.many_functions, ["fuse"], ANY_MODULE),
-    Plan("log", inputs.pass_log, [LIMIT, "list", "fuse"], LEGALIZED),
+    Plan("log", inputs.pass_log, [LIMIT, "list", "fuse"], ["list --json", "draw", "report"]),
     Plan(
         "Relay Inception v3",
         from_corpus("relay/v17-inception-v3-simplified.relay"),

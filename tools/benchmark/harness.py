@@ -76,11 +76,11 @@ class Bench:
         """The median time of as many runs as fit in about `seconds`.
 
         A first run gives the memory, through GNU time since a child of ours would inherit our own
-        peak. Its time counts only if it is so long that one run must do.
+        peak. Its time counts only if it is so long that GNU time adds under 2%.
         """
         peak = self.scratch / "peak"
         first = self.time_once(["time", "-f", "%M", "-o", peak, *command])
-        times = [first] if first > seconds and first > 0.5 else []
+        times = [first] if first > 0.1 else []
         while sum(times) < seconds:
             times.append(self.time_once(command))
         return Cost(statistics.median(times), int(peak.read_text().split()[-1]) / 1000)
