@@ -5,7 +5,7 @@ enum {
 };
 
 static void start_chunk(FscArena *arena) {
-  arena->next = arena->chunk = g_malloc0(CHUNK_SIZE);
+  arena->next = arena->chunk = g_malloc(CHUNK_SIZE);
   arena->end = arena->chunk + CHUNK_SIZE;
 }
 
@@ -25,19 +25,18 @@ void fsc_arena_free(FscArena *arena) {
 void fsc_arena_reset(FscArena *arena) {
   if (arena->retired->len > 0)
     g_ptr_array_set_size(arena->retired, 0);
-  memset(arena->chunk, 0, (gsize)(arena->next - arena->chunk));
   arena->next = arena->chunk;
 }
 
 gpointer fsc_arena_grow(FscArena *arena, gsize size) {
   if (size > CHUNK_SIZE / 4) {
-    gpointer large = g_malloc0(size);
+    gpointer large = g_malloc(size);
     g_ptr_array_add(arena->retired, large);
     return large;
   }
   g_ptr_array_add(arena->retired, arena->chunk);
   start_chunk(arena);
-  return fsc_arena_alloc(arena, size);
+  return fsc_arena_take(arena, size);
 }
 
 char *fsc_arena_strndup(FscArena *arena, const char *text, gsize length) {

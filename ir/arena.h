@@ -20,7 +20,8 @@ void fsc_arena_reset(FscArena *arena);
 /* For when the chunk is full. */
 gpointer fsc_arena_grow(FscArena *arena, gsize size);
 
-static inline gpointer fsc_arena_alloc(FscArena *arena, gsize size) {
+/* Not zeroed. */
+static inline gpointer fsc_arena_take(FscArena *arena, gsize size) {
   size = (size + sizeof(gint64) - 1) & ~(sizeof(gint64) - 1);
   if (G_UNLIKELY(size > (gsize)(arena->end - arena->next)))
     return fsc_arena_grow(arena, size);
@@ -28,8 +29,12 @@ static inline gpointer fsc_arena_alloc(FscArena *arena, gsize size) {
   return arena->next - size;
 }
 
+static inline gpointer fsc_arena_alloc(FscArena *arena, gsize size) {
+  return memset(fsc_arena_take(arena, size), 0, size);
+}
+
 static inline gpointer fsc_arena_copy(FscArena *arena, gconstpointer data, gsize size) {
-  gpointer copy = fsc_arena_alloc(arena, size);
+  gpointer copy = fsc_arena_take(arena, size);
   return size > 0 ? memcpy(copy, data, size) : copy;
 }
 

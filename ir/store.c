@@ -8,15 +8,16 @@ struct FscNameSlot {
   guint32 hash;
 };
 
-enum {
-  FIRST_SLOTS = 1024 /* a power of two */
-};
+/* A dump has a name in every hundred bytes or so, unless it is mostly weights. */
+static guint32 guess_slots(const FscSource *source) {
+  return 1U << g_bit_storage(CLAMP(source->text.length / 64, 512, 30000));
+}
 
 FscStore *fsc_store_new(FscSource *source) {
   FscStore *store = g_rc_box_new0(FscStore);
   store->source = fsc_source_ref(source);
   store->arena = fsc_arena_new();
-  store->n_slots = FIRST_SLOTS;
+  store->n_slots = guess_slots(source);
   store->slots = g_new0(FscNameSlot, store->n_slots);
   store->terms = g_hash_table_new(NULL, NULL);
   store->types = g_hash_table_new(NULL, NULL);
@@ -86,9 +87,9 @@ const char *fsc_intern(FscStore *store, FscSlice text) {
   FscNameSlot *slot = find_slot(store, &text, hash);
   if (slot->name)
     return slot->name->text;
-  FscName *name = fsc_arena_alloc(store->arena, sizeof(FscName) + text.length + 1);
-  name->slice = (FscSlice){name->text, text.length};
-  name->id = store->n_names++;
+  FscName *name = fsc_arena_take(store->arena, sizeof(FscName) + text.length + 1);
+  *name = (FscName){.slice = {name->text, text.length}, .id = store->n_names++};
+  name->text[text.length] = '\0';
   if (text.length > 0)
     memcpy(name->text, text.data, text.length);
   *slot = (FscNameSlot){name, hash};

@@ -52,7 +52,7 @@ typedef struct {
   guint32 n_values; /* so far; the length of a side array by value id */
   guint32 n_constants;
   guint32 n_names;
-  guint32 n_slots;
+  guint32 n_slots; /* a power of two */
   FscNameSlot *slots;
   GHashTable *terms;
   GHashTable *types;

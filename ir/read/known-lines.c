@@ -180,7 +180,7 @@ static gboolean is_shared(const FscExpr *expr) {
 /* A copy of `expr`, with the next of `values` for each value in it. */
 static const FscExpr *fill(FscArena *arena, const FscExpr *expr, const FscValue ***values) {
   FscExpr *copy = fsc_arena_copy(arena, expr, sizeof *expr);
-  const FscExpr **items = FSC_NEW(arena, const FscExpr *, expr->n_items);
+  const FscExpr **items = fsc_arena_take(arena, expr->n_items * sizeof(gpointer));
   for (guint32 i = 0; i < expr->n_items; i++) {
     const FscExpr *item = expr->items[i];
     items[i] = item->kind == FSC_EXPR_VALUE ? &(*(*values)++)->use

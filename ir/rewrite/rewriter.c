@@ -94,7 +94,7 @@ static const FscExpr *rewrite_parts(FscRewriter *rewriter, const FscExpr *expr) 
   for (guint32 i = 0; i < expr->n_items; i++) {
     const FscExpr *item = rewrite_expr(rewriter, expr->items[i]);
     if (item != expr->items[i] && !items) {
-      draft.items = items = FSC_NEW(store->arena, const FscExpr *, expr->n_items);
+      draft.items = items = fsc_arena_take(store->arena, expr->n_items * sizeof(gpointer));
       for (guint32 j = 0; j < i; j++)
         items[j] = expr->items[j];
     }
