@@ -13,13 +13,6 @@ typedef struct FscArgumentLimit FscArgumentLimit;
 FscArgumentLimit *fsc_argument_limit_new(const FscGraph *graph, FscNodeId *forest);
 void fsc_argument_limit_free(FscArgumentLimit *limit);
 
-/* The root of the group of `node`, in a forest of parents. */
-static inline FscNodeId fsc_find_root(FscNodeId *forest, FscNodeId node) {
-  while (forest[node] != node)
-    node = forest[node] = forest[forest[node]];
-  return node;
-}
-
 /* What is left of `max_args` after the outputs of `node`. Before a merge, 0 is no limit. */
 guint32 fsc_argument_allowance(const FscGraph *graph, FscNodeId node, guint32 max_args);
 

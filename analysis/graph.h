@@ -59,6 +59,13 @@ static inline const char *fsc_node_name(const FscNode *node) {
   return fsc_node_value(node) ? node->expr->value->name : node->expr->constant->text;
 }
 
+/* The root of the group of `node`, in a forest of parents. */
+static inline FscNodeId fsc_find_root(FscNodeId *forest, FscNodeId node) {
+  while (forest[node] != node)
+    node = forest[node] = forest[forest[node]];
+  return node;
+}
+
 /* For builders. The graph is constant once it is sealed, and may be read only then. */
 FscGraph *fsc_graph_new(const FscStore *store);
 FscNodeId fsc_graph_add_node(FscGraph *graph, FscNode node);

@@ -19,6 +19,11 @@ GHashTable *fsc_slice_table_new(void) {
   return g_hash_table_new(hash_slice, slices_are_equal);
 }
 
+void fsc_slice_table_put(GHashTable *table, FscArena *arena, FscSlice key, gconstpointer value) {
+  key.data = fsc_arena_copy(arena, key.data, key.length);
+  g_hash_table_insert(table, fsc_arena_copy(arena, &key, sizeof key), (gpointer)value);
+}
+
 void fsc_append_number(GString *out, gint64 number) {
   char text[FSC_MOST_DIGITS + 1] = "-";
   char *end = fsc_put_digits(text + (number < 0), number < 0 ? -(guint64)number : (guint64)number);

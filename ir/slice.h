@@ -1,8 +1,7 @@
 /* A view of bytes that something else owns, mostly the input text. */
 #pragma once
 
-#include <glib.h>
-#include <string.h>
+#include "ir/arena.h"
 
 typedef struct {
   const char *data;
@@ -69,6 +68,8 @@ static inline guint32 fsc_slice_hash(FscSlice slice) {
 
 /* A table whose keys are `FscSlice *`, compared by content. It owns nothing. */
 GHashTable *fsc_slice_table_new(void);
+/* Inserts under a copy of `key` and of its bytes, which `arena` keeps. */
+void fsc_slice_table_put(GHashTable *table, FscArena *arena, FscSlice key, gconstpointer value);
 
 /* These two are g_string_append() with its common case inline, as GLib has it from 2.76. */
 static inline void fsc_append_slice(GString *out, FscSlice slice) {

@@ -55,9 +55,7 @@ static void add_cut(FscMissed *missed, GHashTable *indexes, const FscCut *cut) {
     FscMissedRow row = {.cuts = g_ptr_array_new(),
                         .bytes = fsc_value_bytes(decisions, cut->producer)};
     index = g_array_append_val(missed->rows, row)->len;
-    key.data = fsc_arena_copy(decisions->arena, parts, sizeof parts);
-    g_hash_table_insert(indexes, fsc_arena_copy(decisions->arena, &key, sizeof key),
-                        GUINT_TO_POINTER(index));
+    fsc_slice_table_put(indexes, decisions->arena, key, GUINT_TO_POINTER(index));
   }
   g_ptr_array_add(g_array_index(missed->rows, FscMissedRow, index - 1).cuts, (gpointer)cut);
 }

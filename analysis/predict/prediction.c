@@ -115,9 +115,7 @@ static FscPredictedKernel *find_kernel(Predictor *self, const FscCall *call,
   do
     kernel->name = fsc_fresh_name(self->store, self->names, legalization.kernel);
   while (fsc_module_find(call->module, kernel->name));
-  fingerprint.data = fsc_arena_copy(self->scratch, fingerprint.data, fingerprint.length);
-  g_hash_table_insert(self->kernels,
-                      fsc_arena_copy(self->scratch, &fingerprint, sizeof fingerprint), kernel);
+  fsc_slice_table_put(self->kernels, self->scratch, fingerprint, kernel);
   g_ptr_array_add(self->result->kernels, kernel);
   return kernel;
 }

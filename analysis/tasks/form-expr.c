@@ -1,7 +1,7 @@
 /* The tokens of a kernel's variables, buffers and expressions. */
 
 #include "analysis/tasks/form-writer.h"
-#include "ir/read/lines.h"
+#include "ir/lines.h"
 
 typedef FscFormWriter Writer;
 typedef FscFormVariable Variable;

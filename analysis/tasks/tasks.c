@@ -2,9 +2,9 @@
 
 #include "analysis/fusion.h"
 #include "analysis/tasks/anchor.h"
+#include "ir/lines.h"
 #include "ir/lookup.h"
 #include "ir/read/kernel.h"
-#include "ir/read/lines.h"
 
 static const char *const equality_names[] = {"structural", "ignore-tensor", "anchor-block"};
 

@@ -4,7 +4,7 @@
 
 #include "ir/read/choice.h"
 
-#include "ir/read/lines.h"
+#include "ir/lines.h"
 
 static const struct {
   const char *pass;

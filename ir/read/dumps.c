@@ -4,8 +4,8 @@
 #include "ir/read/dumps.h"
 
 #include "ir/arena.h"
+#include "ir/lines.h"
 #include "ir/read/landmarks.h"
-#include "ir/read/lines.h"
 #include "ir/read/not-a-dump.h"
 #include "ir/read/plain-text.h"
 #include "ir/relay/text.h"
@@ -177,7 +177,7 @@ static void add_landmark(Scan *scan, const FscLandmark *landmark) {
   }
   last->name = name;
   g_array_append_val(last->starts, landmark->text.data);
-  g_hash_table_add(scan->names, fsc_arena_copy(scan->arena, &name, sizeof name));
+  fsc_slice_table_put(scan->names, scan->arena, name, NULL);
 }
 
 static gboolean scan_file(FscDumps *dumps, FscSource *file, GError **error) {

@@ -4,7 +4,7 @@
 
 #include "ir/read/known-lines.h"
 
-#include "ir/read/lines.h"
+#include "ir/lines.h"
 
 enum {
   MOST_GAPS = 16,
@@ -155,7 +155,7 @@ void fsc_known_lines_add(FscKnownLines *lines, const FscPyStmt *stmt, const FscE
     text = fsc_slice_between(fsc_slice_end(gaps.names[i]), fsc_slice_end(text));
   }
   form->pieces[gaps.length] = text;
-  g_hash_table_insert(lines->forms, fsc_arena_copy(lines->arena, &opening, sizeof opening), form);
+  fsc_slice_table_put(lines->forms, lines->arena, opening, form);
 }
 
 static gboolean fit(const Form *form, FscSlice text, FscSlice *names) {

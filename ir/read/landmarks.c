@@ -1,6 +1,6 @@
 #include "ir/read/landmarks.h"
 
-#include "ir/read/lines.h"
+#include "ir/lines.h"
 
 enum {
   WIDEST_MARGIN = 400

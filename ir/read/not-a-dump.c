@@ -1,7 +1,7 @@
 #include "ir/read/not-a-dump.h"
 
+#include "ir/lines.h"
 #include "ir/read/landmarks.h"
-#include "ir/read/lines.h"
 
 #define IMPORT "import it into TVM, and save print(mod) to a file"
 #define TOO_LATE "which is past fusion; save print(mod) before the build"

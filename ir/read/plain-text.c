@@ -3,8 +3,8 @@
 
 #include "ir/read/plain-text.h"
 
+#include "ir/lines.h"
 #include "ir/read/landmarks.h"
-#include "ir/read/lines.h"
 
 #include <yajl/yajl_tree.h>
 

@@ -1,7 +1,7 @@
 /* Relax functions in TVMScript: signatures, blocks and branches. */
 
 #include "ir/infer.h"
-#include "ir/read/lines.h"
+#include "ir/lines.h"
 #include "ir/read/script-reader.h"
 #include "ir/symbols.h"
 

@@ -140,8 +140,6 @@ const FscType *fsc_script_common_type(FscStore *store, const FscType *a, const F
 gboolean fsc_script_is_type(const FscPyExpr *syntax);
 /* The type or constant that a name has from the script around the module, or NULL. */
 const FscExpr *fsc_script_outer_expr(const FscScriptReader *reader, const FscPyExpr *syntax);
-/* The key of a cache by input text, kept in the store. */
-FscSlice *fsc_script_cache_key(FscScriptReader *reader, const FscPyExpr *syntax);
 
 /* Whether `decorators` has one that ends in `name`; returns it. */
 const FscPyExpr *fsc_script_decorator(const FscPyStmt *stmt, const char *name);

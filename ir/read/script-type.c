@@ -167,10 +167,6 @@ gboolean fsc_script_is_type(const FscPyExpr *syntax) {
   return read || is_type_of_value(syntax);
 }
 
-FscSlice *fsc_script_cache_key(FscScriptReader *reader, const FscPyExpr *syntax) {
-  return fsc_arena_copy(reader->store->arena, &syntax->text, sizeof syntax->text);
-}
-
 const FscType *fsc_script_read_type(FscScriptReader *reader, const FscPyExpr *syntax) {
   const FscType *type = syntax->kind == FSC_PY_KNOWN_CALL
                             ? syntax->known
@@ -193,7 +189,7 @@ const FscType *fsc_script_read_type(FscScriptReader *reader, const FscPyExpr *sy
                   "expected a type, such as R.Tensor((4, 8), \"float32\")");
     type = read_spelled(reader, syntax, FSC_TYPE_SCALAR);
   }
-  g_hash_table_insert(reader->types, fsc_script_cache_key(reader, syntax), (gpointer)type);
+  fsc_slice_table_put(reader->types, reader->store->arena, syntax->text, type);
   return type;
 }
 

@@ -5,8 +5,8 @@
 
 #include "ir/read/tvmscript.h"
 
+#include "ir/lines.h"
 #include "ir/read/constant-types.h"
-#include "ir/read/lines.h"
 #include "ir/read/literal.h"
 #include "ir/read/not-a-dump.h"
 #include "ir/read/script-reader.h"

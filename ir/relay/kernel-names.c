@@ -92,10 +92,8 @@ static const char *name_of(Namer *self, const FscFunction *function) {
   FscSlice key = {self->key->str, self->key->len};
   const char *name = g_hash_table_lookup(self->by_key, &key);
   if (!name) {
-    key.data = fsc_arena_copy(self->store->arena, key.data, key.length);
     name = fresh_name(self);
-    g_hash_table_insert(self->by_key, fsc_arena_copy(self->store->arena, &key, sizeof key),
-                        (gpointer)name);
+    fsc_slice_table_put(self->by_key, self->store->arena, key, name);
   }
   return name;
 }

@@ -1,6 +1,6 @@
 /* Reads what Relay's expressions are made of: variables, constants and attributes. */
 
-#include "ir/read/lines.h"
+#include "ir/lines.h"
 #include "ir/relay/reader.h"
 #include "ir/relay/types.h"
 
@@ -213,7 +213,6 @@ const FscExpr *fsc_relay_read_keyword(Reader *self) {
   const char *key = n_key > 0 ? fsc_intern(store, (FscSlice){text.data, n_key}) : NULL;
   keyword = fsc_expr_new(
       store, (FscExpr){.kind = FSC_EXPR_KEYWORD, .name = key, .items = &value, .n_items = 1});
-  g_hash_table_insert(self->keywords, fsc_arena_copy(store->arena, &text, sizeof text),
-                      (gpointer)keyword);
+  fsc_slice_table_put(self->keywords, store->arena, text, keyword);
   return keyword;
 }

@@ -1,6 +1,6 @@
 /* Reads Relay's types, and the comments that hold most of them. */
 
-#include "ir/read/lines.h"
+#include "ir/lines.h"
 #include "ir/relay/scanner.h"
 #include "ir/relay/types.h"
 
@@ -60,8 +60,7 @@ static const FscType *read_tensor(FscScanner *scanner) {
   }
   type = parse_tensor(scanner);
   if (type && scanner->next == fsc_slice_end(text))
-    g_hash_table_insert(scanner->tensor_types,
-                        fsc_arena_copy(scanner->store->arena, &text, sizeof text), (gpointer)type);
+    fsc_slice_table_put(scanner->tensor_types, scanner->store->arena, text, type);
   return type;
 }
 

@@ -124,10 +124,7 @@ static const FscFunction *remember_function(Outliner *self, const FscFunction *f
   const FscFunction *equal = g_hash_table_lookup(self->functions, &fingerprint);
   if (equal)
     return equal;
-  fingerprint.data = fsc_arena_copy(self->scratch, fingerprint.data, fingerprint.length);
-  g_hash_table_insert(self->functions,
-                      fsc_arena_copy(self->scratch, &fingerprint, sizeof fingerprint),
-                      (gpointer)function);
+  fsc_slice_table_put(self->functions, self->scratch, fingerprint, function);
   return function;
 }
 

@@ -1,7 +1,7 @@
 #include "ir/te/read.h"
 
+#include "ir/lines.h"
 #include "ir/read/dumps.h"
-#include "ir/read/lines.h"
 #include "ir/read/plain-text.h"
 
 /* The rest of a longer line is weights. */

@@ -2,7 +2,7 @@
 
 #include "ir/write/tvmscript.h"
 
-#include "ir/read/lines.h"
+#include "ir/lines.h"
 
 void fsc_append_attributes(GString *out, FscAttributes attributes) {
   g_string_append_c(out, '{');

@@ -1,6 +1,6 @@
 #include "tools/cli/fences.h"
 
-#include "ir/read/lines.h"
+#include "ir/lines.h"
 
 /* The run of three or more backticks or tildes with which a line starts, past its indent. */
 static FscSlice fence_of(FscSlice line) {

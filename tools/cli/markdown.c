@@ -1,6 +1,6 @@
 /* Draws the fusescope blocks of a Markdown page, each by a run of a command inside this one. */
 
-#include "ir/read/lines.h"
+#include "ir/lines.h"
 #include "ir/read/plain-text.h"
 #include "tools/cli/fences.h"
 #include "tools/cli/files.h"

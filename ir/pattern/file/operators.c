@@ -1,7 +1,7 @@
 /* Python's operators, on numbers, dimensions, strings, sequences and patterns. */
 
+#include "ir/lines.h"
 #include "ir/pattern/file/evaluator.h"
-#include "ir/read/lines.h"
 
 static FscObject *contains(FscEvaluator *self, FscObject *holder, FscObject *item) {
   if (holder->kind == FSC_OBJECT_STRING)

@@ -99,10 +99,8 @@ static FscRepeatNode describe_unit(Describer *self, GHashTable *signatures) {
   FscSlice key = {self->signature->str, self->signature->len};
   guint32 signature = GPOINTER_TO_UINT(g_hash_table_lookup(signatures, &key));
   if (signature == 0) {
-    key.data = fsc_arena_copy(arena, key.data, key.length);
     signature = g_hash_table_size(signatures) + 1;
-    g_hash_table_insert(signatures, fsc_arena_copy(arena, &key, sizeof key),
-                        GUINT_TO_POINTER(signature));
+    fsc_slice_table_put(signatures, arena, key, GUINT_TO_POINTER(signature));
   }
   return (FscRepeatNode){
       signature, unit->n_calls, self->inputs->len,

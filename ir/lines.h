@@ -1,4 +1,4 @@
-/* Text as lines, for the readers that look at a file before any parser does. */
+/* Text as lines, for the code that looks at it without a parser. */
 #pragma once
 
 #include "ir/slice.h"
