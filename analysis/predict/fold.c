@@ -106,8 +106,16 @@ guint8 *fsc_foldable_values(const FscModule *module, guint32 *n_calls) {
 
 typedef struct {
   FscPrediction *prediction;
-  const guint8 *is_needed; /* by value id */
+  guint8 *is_needed; /* by value id */
 } Removal;
+
+/* A match_cast defines the shape of its result, and so keeps a kernel that reads its operands. */
+static void keep_dynamic_slice(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
+                               gpointer data) {
+  const Removal *removal = data;
+  removal->is_needed[binding->id] = removal->prediction->values[binding->id].kernel &&
+                                    fsc_expr_is_operator(binding->expr, "dynamic_strided_slice");
+}
 
 static void remove_if_unused(const FscValue *binding, const FscBlock *block G_GNUC_UNUSED,
                              gpointer data) {
@@ -122,10 +130,12 @@ static void remove_unused(FscPrediction *prediction) {
   g_autofree const FscExpr **reads = g_new(const FscExpr *, prediction->n_values);
   for (FscValueId id = 0; id < prediction->n_values; id++)
     reads[id] = prediction->values[id].expr;
+  Removal removal = {prediction, is_needed};
+  fsc_visit_fusable(module, keep_dynamic_slice, &removal);
   for (guint i = 0; i < module->functions->len; i++)
     if (fsc_function_is_fusable(fsc_module_function(module, i)))
       fsc_mark_needed(module, fsc_module_function(module, i), reads, is_needed);
-  fsc_visit_fusable(module, remove_if_unused, &(Removal){prediction, is_needed});
+  fsc_visit_fusable(module, remove_if_unused, &removal);
 }
 
 void fsc_fold_constants(FscPrediction *prediction) {

@@ -85,8 +85,11 @@ static FscSlice fingerprint_kernel(Predictor *self, const FscCall *call,
   gboolean copies = legalization.form == FSC_FORM_NOTHING_MOVES;
   add_word(self, copies ? "" : legalization.kernel);
   const FscType *source = fsc_tensor_at(call, 0);
+  /* A slice of a weight of unknown type is taken to leave some of it out. */
+  gboolean may_differ =
+      source ? source->rank != 0 : fsc_expr_is_operator(call->expr, "strided_slice");
   if (copies)
-    add_type(self, source && source->rank != 0 ? source : result);
+    add_type(self, may_differ ? source : result);
   for (guint i = 0; !copies && fsc_parameter_name(call, i).length > 0; i++)
     add_argument(self, call, i, legalization.flags, result);
   add_type(self, result);

@@ -45,15 +45,14 @@ static gboolean has_symbolic_strides(const FscType *type) {
   return FALSE;
 }
 
-/* The result has as many elements, so it can stand in for an operand of unknown type. A constant
- * has no shape variable, whatever the result has. */
+/* The result has as many elements, so it can stand in for an operand of unknown type. */
 FSC_REFINE(reshape) {
   const FscType *operand = fsc_tensor_at(call, 0);
   const FscExpr *shape = fsc_argument(call, "shape");
   const FscType *model = operand ? operand : result;
   if (!model && shape && shape->kind == FSC_EXPR_SHAPE)
     model = fsc_type_tensor(call->store, shape->type->dims, shape->type->rank, NULL);
-  gboolean is_static = !operand && fsc_is_constant_at(call, 0) && model && model->has_symbols;
+  gboolean is_static = !operand && !fsc_may_have_shape(call, 0, model);
   usual->form = is_static ? FSC_FORM_MOVE : form_of_wrapping(call, model);
   if (usual->form == FSC_FORM_MOVE && has_symbolic_strides(result))
     usual->form = FSC_FORM_SYMBOLIC_INDEX;
@@ -100,7 +99,8 @@ FSC_REFINE(broadcast_to) {
   FscDims before = fsc_dims_of(fsc_tensor_at(call, 0));
   FscDims after = fsc_dims_of(result);
   if (before.rank < 0 || after.rank < 0) {
-    usual->form = FSC_FORM_FULL_OR_BROADCAST;
+    if (!result || fsc_may_have_shape(call, 0, result))
+      usual->form = FSC_FORM_FULL_OR_BROADCAST;
     return;
   }
   gboolean spreads = before.rank != after.rank;
@@ -256,6 +256,8 @@ FSC_REFINE(resize) {
   const char *layout = fsc_string_argument(call, "layout");
   FscDims before = fsc_dims_of(fsc_tensor_at(call, 0));
   FscDims after = fsc_dims_of(result);
+  const char *mode = fsc_string_argument(call, "coordinate_transformation_mode");
+  gboolean reads_corner = g_strcmp0(mode, "pytorch_half_pixel") == 0; /* for a length of 1 */
   gboolean has_length = FALSE;
   for (const char *letter = fsc_spatial_letters(call); *letter; letter++) {
     int axis = fsc_layout_axis(layout, *letter);
@@ -266,7 +268,8 @@ FSC_REFINE(resize) {
     if (fsc_term_is(before.at[axis], 1))
       continue;
     has_length = TRUE;
-    if (before.at[axis]->has_symbols || after.at[axis]->has_symbols)
+    if ((before.at[axis]->has_symbols || after.at[axis]->has_symbols) &&
+        !(reads_corner && fsc_term_is(after.at[axis], 1)))
       usual->form = FSC_FORM_SYMBOLIC_INDEX;
   }
   if (!has_length)

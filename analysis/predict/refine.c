@@ -18,6 +18,11 @@ gboolean fsc_is_constant_at(const FscCall *call, guint position) {
   return argument && argument->kind == FSC_EXPR_CONSTANT;
 }
 
+gboolean fsc_may_have_shape(const FscCall *call, guint position, const FscType *result) {
+  return !fsc_tensor_at(call, position) &&
+         !(fsc_is_constant_at(call, position) && result && result->has_symbols);
+}
+
 static gboolean is_scalar_constant(const FscCall *call, guint position) {
   const FscType *type = fsc_tensor_at(call, position);
   return fsc_is_constant_at(call, position) && type && type->rank == 0;
@@ -85,7 +90,7 @@ FSC_REFINE(broadcast) {
     if (fsc_term_argument_at(call, i) ||
         (i > 0 && fsc_argument_at(call, i) == fsc_argument_at(call, 0)))
       continue;
-    n_unknown += !operand;
+    n_unknown += fsc_may_have_shape(call, i, result);
     n_shaped += !operand || operand->rank != 0;
   }
   if (n_shaped > 1)

@@ -56,3 +56,5 @@ FSC_REFINE(tile);
 /* FALSE if either is not known. */
 gboolean fsc_is_same_shape(FscStore *store, const FscType *a, const FscType *b);
 gboolean fsc_is_constant_at(const FscCall *call, guint position);
+/* Whether an operand's type is missing, and could be `result`. A constant has no shape variable. */
+gboolean fsc_may_have_shape(const FscCall *call, guint position, const FscType *result);

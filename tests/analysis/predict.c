@@ -120,6 +120,8 @@ static void test_groups_of_programs(void) {
       {"a = R.dynamic_strided_slice(x, ends, ends, ends); t = (a, x); b = R.exp(t[0]); "
        "out = R.flatten(b)",
        "a | lv b | out"},
+      {"a = R.exp(x); b = R.dynamic_strided_slice(a, ends, ends, ends); out = R.tanh(a)",
+       "a | b | out"},
       {"s = R.tensor_to_shape(ends); a = R.full(s, R.const(1.0)); out = R.exp(a)", "s | a out"},
       {"a = R.meshgrid((row, R.sum(tall, 1)), \"xy\"); b = a[0]; out = R.flip(b, 0)",
        "lv | a b | out"},
@@ -160,6 +162,9 @@ static void test_kernel_names(void) {
       {"a = R.add(x, R.const(1.0)); out = R.add(a, R.const(2.0))", "add add1"},
       {"a = R.sum(x, axis=-1); out = R.sum(y, [1])", "sum sum"},
       {"a = R.nn.softmax(x); out = R.nn.softmax(a, axis=0)", "softmax softmax1"},
+      {"a: " MATRIX
+       " = R.strided_slice(" WEIGHT(0) ", [0], [0], [4]); out = R.broadcast_to(a, R.shape([4, 8]))",
+       "strided_slice broadcast_to"},
       {"a = R.flatten(x); out = R.reshape(y, (-1,))", "reshape reshape"},
       {"a = R.astype(x, \"float32\"); out = R.add(a, R.const(0.0))", "cast cast"},
       {"a = R.call_tir(cls.add, (x,), " MATRIX "); out = R.add(a, y)", "add add1"},
@@ -279,6 +284,10 @@ static void test_deciding_type(void) {
   assert_contains(refused.err, "show_meta=True");
   g_auto(TestRun) chosen = run_on(program, "groups --kind add=elemwise");
   assert_contains(chosen.out, "fused_mean_add");
+  g_auto(TestRun) symbolic = run_on("a = R.mean(tall, 1, True); "
+                                    "out: R.Tensor((n, 8), \"float32\") = R.add(a, " WEIGHT(0) ")",
+                                    "groups");
+  assert_contains(symbolic.out, "2 calls in 2 kernels");
   g_auto(TestRun) harmless =
       run_on("a = R.exp(column); out: " MATRIX " = R.add(a, " WEIGHT(0) ")", "groups");
   assert_contains(harmless.out, "fused_tir_exp_add");

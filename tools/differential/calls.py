@@ -134,6 +134,8 @@ def reshape(d: Draft, _: str) -> str:
         dims = [dims[0], -1]
     for _unit in range(d.pick(0, 0, 1, 1, 2)):
         dims.insert(d.rng.randint(0, len(dims)), 1)
+    if d.symbolic and dims and way == "units" and d.pick(True, False):
+        dims[d.rng.randrange(len(dims))] = d.new(("n",), "float32").shape[0]
     shape = listed(x.shape if way == "same" else dims)
     return f"{x}, {shape}" if way == "rest" else f"{x}, R.shape({shape})"
 
@@ -374,7 +376,9 @@ def image(d: Draft, operator: str) -> str:
     ways = options(
         d,
         method=("linear", "nearest_neighbor", "nearest_neighbor", "cubic")[: 8 - rank],
-        coordinate_transformation_mode=("half_pixel", "asymmetric", "align_corners"),
+        coordinate_transformation_mode=(
+            "half_pixel", "asymmetric", "align_corners", "pytorch_half_pixel",
+        ),
     )
     return f"{x}, R.shape({listed(size)}){ways}"
 
@@ -386,7 +390,8 @@ def image(d: Draft, operator: str) -> str:
 def vision(d: Draft, operator: str) -> str:
     batch, boxes, classes = d.pick(1, 2, 3), d.pick(1, 2, 4, 5, 8, 9), d.pick(2, 3)
     if "roi" in operator:
-        return f"{d.any(4, 4)}, {d.of((boxes, 5))}, {[d.pick(1, 2, 3)] * 2}, 1.0"
+        samples = options(d, sample_ratio=(0, 1, 2)) if "align" in operator else ""
+        return f"{d.any(4, 4)}, {d.of((boxes, 5))}, {[d.pick(1, 2, 3)] * 2}, 1.0{samples}"
     if "all_class" in operator:
         limits = "R.const(3, 'int64'), R.const(0.5, 'float32'), R.const(0.1, 'float32')"
         return f"{d.of((batch, boxes, 4))}, {d.of((batch, classes, boxes))}, {limits}"

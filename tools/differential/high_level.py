@@ -111,6 +111,9 @@ class Draft:
                 return Tensor(f'R.const({number}, "{dtype}")', shape, dtype)
             self.weights.append(relax.const(numpy.full(shape, dtype == "float32", dtype), dtype))
             return Tensor(f'metadata["weights"][{len(self.weights) - 1}]', shape, dtype)
+        return self.parameter(shape, dtype)
+
+    def parameter(self, shape: Shape, dtype: str) -> Tensor:
         parameter = Tensor(f"x{len(self.parameters)}", shape, dtype)
         dims = [eval(str(dim), self.names) for dim in shape]
         make = relax.TensorType if VERSION >= 26 else relax.TensorStructInfo
@@ -218,6 +221,7 @@ def groups_in_tvm(module: Any, folds: bool = True) -> tuple[dict[tuple[str, ...]
         apart = relax.transform.FuseOps()(with_own_kernels(ready))
     except Exception as error:
         raise Skip("FoldConstant or FuseOps fails") from error
+    calls = {name_of(b.var) for b in bindings(module["main"]) if isinstance(b.value, relax.Call)}
     groups = {}
     for real, own in zip(bindings(fused["main"]), bindings(apart["main"]), strict=True):
         if isinstance(own.value, relax.Call) and isinstance(own.value.op, tvm.ir.GlobalVar):
@@ -225,10 +229,10 @@ def groups_in_tvm(module: Any, folds: bool = True) -> tuple[dict[tuple[str, ...]
         else:
             callee, inside = kernel_of(real.value), [own.value]
         kernels = [apart[kernel_of(call)] for call in inside if kernel_of(call) is not None]
-        if kernels:
-            groups[tuple(sorted(str(k.attrs["binding"]) for k in kernels))] = name_of(callee)
+        # LegalizeOps adds bindings of its own for a few calls.
+        if members := calls.intersection(str(kernel.attrs["binding"]) for kernel in kernels):
+            groups[tuple(sorted(members))] = name_of(callee)
 
-    calls = {name_of(b.var) for b in bindings(module["main"]) if isinstance(b.value, relax.Call)}
     plumbing = (relax.Tuple, relax.TupleGetItem)  # LegalizeOps may give these the names of calls
     left = {name_of(b.var) for b in bindings(ready["main"]) if not isinstance(b.value, plumbing)}
     return groups, calls - left

@@ -24,11 +24,16 @@ RARER = (
     "zeros_like ones_like full_like ones zeros full arange tril cumsum argmax variance power "
     "nn.attention image.resize2d gather_elements collapse_sum_like nn.leakyrelu nn.log_softmax "
     "nn.group_norm grad.no_grad outer index_tensor one_hot einsum meshgrid gather_nd nn.prelu "
-    "shape_to_tensor eye_like nn.conv2d_transpose scatter_elements slice_scatter median"
+    "shape_to_tensor eye_like nn.conv2d_transpose scatter_elements slice_scatter median size"
 )
 
+INDEX = "int64"
+
 # The prediction is that of 0.27. These went otherwise before a version, or could not be read back.
-CHANGED_IN = {27: r"nn\.dropout|shape_to_tensor", 18: r"nn\.pad|\[40, 40\]|split\(.*, 1,"}
+CHANGED_IN = {
+    27: r"nn\.dropout|shape_to_tensor|R\.size|conv2d_transpose\(.*dilation=\[2",
+    18: r"nn\.pad|\[40, 40\]|split\(.*, 1,",
+}
 
 
 def random_plumbing(draft: Draft) -> list[tuple[str, str]]:
@@ -38,6 +43,7 @@ def random_plumbing(draft: Draft) -> list[tuple[str, str]]:
         draft.pick(
             *(f"({x}, {y})", f"({x}, {x})", f"R.split({x}, 2)", str(x), f"R.shape_of({x})"),
             *(f"R.shape({listed(x.shape)})", f"R.unique({x})"),
+            f"R.dynamic_strided_slice({x}{f', {draft.parameter((x.rank,), INDEX)}' * 3})",
             f'R.call_dps_packed("vendor", ({x},), {x.stated()})',
         )
     )
@@ -52,7 +58,7 @@ def random_plumbing(draft: Draft) -> list[tuple[str, str]]:
         )
         second = draft.bind(draft.pick(*uses, f"R.broadcast_to({x}, {name})"))
         return [first, second, draft.bind(f"R.negative({second[0]})")]
-    if call.startswith("R.unique"):
+    if call.startswith(("R.unique", "R.dynamic")):
         second = draft.bind(f"R.exp({name})")
         return [first, second, draft.bind(f"R.add({second[0]}, {second[0]})")]
     return [first, draft.bind(f"R.match_cast({name}, {x.stated()})", like=name)][: draft.pick(1, 2)]
@@ -89,6 +95,8 @@ def random_program(draft: Draft) -> str:
         return any(name in draft.mentions(call) for _, call in later)
 
     results = [n for n, _ in steps[:-1] if rng.random() < (0.05 if is_read(n, steps) else 0.85)]
+    # Of an unused dynamic slice TVM keeps the kernel for its shape, and we the call.
+    results += [name for name, call in steps[:-1] if "R.dynamic" in call and name not in results]
     results.append(steps[-1][0])
     cuts = sorted(
         {0, len(steps), *(rng.randint(0, len(steps)) for _ in range(rng.choice([0, 0, 2])))}
@@ -142,8 +150,8 @@ def present(draft: Draft, written: str) -> tuple[str, Any, str]:
 
 
 def check(rng: random.Random, tool: Tool) -> None:
-    # FoldConstant of 0.17 folds large tensors made from nothing, and no call with several results.
-    constants = rng.choice([0, 0.3, 0.7]) if VERSION >= 18 else 0
+    # A dump may not show that it is from before 0.24, when FoldConstant had other rules.
+    constants = rng.choice([0, 0.3, 0.7]) if VERSION >= 24 else 0
     draft = Draft(rng, reuse=0.9, constants=constants, symbolic=rng.random() < 0.25)
     form, module, text = present(draft, random_program(draft))
     folds = rng.random() < 0.85
