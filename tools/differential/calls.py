@@ -377,7 +377,10 @@ def image(d: Draft, operator: str) -> str:
         d,
         method=("linear", "nearest_neighbor", "nearest_neighbor", "cubic")[: 8 - rank],
         coordinate_transformation_mode=(
-            "half_pixel", "asymmetric", "align_corners", "pytorch_half_pixel",
+            "half_pixel",
+            "asymmetric",
+            "align_corners",
+            "pytorch_half_pixel",
         ),
     )
     return f"{x}, R.shape({listed(size)}){ways}"
