@@ -15,6 +15,7 @@ struct FscFingerprinter {
   FscNameMap *names;
   gsize count;
   gsize base;
+  gboolean is_exact;
 };
 
 static void add_function(FscFingerprinter *self, const FscFunction *function);
@@ -53,6 +54,13 @@ static void add_name(FscFingerprinter *self, const char *name) {
   fsc_name_map_set(self->names, name, add_number(self, fsc_name_map_get(self->names, name)));
 }
 
+static void add_symbol(FscFingerprinter *self, const char *name) {
+  if (self->is_exact)
+    add_address(self, name);
+  else
+    add_name(self, name);
+}
+
 static void add_value(FscFingerprinter *self, const FscValue *value) {
   if (value->id >= self->values->len)
     g_ptr_array_set_size(self->values, (int)(value->id + value->id / 2 + 1));
@@ -60,7 +68,7 @@ static void add_value(FscFingerprinter *self, const FscValue *value) {
 }
 
 static void add_term(FscFingerprinter *self, const FscTerm *term) {
-  if (!term || !term->has_symbols) {
+  if (!term || !term->has_symbols || self->is_exact) {
     add_address(self, term);
     return;
   }
@@ -75,7 +83,7 @@ static void add_term(FscFingerprinter *self, const FscTerm *term) {
 }
 
 static void add_type(FscFingerprinter *self, const FscType *type) {
-  if (!type || !type->has_symbols) {
+  if (!type || !type->has_symbols || self->is_exact) {
     add_address(self, type);
     return;
   }
@@ -147,7 +155,7 @@ static void add_definition(FscFingerprinter *self, const FscValue *value) {
   add_type(self, value->type);
   /* Terms and types refer to these by name. */
   if (fsc_type_is(value->type, FSC_TYPE_SCALAR) || fsc_type_is(value->type, FSC_TYPE_SHAPE))
-    add_name(self, value->name);
+    add_symbol(self, value->name);
 }
 
 static void add_body(FscFingerprinter *self, const FscBody *body) {
@@ -186,6 +194,13 @@ FscSlice fsc_fingerprint(FscFingerprinter *fingerprinter, const FscFunction *fun
   add_address(fingerprinter, function->is_private ? NULL : function->name);
   add_function(fingerprinter, function);
   return (FscSlice){fingerprinter->words->data, fingerprinter->n_words * sizeof(gsize)};
+}
+
+FscSlice fsc_fingerprint_exactly(FscFingerprinter *fingerprinter, const FscFunction *function) {
+  fingerprinter->is_exact = TRUE;
+  FscSlice fingerprint = fsc_fingerprint(fingerprinter, function);
+  fingerprinter->is_exact = FALSE;
+  return fingerprint;
 }
 
 static void add_wire(const FscExpr *part, gpointer self) {

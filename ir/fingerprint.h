@@ -10,6 +10,8 @@ FscFingerprinter *fsc_fingerprinter_new(void);
 void fsc_fingerprinter_free(FscFingerprinter *fingerprinter);
 /* Valid until the next call, and comparable within one store. */
 FscSlice fsc_fingerprint(FscFingerprinter *fingerprinter, const FscFunction *function);
+/* The same, where the names of shape variables count too. */
+FscSlice fsc_fingerprint_exactly(FscFingerprinter *fingerprinter, const FscFunction *function);
 /* Of a group's function, only `kernels`, an interned name for its calls, and which tensors each
  * reads. A constant counts as a parameter would. It equals no fingerprint of the other sort. */
 FscSlice fsc_fingerprint_wiring(FscFingerprinter *fingerprinter, const FscFunction *function,

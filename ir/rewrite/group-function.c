@@ -4,6 +4,7 @@
 
 #include "ir/rewrite/group-function.h"
 
+#include "ir/fingerprint.h"
 #include "ir/infer.h"
 #include "ir/pattern/match.h"
 #include "ir/rewrite/rewriter.h"
@@ -40,6 +41,8 @@ struct FscGroupMaker {
   FscRewriter rewriter;
   FscBuilder builder;
   const FscTerm *primitive;
+  FscFingerprinter *fingerprinter;
+  GHashTable *made; /* a group's fingerprint -> its function */
 
   /* For the group at hand. */
   FscArena *scratch;
@@ -70,6 +73,8 @@ FscGroupMaker *fsc_group_maker_new(const FscModule *module, const FscOutlinePlan
       .primitive = store->dialect.flags_are_integers
                        ? fsc_term_integer(store, 1)
                        : fsc_term_word(store, FSC_TERM_VERBATIM, "True"),
+      .fingerprinter = fsc_fingerprinter_new(),
+      .made = fsc_slice_table_new(),
       .scratch = fsc_arena_new(),
       .values = g_new0(Seen, store->n_values),
       .others = g_hash_table_new(NULL, NULL),
@@ -87,6 +92,8 @@ FscGroupMaker *fsc_group_maker_new(const FscModule *module, const FscOutlinePlan
 void fsc_group_maker_free(FscGroupMaker *maker) {
   fsc_rewriter_clear(&maker->rewriter);
   fsc_builder_clear(&maker->builder);
+  fsc_fingerprinter_free(maker->fingerprinter);
+  g_hash_table_unref(maker->made);
   fsc_arena_free(maker->scratch);
   g_free(maker->values);
   g_hash_table_unref(maker->others);
@@ -419,6 +426,11 @@ static FscBody make_body(FscGroupMaker *self, const FscGroupBindings *group) {
       group->n_outputs == 1 ? results[0] : fsc_expr_tuple(self->store, results, group->n_outputs));
 }
 
+static void add_shape_parameter(FscGroupMaker *self, const FscType *type) {
+  add_parameter(self, fsc_intern_string(self->store, "tir_vars"), type,
+                fsc_expr_new(self->store, (FscExpr){.kind = FSC_EXPR_SHAPE, .type = type}), NULL);
+}
+
 static void add_symbol_parameter(FscGroupMaker *self, const FscBody *body) {
   FscSymbolList free = {self->symbols, self->free_symbols, NULL};
   for (guint i = 0; i < self->parameters->len; i++)
@@ -426,12 +438,36 @@ static void add_symbol_parameter(FscGroupMaker *self, const FscBody *body) {
   for (guint i = 0; i < self->parameters->len; i++)
     fsc_type_visit_symbols(((FscValue *)self->parameters->pdata[i])->type, fsc_list_symbol, &free);
   fsc_body_visit_symbols(body, fsc_list_symbol, &free);
-  if (free.symbols->len == 0)
-    return;
-  const FscType *type = fsc_type_shape(self->store, (const FscTerm *const *)free.symbols->pdata,
-                                       (int)free.symbols->len);
-  add_parameter(self, fsc_intern_string(self->store, "tir_vars"), type,
-                fsc_expr_new(self->store, (FscExpr){.kind = FSC_EXPR_SHAPE, .type = type}), NULL);
+  if (free.symbols->len > 0)
+    add_shape_parameter(self,
+                        fsc_type_shape(self->store, (const FscTerm *const *)free.symbols->pdata,
+                                       (int)free.symbols->len));
+}
+
+/* Of the group as it stands in its block. There is none unless each value that it reads becomes a
+ * parameter as it is, which is how nearly all groups are. */
+static FscSlice fingerprint_group(FscGroupMaker *self, const FscGroupBindings *group) {
+  guint n_inputs = self->inputs->len;
+  if (self->plan->kernel_names || self->seen->len != group->n_members + n_inputs)
+    return (FscSlice){0};
+  const FscValue **inputs = FSC_NEW(self->scratch, const FscValue *, n_inputs);
+  for (guint i = 0; i < n_inputs; i++) {
+    const Input *input = self->inputs->pdata[i];
+    if (input->expr->kind != FSC_EXPR_VALUE || !fsc_type_is(input->type, FSC_TYPE_TENSOR) ||
+        !input->is_read_whole)
+      return (FscSlice){0};
+    inputs[i] = input->expr->value;
+  }
+  const FscExpr **outputs = FSC_NEW(self->scratch, const FscExpr *, group->n_outputs);
+  for (guint32 i = 0; i < group->n_outputs; i++)
+    outputs[i] = &group->outputs[i]->use;
+  FscExpr result = {.kind = FSC_EXPR_TUPLE, .items = outputs, .n_items = group->n_outputs};
+  FscFunction whole = {.is_private = TRUE,
+                       .attributes = group->attributes,
+                       .n_parameters = n_inputs,
+                       .parameters = inputs,
+                       .body = {1, &(FscBlock){TRUE, group->n_members, group->members}, &result}};
+  return fsc_fingerprint_exactly(self->fingerprinter, &whole);
 }
 
 FscGroupFunction fsc_make_group_function(FscGroupMaker *maker, const FscGroupBindings *group) {
@@ -439,7 +475,17 @@ FscGroupFunction fsc_make_group_function(FscGroupMaker *maker, const FscGroupBin
   forget_group(maker);
   make_parameters(maker, group);
 
-  FscFunction *function = FSC_NEW(store->arena, FscFunction, 1);
+  FscSlice fingerprint = fingerprint_group(maker, group);
+  FscFunction *function = fingerprint.data ? g_hash_table_lookup(maker->made, &fingerprint) : NULL;
+  if (function) {
+    if (function->n_parameters > maker->arguments->len)
+      add_shape_parameter(maker, function->parameters[function->n_parameters - 1]->type);
+    return (FscGroupFunction){function, maker->name->str, maker->arguments};
+  }
+
+  function = FSC_NEW(store->arena, FscFunction, 1);
+  if (fingerprint.data)
+    fsc_slice_table_put(maker->made, store->arena, fingerprint, function);
   function->kind = FSC_FUNCTION_GRAPH;
   function->is_private = function->is_pure = TRUE;
   function->attributes =

@@ -12,7 +12,7 @@ typedef struct {
 } FscGroupBindings;
 
 typedef struct {
-  FscFunction *function; /* not named yet */
+  FscFunction *function; /* not named yet, unless it is that of an earlier group */
   const char *name_hint;
   const GPtrArray *arguments; /* FscExpr, in the caller's old values; a field is not bound yet */
 } FscGroupFunction;

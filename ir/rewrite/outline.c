@@ -146,6 +146,8 @@ static void add_function(Outliner *self, FscFunction *function, const char *name
  * TVM passes, so a group that would share another's function may need a copy of it. */
 static const char *add_group_function(Outliner *self, const FscGroupFunction *made) {
   const FscFunction *first = made->function;
+  if (first->name)
+    return first->name;
   if (self->plan->kernel_names) {
     const char *kernels = fsc_intern_string(self->store, made->name_hint);
     first =

@@ -70,6 +70,24 @@ static void test_equal_groups_share_a_function(void) {
   assert_lacks(text, "fused_mm_ew2");
 }
 
+static void test_shared_function_gets_each_groups_symbols(void) {
+  g_autoptr(GString) dump =
+      g_string_new("@I.ir_module\nclass Module:\n"
+                   "  @T.prim_func\n  def k(a: T.handle):\n    T.func_attr({'op_pattern': 0})\n"
+                   "  @R.function\n  def main(x: " TENSOR ", s: R.Shape(['n', 'm'])):\n"
+                   "    n, m = T.int64(), T.int64()\n    with R.dataflow():\n");
+  for (int i = 0; i < 4; i++)
+    g_string_append_printf(dump,
+                           "      a = R.call_tir(Module.k, (x,), out_ty=" TENSOR ")\n"
+                           "      b%d = R.call_tir(Module.k, (a,), out_ty=R.Tensor((%c,)))\n",
+                           i, "nnmm"[i]);
+  g_autofree char *text =
+      fuse_dump(g_string_append(dump, "      R.output(b0, b1, b2, b3)\n    return b3\n")->str);
+  assert_contains(text, "gv1: R.Tensor((n,)) = Module.fused_k_k(x, R.shape([n]))\n");
+  assert_contains(text, "gv2: R.Tensor((m,)) = Module.fused_k_k(x, R.shape([m]))\n");
+  assert_contains(text, "gv3: R.Tensor((m,)) = Module.fused_k_k(x, R.shape([m]))\n");
+}
+
 static void test_constants_are_passed(void) {
   g_autofree char *text = fuse("a = ew(x, 0.5); b = ew(a, 0.5); return b");
   assert_contains(text, "param_0: R.Tensor((), dtype=\"float32\"), param_1: R.Tensor((), ");
@@ -207,6 +225,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/outline/whole-function", test_whole_function);
   g_test_add_func("/outline/equal-groups", test_equal_groups_share_a_function);
+  g_test_add_func("/outline/shared-function", test_shared_function_gets_each_groups_symbols);
   g_test_add_func("/outline/constants", test_constants_are_passed);
   g_test_add_func("/outline/omitted-constant", test_omitted_constant_takes_its_kernels_type);
   g_test_add_func("/outline/partly-used-tuple", test_partly_used_tuple);
