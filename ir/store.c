@@ -10,13 +10,14 @@ struct FscNameSlot {
 
 /* A dump has a name in every hundred bytes or so, unless it is mostly weights. */
 static guint32 guess_slots(const FscSource *source) {
-  return 1U << g_bit_storage(CLAMP(source->text.length / 64, 512, 30000));
+  return 1U << g_bit_storage(CLAMP(source->text.length / 64, 512, 250000));
 }
 
 FscStore *fsc_store_new(FscSource *source) {
   FscStore *store = g_rc_box_new0(FscStore);
   store->source = fsc_source_ref(source);
   store->arena = fsc_arena_new();
+  store->unique = fsc_arena_new();
   store->n_slots = guess_slots(source);
   store->slots = g_new0(FscNameSlot, store->n_slots);
   store->terms = g_hash_table_new(NULL, NULL);
@@ -51,6 +52,7 @@ static void clear_store(gpointer data) {
   g_hash_table_unref(store->types);
   g_string_free(store->scratch, TRUE);
   fsc_arena_free(store->arena);
+  fsc_arena_free(store->unique);
   fsc_source_unref(store->source);
 }
 
@@ -87,7 +89,7 @@ const char *fsc_intern(FscStore *store, FscSlice text) {
   FscNameSlot *slot = find_slot(store, &text, hash);
   if (slot->name)
     return slot->name->text;
-  FscName *name = fsc_arena_take(store->arena, sizeof(FscName) + text.length + 1);
+  FscName *name = fsc_arena_take(store->unique, sizeof(FscName) + text.length + 1);
   *name = (FscName){.slice = {name->text, text.length}, .id = store->n_names++};
   name->text[text.length] = '\0';
   if (text.length > 0)

@@ -48,6 +48,7 @@ typedef struct FscNameSlot FscNameSlot;
 typedef struct {
   FscSource *source;
   FscArena *arena;
+  FscArena *unique; /* names, terms and types, apart so that a walk over bindings stays dense */
   FscDialect dialect;
   guint32 n_values; /* so far; the length of a side array by value id */
   guint32 n_constants;

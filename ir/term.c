@@ -94,11 +94,11 @@ static const FscTerm *intern_term(FscStore *store, FscTerm draft) {
     return term;
 
   draft.word = draft.word ? fsc_intern_string(store, draft.word) : NULL;
-  draft.items = fsc_arena_copy(store->arena, draft.items, draft.n_items * sizeof(gpointer));
+  draft.items = fsc_arena_copy(store->unique, draft.items, draft.n_items * sizeof(gpointer));
   draft.has_symbols = fsc_name(draft.text)->is_symbol = draft.kind == FSC_TERM_SYMBOL;
   for (guint32 i = 0; i < draft.n_items; i++)
     draft.has_symbols |= draft.items[i]->has_symbols;
-  term = fsc_arena_copy(store->arena, &draft, sizeof draft);
+  term = fsc_arena_copy(store->unique, &draft, sizeof draft);
   g_hash_table_insert(store->terms, (gpointer)term->text, term);
   return term;
 }

@@ -125,7 +125,7 @@ static void list_symbols(FscStore *store, FscType *type) {
   for (guint32 i = 0; i < type->n_fields; i++)
     fsc_type_visit_symbols(type->fields[i], fsc_list_symbol, &list);
   type->n_symbols = symbols->len;
-  type->symbols = fsc_arena_copy(store->arena, symbols->pdata, symbols->len * sizeof(gpointer));
+  type->symbols = fsc_arena_copy(store->unique, symbols->pdata, symbols->len * sizeof(gpointer));
 }
 
 const FscType *fsc_type_new(FscStore *store, FscType draft) {
@@ -151,12 +151,12 @@ const FscType *fsc_type_new(FscStore *store, FscType draft) {
     draft.has_symbols |= draft.fields[i]->has_symbols;
   list_symbols(store, &draft);
   if (draft.dims)
-    draft.dims = fsc_arena_copy(store->arena, draft.dims, (gsize)draft.rank * sizeof(gpointer));
-  draft.fields = fsc_arena_copy(store->arena, draft.fields, draft.n_fields * sizeof(gpointer));
+    draft.dims = fsc_arena_copy(store->unique, draft.dims, (gsize)draft.rank * sizeof(gpointer));
+  draft.fields = fsc_arena_copy(store->unique, draft.fields, draft.n_fields * sizeof(gpointer));
   draft.dtype = intern_optional(store, draft.dtype);
   draft.device = intern_optional(store, draft.device);
   draft.spelling = intern_optional(store, draft.spelling);
-  type = fsc_arena_copy(store->arena, &draft, sizeof draft);
+  type = fsc_arena_copy(store->unique, &draft, sizeof draft);
   g_hash_table_insert(store->types, (gpointer)key, type);
   return type;
 }
@@ -256,6 +256,10 @@ const FscTerm *fsc_add_bytes(FscStore *store, const FscTerm *a, const FscTerm *b
   enum {
     LONGEST_TEXT = 2000
   };
+  gint64 left = 0, right = 0, total = 0;
+  if (fsc_term_to_integer(a, &left) && fsc_term_to_integer(b, &right) &&
+      !__builtin_add_overflow(left, right, &total))
+    return fsc_term_integer(store, total);
   const FscTerm *sum = a && b ? fsc_term_simplify(store, fsc_term_binary(store, a, "+", b)) : NULL;
   return sum && strlen(sum->text) <= LONGEST_TEXT ? sum : NULL;
 }
@@ -272,12 +276,20 @@ const FscTerm *fsc_type_bytes(FscStore *store, const FscType *type) {
   guint bits = fsc_dtype_bits(type->dtype);
   if (!type->dims || bits == 0)
     return NULL;
-  bytes = fsc_term_integer(store, bits);
+  /* Every term that is made stays in the store, so plain numbers are multiplied as such. */
+  gint64 product = bits;
+  gboolean is_plain = TRUE;
   for (int i = 0; i < type->rank; i++) {
     gint64 size = 0;
-    if (fsc_term_to_integer(type->dims[i], &size) && size < 0)
+    gboolean is_number = fsc_term_to_integer(type->dims[i], &size);
+    if (is_number && size < 0)
       return NULL;
-    bytes = fsc_term_binary(store, bytes, "*", type->dims[i]);
+    is_plain = is_plain && is_number && !__builtin_mul_overflow(product, size, &product);
   }
+  if (is_plain)
+    return fsc_term_integer(store, product / 8);
+  bytes = fsc_term_integer(store, bits);
+  for (int i = 0; i < type->rank; i++)
+    bytes = fsc_term_binary(store, bytes, "*", type->dims[i]);
   return fsc_term_simplify(store, fsc_term_binary(store, bytes, "//", fsc_term_integer(store, 8)));
 }

@@ -93,7 +93,8 @@ static FscGraph *copy_stretch(const FscGraph *whole, const FscKinds *kinds, FscS
         .origin = old->origin,
         .escapes = old->escapes ||
                    (old->n_readers > 0 && old->readers[old->n_readers - 1].node >= stretch.end)};
-    if (fsc_node_value(old) && fsc_kernel_name(kinds, fsc_node_value(old)))
+    if (fsc_node_value(old) &&
+        g_hash_table_contains(kinds->what_if, fsc_kernel_name(kinds, fsc_node_value(old))))
       node.kind = fsc_value_kind(kinds, old->function, fsc_node_value(old)).kind;
     FscNodeId copy = fsc_graph_add_node(graph, node);
     for (const FscEdge *edge = old->inputs; edge < old->inputs + old->n_inputs; edge++)

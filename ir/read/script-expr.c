@@ -156,7 +156,7 @@ static const FscExpr *read_keyword(FscScriptReader *reader, const FscPyExpr *syn
   const FscExpr *value = keyword->items[0];
   if (value->kind == FSC_EXPR_TYPE || value->kind == FSC_EXPR_LIST ||
       (value->kind == FSC_EXPR_TERM && !value->term->has_symbols))
-    fsc_slice_table_put(reader->keywords, reader->store->arena, syntax->text, keyword);
+    fsc_slice_table_put(reader->keywords, reader->store->unique, syntax->text, keyword);
   return keyword;
 }
 
@@ -256,7 +256,7 @@ static const FscExpr *read_shape(FscScriptReader *reader, const FscPyExpr *call,
   int rank = fsc_read_dims(reader->store, reader->parser, values, dims);
   const FscType *type = fsc_type_shape(reader->store, dims, rank);
   if (!g_hash_table_contains(reader->types, &call->text))
-    fsc_slice_table_put(reader->types, reader->store->arena, call->text, type);
+    fsc_slice_table_put(reader->types, reader->store->unique, call->text, type);
   return new_expr(reader, (FscExpr){.kind = FSC_EXPR_SHAPE, .type = type});
 }
 

@@ -189,7 +189,7 @@ const FscType *fsc_script_read_type(FscScriptReader *reader, const FscPyExpr *sy
                   "expected a type, such as R.Tensor((4, 8), \"float32\")");
     type = read_spelled(reader, syntax, FSC_TYPE_SCALAR);
   }
-  fsc_slice_table_put(reader->types, reader->store->arena, syntax->text, type);
+  fsc_slice_table_put(reader->types, reader->store->unique, syntax->text, type);
   return type;
 }
 

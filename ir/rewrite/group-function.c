@@ -485,7 +485,7 @@ FscGroupFunction fsc_make_group_function(FscGroupMaker *maker, const FscGroupBin
 
   function = FSC_NEW(store->arena, FscFunction, 1);
   if (fingerprint.data)
-    fsc_slice_table_put(maker->made, store->arena, fingerprint, function);
+    fsc_slice_table_put(maker->made, store->unique, fingerprint, function);
   function->kind = FSC_FUNCTION_GRAPH;
   function->is_private = function->is_pure = TRUE;
   function->attributes =
