@@ -13,19 +13,18 @@ from pathlib import Path
 from tools.benchmark import commands, interfaces, table
 from tools.benchmark.harness import Bench, Case, Target
 
-# The seconds to spend on the runs of one command.
-BRIEF = {"small": 0.03, "usual": 0.12, "large": 0.25}
-THOROUGH = {"small": 0.1, "usual": 1, "large": 1.5}
+# The seconds to spend on one case.
+BRIEF, WITH_PEER, THOROUGH = 0.6, 2.5, 8
 
 
 def measure(bench: Bench, case: Case) -> table.Row:
-    """A case with no peer is timed briefly, and again in full if it seems to grow too fast."""
+    """A case with no peer is timed briefly, and again at length if it seems to grow too fast."""
     if bench.counts_cpu:
         case.peer, case.target = None, Target()
     peer_seconds = case.peer.time() if case.peer else None
-    for seconds in [THOROUGH] if case.peer else [BRIEF, THOROUGH]:
-        costs = {size: bench.measure(each, seconds[size]) for size, each in case.commands.items()}
-        row = table.Row(case, costs, peer_seconds)
+    for seconds in [WITH_PEER] if case.peer else [BRIEF, THOROUGH]:
+        costs = bench.measure_in_turns(list(case.commands.values()), seconds)
+        row = table.Row(case, dict(zip(case.commands, costs, strict=True)), peer_seconds)
         if row.holds():
             break
     return row

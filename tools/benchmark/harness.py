@@ -73,14 +73,22 @@ class Bench:
         return usage.ru_utime + usage.ru_stime if self.counts_cpu else seconds
 
     def measure(self, command: Command, seconds: float = 1.0) -> Cost:
-        """The median time of as many runs as fit in about `seconds`.
+        return self.measure_in_turns([command], seconds)[0]
 
-        A first run gives the memory, through GNU time since a child of ours would inherit our own
-        peak. Its time counts only if it is so long that GNU time adds under 2%.
+    def measure_in_turns(self, commands: Sequence[Command], seconds: float) -> list[Cost]:
+        """The median times of as many rounds as fit in about `seconds`.
+
+        The commands take turns, since a shared machine changes its pace from second to second.
+        A first round gives the memory, through GNU time since a child of ours would inherit our own
+        peak. Its times count only if all are so long that GNU time adds under 2%.
         """
         peak = self.scratch / "peak"
-        first = self.time_once(["time", "-f", "%M", "-o", peak, *command])
-        times = [first] if first > 0.1 else []
-        while sum(times) < seconds:
-            times.append(self.time_once(command))
-        return Cost(statistics.median(times), int(peak.read_text().split()[-1]) / 1000)
+        first, megabytes = [], []
+        for command in commands:
+            first.append(self.time_once(["time", "-f", "%M", "-o", peak, *command]))
+            megabytes.append(int(peak.read_text().split()[-1]) / 1000)
+        rounds = [first] if min(first) > 0.1 else []
+        while sum(map(sum, rounds)) < seconds:
+            rounds.append([self.time_once(command) for command in commands])
+        times = map(statistics.median, zip(*rounds, strict=True))
+        return [Cost(*cost) for cost in zip(times, megabytes, strict=True)]
