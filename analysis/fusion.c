@@ -4,6 +4,7 @@
 #include "analysis/pattern/fusion.h"
 #include "analysis/predict/plan.h"
 #include "analysis/relay/relay.h"
+#include "ir/visit.h"
 
 /* A group goes by the id of its root. A node that stands alone gets no function. */
 static FscGroupId *plan_groups(const FscGraph *graph, const FscPartition *partition) {

@@ -1,6 +1,7 @@
 #include "analysis/groups.h"
 
 #include "ir/relay/walk.h"
+#include "ir/visit.h"
 
 typedef struct {
   const FscOutlinePlan *plan;

@@ -6,6 +6,7 @@
 #include "analysis/graph.h"
 
 #include "ir/slots.h"
+#include "ir/visit.h"
 
 typedef struct {
   FscGraph *graph;

@@ -5,6 +5,7 @@
 
 #include "ir/name-map.h"
 #include "ir/slots.h"
+#include "ir/visit.h"
 
 struct FscFingerprinter {
   GArray *words;

@@ -186,6 +186,8 @@ FscAttributes fsc_attributes_with(FscStore *store, FscAttributes attributes, con
 
 /* Whether FuseOps works on it: a graph that is neither Primitive nor Codegen. */
 gboolean fsc_function_is_fusable(const FscFunction *function);
+/* Whether a function is named as fusion names a group, and as FuseTIR names its kernel. */
+gboolean fsc_is_group_name(const char *name);
 
 /* Whether `expr` is one of the parameters behind the function's `num_input`. */
 gboolean fsc_is_weight(const FscFunction *function, const FscExpr *expr);
@@ -225,16 +227,5 @@ const char *fsc_call_target(const FscExpr *call);
 const FscExpr *const *fsc_call_operands(const FscExpr *call, guint32 *n_operands);
 /* The value of a keyword argument, or NULL. */
 const FscExpr *fsc_call_keyword(const FscExpr *call, const char *name);
-
-typedef void (*FscExprVisitor)(const FscExpr *expr, gpointer data);
-/* Visits `expr` and all in it, parts first, in branches and inner functions too. */
-void fsc_expr_visit(const FscExpr *expr, FscExprVisitor visit, gpointer data);
-
-typedef void (*FscBindingVisitor)(const FscValue *binding, const FscBlock *block, gpointer data);
-/* Visits every binding in text order, those in branches and inner functions before their own.
- * It leaves out the inner functions that are exempt. */
-void fsc_body_visit(const FscBody *body, FscBindingVisitor visit, gpointer data);
-/* The same for each fusable function of the module. */
-void fsc_visit_fusable(const FscModule *module, FscBindingVisitor visit, gpointer data);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FscModule, fsc_module_free)

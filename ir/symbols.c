@@ -1,5 +1,7 @@
 #include "ir/symbols.h"
 
+#include "ir/visit.h"
+
 void fsc_define_symbols(FscStore *store, const FscValue *value, GHashTable *symbols) {
   fsc_type_bind_symbols(value->type, value->type, symbols);
   if (fsc_type_is(value->type, FSC_TYPE_SCALAR) && fsc_is_symbol(value->name))

@@ -1,7 +1,18 @@
-/* Walks over one binding, for passes that give each inner binding its own turn. */
+/* Walks over expressions and bindings. */
 #pragma once
 
 #include "ir/module.h"
+
+typedef void (*FscExprVisitor)(const FscExpr *expr, gpointer data);
+/* Visits `expr` and all in it, parts first, in branches and inner functions too. */
+void fsc_expr_visit(const FscExpr *expr, FscExprVisitor visit, gpointer data);
+
+typedef void (*FscBindingVisitor)(const FscValue *binding, const FscBlock *block, gpointer data);
+/* Visits every binding in text order, those in branches and inner functions before their own.
+ * It leaves out the inner functions that are exempt. */
+void fsc_body_visit(const FscBody *body, FscBindingVisitor visit, gpointer data);
+/* The same for each fusable function of the module. */
+void fsc_visit_fusable(const FscModule *module, FscBindingVisitor visit, gpointer data);
 
 /* Visits the parts of `expr` that are in none of the bindings inside it. So of a branch, a clause
  * or an inner function it visits only the result, and of an exempt function nothing. */

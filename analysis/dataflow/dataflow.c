@@ -7,6 +7,7 @@
 #include "ir/operators/operator.h"
 #include "ir/read/kernel.h"
 #include "ir/validate.h"
+#include "ir/visit.h"
 
 typedef struct {
   const FscModule *module;

@@ -3,6 +3,8 @@
 
 #include "analysis/explain/live.h"
 
+#include "ir/visit.h"
+
 typedef struct {
   const FscModule *module;
   const FscExpr **meanings; /* by value id; NULL for a value that stands for itself */

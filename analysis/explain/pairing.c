@@ -7,6 +7,8 @@
 
 #include "analysis/explain/pairing.h"
 
+#include "ir/visit.h"
+
 typedef struct {
   guint64 own;
   guint64 above;

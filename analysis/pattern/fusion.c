@@ -1,5 +1,7 @@
 #include "analysis/pattern/fusion.h"
 
+#include "ir/visit.h"
+
 typedef struct {
   FscFusion *fusion;
   FscGroupId *group_of; /* the composites, and after them the host's groups */

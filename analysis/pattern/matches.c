@@ -3,6 +3,7 @@
 
 #include "analysis/pattern/matcher.h"
 #include "analysis/pattern/round.h"
+#include "ir/visit.h"
 
 typedef struct {
   const FscValue *binding;

@@ -2,6 +2,7 @@
 #include "ir/lookup.h"
 #include "ir/rewrite/codegen.h"
 #include "ir/rewrite/dead-code.h"
+#include "ir/visit.h"
 
 gboolean fsc_offload_is_complete(const FscOffload *offload) {
   for (guint i = 0; i < offload->faults->len; i++)

@@ -6,6 +6,7 @@
  * As in TVM, a set is not brought up to date when a region in it grows. */
 
 #include "analysis/pattern/round.h"
+#include "ir/visit.h"
 
 /* A region, or a binding on the host with its aliases. */
 typedef struct Node Node;

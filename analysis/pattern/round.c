@@ -4,6 +4,8 @@
 
 #include "analysis/pattern/round.h"
 
+#include "ir/visit.h"
+
 typedef struct {
   const FscRoundGroup *group;
   const FscBlock *block;

@@ -4,6 +4,7 @@
 
 #include "ir/operators/operator.h"
 #include "ir/rewrite/dead-code.h"
+#include "ir/visit.h"
 
 enum {
   MOST_MADE_ELEMENTS =

@@ -1,6 +1,7 @@
 /* The what-if of --kind, for kernels that do not exist yet. */
 
 #include "analysis/predict/legalize.h"
+#include "ir/visit.h"
 
 static void override_kernel(FscPredictedKernel *kernel, FscKind kind) {
   kernel->kind = kernel->other_kind = kind;

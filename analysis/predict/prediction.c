@@ -12,6 +12,7 @@
 #include "ir/builder.h"
 #include "ir/fingerprint.h"
 #include "ir/infer.h"
+#include "ir/visit.h"
 
 typedef struct {
   FscPrediction *result;

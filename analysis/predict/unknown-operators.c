@@ -3,6 +3,7 @@
 #include "analysis/predict/prediction.h"
 
 #include "ir/operators/operator.h"
+#include "ir/visit.h"
 
 typedef struct {
   GHashTable *seen;

@@ -5,6 +5,7 @@
 #include "ir/relay/operators.h"
 #include "ir/relay/types.h"
 #include "ir/relay/walk.h"
+#include "ir/visit.h"
 
 const char *fsc_relay_kernel_operator(const FscValue *value) {
   const FscExpr *expr = value->expr;

@@ -5,6 +5,7 @@
 #include "ir/lines.h"
 #include "ir/lookup.h"
 #include "ir/read/kernel.h"
+#include "ir/visit.h"
 
 static const char *const equality_names[] = {"structural", "ignore-tensor", "anchor-block"};
 
@@ -201,8 +202,7 @@ static FscTaskStage find_stage(const FscModule *module) {
     if (function->kind == FSC_FUNCTION_GRAPH &&
         fsc_attribute_is_set(function->attributes, "Primitive"))
       return FSC_TASKS_BEFORE_FUSE_TIR;
-    has_fused_kernels |=
-        function->kind == FSC_FUNCTION_KERNEL && g_str_has_prefix(function->name, "fused_");
+    has_fused_kernels |= function->kind == FSC_FUNCTION_KERNEL && fsc_is_group_name(function->name);
   }
   g_autoptr(FscFusion) fusion =
       has_fused_kernels ? NULL : fsc_fusion_new(module, FSC_FUSION_DEFAULTS, NULL);

@@ -7,6 +7,7 @@
 #include "ir/dataflow/substitute.h"
 #include "ir/infer.h"
 #include "ir/rewrite/rewriter.h"
+#include "ir/visit.h"
 
 typedef struct {
   const FscBlock *home;

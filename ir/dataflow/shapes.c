@@ -7,6 +7,7 @@
 #include "ir/infer.h"
 #include "ir/rewrite/rewriter.h"
 #include "ir/symbols.h"
+#include "ir/visit.h"
 
 enum {
   MOST_EXPANSIONS = 200 /* of variables within the arithmetic for one variable */

@@ -3,6 +3,7 @@
 #include "ir/infer.h"
 #include "ir/operators/operator.h"
 #include "ir/pattern/omitted.h"
+#include "ir/visit.h"
 
 typedef struct {
   FscUses *uses;

@@ -2,6 +2,7 @@
 
 #include "ir/infer.h"
 #include "ir/read/kernel.h"
+#include "ir/visit.h"
 
 typedef struct {
   FscModule *module;

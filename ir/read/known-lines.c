@@ -5,6 +5,7 @@
 #include "ir/read/known-lines.h"
 
 #include "ir/lines.h"
+#include "ir/visit.h"
 
 enum {
   MOST_GAPS = 16,

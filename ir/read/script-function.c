@@ -4,6 +4,7 @@
 #include "ir/lines.h"
 #include "ir/read/script-reader.h"
 #include "ir/symbols.h"
+#include "ir/visit.h"
 
 /* What the statements of one body have come to. */
 typedef struct {

@@ -3,6 +3,7 @@
 #include "ir/relay/copy.h"
 #include "ir/relay/kernel-names.h"
 #include "ir/relay/walk.h"
+#include "ir/visit.h"
 
 typedef struct {
   const FscModule *module;

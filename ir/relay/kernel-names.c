@@ -1,6 +1,7 @@
 #include "ir/relay/kernel-names.h"
 
 #include "ir/relay/walk.h"
+#include "ir/visit.h"
 
 enum {
   LONGEST_NAME = 80

@@ -8,6 +8,7 @@
 #include "ir/relay/operators.h"
 #include "ir/relay/types.h"
 #include "ir/relay/walk.h"
+#include "ir/visit.h"
 
 typedef struct {
   const FscValue *first;

@@ -3,6 +3,7 @@
 #include "ir/infer.h"
 #include "ir/pattern/pattern.h"
 #include "ir/rewrite/rename.h"
+#include "ir/visit.h"
 
 typedef struct {
   const FscModule *module;

@@ -4,6 +4,7 @@
 #include "ir/operators/operator.h"
 #include "ir/rewrite/rewriter.h"
 #include "ir/symbols.h"
+#include "ir/visit.h"
 
 typedef struct {
   const FscModule *module;

@@ -6,6 +6,7 @@
 
 #include "ir/infer.h"
 #include "ir/rewrite/rewriter.h"
+#include "ir/visit.h"
 
 /* A Codegen function holds Composite ones, which may call what an earlier pattern made. Past these
  * limits, which only recursion reaches, an inner call stays closed. */

@@ -8,6 +8,7 @@
 #include "ir/infer.h"
 #include "ir/rewrite/group-function.h"
 #include "ir/rewrite/rewriter.h"
+#include "ir/visit.h"
 
 typedef struct Unit Unit;
 

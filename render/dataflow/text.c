@@ -1,5 +1,6 @@
 #include "render/dataflow/views.h"
 
+#include "ir/visit.h"
 #include "render/explain/sentences.h"
 #include "render/words.h"
 

@@ -3,6 +3,7 @@
 #include "analysis/explain/decisions.h"
 #include "analysis/explain/opened.h"
 #include "analysis/predict/fold.h"
+#include "ir/visit.h"
 #include "render/words.h"
 
 enum {
@@ -101,8 +102,7 @@ static void count_call(const FscValue *binding, const FscBlock *block, gpointer 
     census->counts[NO_SHAPES] +=
         !as_is && fsc_type_is(binding->type, FSC_TYPE_TENSOR) && !binding->type->dims;
   }
-  census->counts[JOINED_KERNELS] +=
-      call->calls_kernel && g_str_has_prefix(fsc_call_target(call), "fused_");
+  census->counts[JOINED_KERNELS] += call->calls_kernel && fsc_is_group_name(fsc_call_target(call));
   census->counts[ALLOCATIONS] += is_operator && g_str_has_suffix(call->name, ".alloc_tensor");
 }
 

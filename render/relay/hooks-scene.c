@@ -3,6 +3,7 @@
  * run of them, so that the picture grows with the offloaded functions and not with the model. */
 
 #include "ir/relay/walk.h"
+#include "ir/visit.h"
 #include "render/relay/views.h"
 #include "render/words.h"
 

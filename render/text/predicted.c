@@ -1,5 +1,6 @@
 #include "render/text/predicted.h"
 
+#include "ir/visit.h"
 #include "render/words.h"
 
 typedef struct {

@@ -3,6 +3,7 @@
 
 #include "ir/read/known-lines.h"
 #include "ir/read/input.h"
+#include "ir/visit.h"
 #include "tests/support/support.h"
 
 #define ROW "R.Tensor((n, 8), dtype=\"float32\")"

@@ -1,6 +1,7 @@
 /* Reading, fusing and writing modules in tests. */
 
 #include "ir/read/input.h"
+#include "ir/visit.h"
 #include "ir/write/output.h"
 #include "tests/support/support.h"
 

@@ -3,6 +3,7 @@
 #include "analysis/explain/names.h"
 #include "ir/lookup.h"
 #include "ir/symbols.h"
+#include "ir/visit.h"
 
 static void add_name(const FscTerm *symbol, gpointer names) {
   if (!g_ptr_array_find(names, symbol->word, NULL))

@@ -25,7 +25,7 @@ static FscModule *open_output(FscRun *run, const FscDumps *dumps, guint operand,
 static gboolean has_joined_kernels(const FscModule *before, const FscModule *after) {
   for (guint i = 0; i < after->functions->len; i++) {
     const FscFunction *function = fsc_module_function(after, i);
-    if (function->kind == FSC_FUNCTION_KERNEL && g_str_has_prefix(function->name, "fused_") &&
+    if (function->kind == FSC_FUNCTION_KERNEL && fsc_is_group_name(function->name) &&
         !fsc_module_find(before, fsc_find_interned(before->store, fsc_slice(function->name))))
       return TRUE;
   }

@@ -2,6 +2,7 @@
  * it but the names of values: what it runs, its types and kinds, its kernels and its wiring. So a
  * layer that fuses differently is no repeat. */
 
+#include "ir/visit.h"
 #include "render/picture/fusion/flow.h"
 
 enum {
