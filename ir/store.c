@@ -60,6 +60,13 @@ void fsc_store_unref(FscStore *store) {
   g_rc_box_release_full(store, clear_store);
 }
 
+/* A dump numbers its names in order, so those that differ in the last digit share cache lines. */
+static inline guint32 hash_name(FscSlice text) {
+  return text.length == 0 ? 0
+                          : fsc_slice_hash((FscSlice){text.data, text.length - 1}) +
+                                (guchar)text.data[text.length - 1];
+}
+
 /* The slot of `text`, or the empty one in which it belongs. NULL is a text that is not there. */
 static inline FscNameSlot *find_slot(const FscStore *store, const FscSlice *text, guint32 hash) {
   for (guint32 i = hash;; i++) {
@@ -80,12 +87,12 @@ static void grow_slots(FscStore *store) {
 }
 
 const char *fsc_find_interned(const FscStore *store, FscSlice text) {
-  const FscNameSlot *slot = find_slot(store, &text, fsc_slice_hash(text));
+  const FscNameSlot *slot = find_slot(store, &text, hash_name(text));
   return slot->name ? slot->name->text : NULL;
 }
 
 const char *fsc_intern(FscStore *store, FscSlice text) {
-  guint32 hash = fsc_slice_hash(text);
+  guint32 hash = hash_name(text);
   FscNameSlot *slot = find_slot(store, &text, hash);
   if (slot->name)
     return slot->name->text;
