@@ -107,11 +107,11 @@ gboolean fsc_function_is_fusable(const FscFunction *function) {
          !fsc_attribute(function->attributes, "Codegen");
 }
 
-/* A function's parameters have consecutive ids. */
 gboolean fsc_is_group_name(const char *name) {
   return g_str_has_prefix(name, "fused_");
 }
 
+/* A function's parameters have consecutive ids. */
 gboolean fsc_is_weight(const FscFunction *function, const FscExpr *expr) {
   if (expr->kind != FSC_EXPR_VALUE || function->n_parameters == 0)
     return FALSE;

@@ -14,6 +14,8 @@ void fsc_body_visit(const FscBody *body, FscBindingVisitor visit, gpointer data)
 /* The same for each fusable function of the module. */
 void fsc_visit_fusable(const FscModule *module, FscBindingVisitor visit, gpointer data);
 
+/* The next two are for passes that give each inner binding its own turn. */
+
 /* Visits the parts of `expr` that are in none of the bindings inside it. So of a branch, a clause
  * or an inner function it visits only the result, and of an exempt function nothing. */
 void fsc_visit_reads(const FscExpr *expr, FscExprVisitor visit, gpointer data);

@@ -262,7 +262,7 @@ static void extend_name(GString *name, const FscExpr *call, const char *predicte
   } else if (call->callee->kind == FSC_EXPR_GLOBAL) {
     const char *callee = call->callee->name;
     fsc_append(g_string_append_c(name, '_'),
-               fsc_is_group_name(callee) ? callee + strlen("fused_") : callee);
+               g_str_has_prefix(callee, "fused_") ? callee + strlen("fused_") : callee);
   }
 }
 
